@@ -1,0 +1,32 @@
+"""Polynomial regression: accurate fits, honest solvers, and experiments that show why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from polyfit_cli.errors import PolyfitError
+
+if TYPE_CHECKING:
+    from polyfit_cli.experiment.api import run
+    from polyfit_cli.results.model import Model
+    from polyfit_cli.results.results import Results
+
+__version__ = "0.1.0"
+__all__ = ["Model", "PolyfitError", "Results", "run"]
+
+_HOMES = {
+    "run": "experiment.api",
+    "Model": "results.model",
+    "Results": "results.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `polyfit --help` does not wait for NumPy."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,33 @@
+"""Array types, and the sums of squares that every part of the core takes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+EPS = float(np.finfo(np.float64).eps)
+
+
+def squares(a: Floats) -> Floats:
+    """The sum of squares along the last axis."""
+    total: Floats = np.einsum("...i,...i->...", a, a)
+    return total
+
+
+def norm(a: Floats) -> Floats:
+    """The length of each vector along the last axis, safe where its square would overflow."""
+    size = np.abs(a).max(axis=-1, initial=np.finfo(np.float64).tiny)
+    length: Floats = size * np.sqrt(squares(a / size[..., None]))
+    return length
+
+
+def tail_sums(a: Floats) -> Floats:
+    """Entry j is the sum of a[..., j:]. Small tails keep their digits: nothing is subtracted."""
+    return np.cumsum(a[..., ::-1], axis=-1)[..., ::-1]
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Cut range(count) into consecutive slices of the given size."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -1,0 +1,107 @@
+"""A basis, as the triangular matrices between its weights and Chebyshev coefficients."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from polyfit_cli.core import extended
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.extended import Pair
+from polyfit_cli.core.features import Features
+from polyfit_cli.core.jacobi import jacobi_svd
+
+SAFE_POWERS = 16  # up to this many, rounding K costs under four digits
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What the weights multiply, and which of them lambda penalises."""
+
+    name: str
+    features: Features
+    size: int
+    free_intercept: bool = False
+
+    @cached_property
+    def to_chebyshev(self) -> Floats:
+        """K. Its leading blocks serve the lower orders."""
+        return self._conversion(self.name, "chebyshev") * self.features.unit
+
+    @cached_property
+    def from_chebyshev(self) -> Floats:
+        """The inverse of K, built by its own recurrence because inverting K would lose digits."""
+        return self._conversion("chebyshev", self.name) / self.features.unit
+
+    @cached_property
+    def penalized(self) -> Floats:
+        """1 for each weight that lambda penalises, else 0."""
+        return (np.arange(self.size) >= self.free_intercept).astype(np.float64)
+
+    def rotated(self, size: int) -> tuple[Floats, Floats, Floats]:
+        """KW, the size of its terms, and W', for an orthogonal W on the penalised weights.
+
+        Rotating the weights leaves their norm, and so the fit, as it is. High powers are so
+        nearly parallel that merely rounding K costs eight digits at order 40. Turned onto its
+        own singular vectors in extended precision, K can be rounded without harm.
+        """
+        own = slice(int(self.free_intercept), size)
+        k = self.to_chebyshev[own, own]
+        if self.name not in ("monomial", "scaled") or size <= SAFE_POWERS:
+            return k, np.abs(k), np.eye(len(k))
+        rotation = jacobi_svd(k[None])[2][0]
+        exact = Pair(*(part[own, own] for part in self._powers_in_chebyshev))
+        return *extended.matmul(exact, rotation.T), rotation
+
+    def powers(self, chebyshev: Floats, weights: Floats) -> Floats:
+        """The coefficients of powers of x, from whichever form holds them more accurately."""
+        if self.name == "monomial":
+            return weights
+        size = chebyshev.shape[-1]
+        return chebyshev @ self._to_powers[:size, :size].T
+
+    @cached_property
+    def _to_powers(self) -> Floats:
+        return self._conversion("chebyshev", "monomial") / self.features.unit
+
+    @cached_property
+    def _powers_in_chebyshev(self) -> Pair:
+        """K in extended precision: each power is the last one times centre + half t."""
+        f = self.features
+        centre, half = (f.centre, f.half) if self.name == "monomial" else (0.0, 1.0)
+        up, _, down = self._recurrence("chebyshev")
+        k = np.zeros((2, self.size, self.size))
+        k[0, 0, 0] = f.unit
+        for j in range(self.size - 1):
+            last = k[:, :, j]
+            raised, lowered = np.roll(up * last, 1, axis=1), np.roll(down * last, -1, axis=1)
+            times_t = extended.add(Pair(*raised), Pair(*lowered))
+            k[:, :, j + 1] = extended.add(
+                extended.times(Pair(*last), centre), extended.times(times_t, half)
+            )
+        return Pair(*k)
+
+    def _recurrence(self, name: str) -> tuple[Floats, float, Floats]:
+        """The a, b, c with t f[j] = a[j] f[j+1] + b f[j] + c[j] f[j-1], which define a basis f."""
+        j = np.arange(self.size, dtype=np.float64)
+        if name == "chebyshev":
+            return np.where(j == 0, 1.0, 0.5), 0.0, np.where(j == 0, 0.0, 0.5)
+        if name == "legendre":
+            return (j + 1) / (2 * j + 1), 0.0, j / (2 * j + 1)
+        if name == "scaled":
+            return np.ones_like(j), 0.0, 0 * j
+        half, centre = self.features.half, self.features.centre
+        return np.full_like(j, 1 / half), -centre / half, 0 * j
+
+    def _conversion(self, source: str, target: str) -> Floats:
+        """Column j holds function j of the source basis, written in the target basis."""
+        a, b, c = self._recurrence(source)
+        up, same, down = self._recurrence(target)
+        rows = np.zeros((self.size, self.size))
+        rows[0, 0] = 1.0
+        for j in range(self.size - 1):
+            following = (same - b) * rows[j] - c[j] * rows[j - 1]
+            following[1:] += (up * rows[j])[:-1]
+            following[:-1] += (down * rows[j])[1:]
+            rows[j + 1, : j + 2] = following[: j + 2] / a[j]
+        return rows.T

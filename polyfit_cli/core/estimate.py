@@ -1,0 +1,68 @@
+"""From one chosen cell to a curve with its coefficients and their uncertainty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyfit_cli.core import criteria, refinement
+from polyfit_cli.core.arrays import Floats, norm
+from polyfit_cli.core.curve import Curve
+from polyfit_cli.core.filters import Filter
+from polyfit_cli.core.optimum import Optimum
+from polyfit_cli.core.powers import exact_powers
+from polyfit_cli.core.sample import Sample
+from polyfit_cli.core.status import Status
+
+
+@dataclass(frozen=True)
+class Estimate:
+    curve: Curve
+    coefficients: Floats  # of x as given, constant first
+    std_errors: Floats
+    rss: float
+    noise: float  # sigma, known or estimated, in units of y_err where there is one
+
+
+def noise_level(sigma: float | None, rss: Floats, dof: Floats, rows: int) -> Floats:
+    return criteria.residual_sd(rss, dof, rows) if sigma is None else np.full(rss.shape, sigma)
+
+
+def unit_std_errors(fits: Filter) -> Floats:
+    """The standard errors of the coefficients of x for unit noise: (X'X + lambda I)^-1."""
+    factor = fits.covariance_factors()[1]
+    scale = np.abs(factor).max(axis=1, keepdims=True) + 1e-300
+    errors: Floats = scale * np.sqrt(fits.spread**2 @ (factor / scale) ** 2)
+    return errors
+
+
+def estimate(
+    cell: Optimum, sigma: float | None, weights: Floats | None, exact_on: Sample | None
+) -> Estimate:
+    """Describe an optimum of one draw and one cell, or the `weights` that a solver found there.
+
+    With `exact_on`, its sample, a least-squares fit is refined and converted without rounding.
+    """
+    basis, reduced, fits = cell.basis, cell.reduced, cell.filters[0][1]
+    features, size = basis.features, fits.size
+    chebyshev, rss = fits.chebyshev[0, 0], float(cell.rss[0, 0, 0])
+    if weights is not None:
+        padded = basis.to_chebyshev[:, :size] @ weights[:size]
+        chebyshev, rss = padded[:size], float(reduced.rss(padded[None, None, None])[0, 0, 0])
+    powers = basis.powers(chebyshev, fits.weights()[0, 0] if weights is None else weights[:size])
+
+    if exact_on and weights is None and not fits.ridge and cell.status[0, 0, 0] == Status.optimal:
+        correction = np.zeros(size)
+        if refinement.worthwhile(reduced, size):
+            correction, rss = refinement.refine(exact_on, features, reduced, chebyshev)
+        powers = exact_powers(features, [chebyshev, correction])
+        chebyshev = chebyshev + correction
+
+    noise = float(noise_level(sigma, np.array(rss), cell.dof[0, 0, 0], reduced.rows))
+    # Where the data leave the weights undetermined, their uncertainty has no bound.
+    spread = np.nan if cell.undetermined[0, 0] else noise
+    curves, power_factor = (spread * fits.spread[0].T * f[0] for f in fits.covariance_factors())
+    zero = np.zeros(int(features.through_origin))
+    errors = np.concatenate([zero, norm(power_factor.T)])
+    return Estimate(
+        Curve(features, chebyshev, curves), np.concatenate([zero, powers]), errors, rss, noise
+    )

@@ -1,0 +1,77 @@
+"""Double-double arithmetic: about 32 digits, as the unevaluated sum of two floats.
+
+numpy.longdouble is no substitute, because it is plain float64 on Windows and Apple silicon.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+
+
+class Pair(NamedTuple):
+    high: Floats
+    low: Floats
+
+
+def exact_sum(a: Floats, b: Floats | float) -> Pair:
+    """The rounded sum and its rounding error (Knuth)."""
+    total = a + b
+    b_part = total - a
+    return Pair(total, (a - (total - b_part)) + (b - b_part))
+
+
+def exact_product(a: Floats, b: Floats | float) -> Pair:
+    """The rounded product and its rounding error (Dekker): halves multiply without rounding."""
+    a_scaled, b_scaled = a * 134217729.0, b * 134217729.0  # 2^27 + 1
+    a_high, b_high = a_scaled - (a_scaled - a), b_scaled - (b_scaled - b)
+    a_low, b_low = a - a_high, b - b_high
+    product = a * b
+    error = ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
+    return Pair(product, error)
+
+
+def add(a: Pair, b: Pair) -> Pair:
+    total, error = exact_sum(a.high, b.high)
+    return exact_sum(total, error + (a.low + b.low))
+
+
+def times(a: Pair, high: Floats | float, low: Floats | float = 0.0) -> Pair:
+    product, error = exact_product(a.high, high)
+    return Pair(product, error + (a.high * low + a.low * high))
+
+
+def over(a: Pair, b: Floats | float) -> Pair:
+    quotient = a.high / b
+    product, error = exact_product(quotient, b)
+    return Pair(quotient, ((a.high - product) - error + a.low) / b)
+
+
+def total(a: Pair, axis: int) -> Pair:
+    """The sum along an axis. Parts that lie on one coarse grid add up without rounding."""
+    bits = 52 - a.high.shape[axis].bit_length()
+    coarse = _on_grid(a.high, bits, axis)
+    fine = a.high - coarse
+    middle = _on_grid(fine, bits, axis)
+    high, low = exact_sum(coarse.sum(axis), middle.sum(axis))
+    return exact_sum(high, low + (fine - middle + a.low).sum(axis))
+
+
+def matmul(a: Pair, b: Floats) -> tuple[Floats, Floats]:
+    """The product ab, with about six more digits than floats keep where it cancels.
+
+    Also returns the size of the terms that were rounded, which bounds the error.
+    """
+    bits = (52 - len(b).bit_length()) // 2
+    a_coarse, b_coarse = _on_grid(a.high, bits, 1), _on_grid(b, bits, 0)
+    a_fine, b_fine = a.high - a_coarse + a.low, b - b_coarse
+    product = a_coarse @ b_coarse + (a_coarse @ b_fine + a_fine @ b)
+    return product, abs(product) + abs(a_coarse) @ abs(b_fine) + abs(a_fine) @ abs(b)
+
+
+def _on_grid(a: Floats, bits: int, axis: int) -> Floats:
+    """Round to multiples of a power of two that is `bits` below the largest along the axis."""
+    exponent = np.frexp(np.abs(a).max(axis, keepdims=True))[1]
+    shift: Floats = np.ldexp(1.5, exponent + 52 - bits)
+    return (a + shift) - shift

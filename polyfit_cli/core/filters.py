@@ -1,0 +1,149 @@
+"""The closed form: a fit keeps a share of each mode of the data, and leaves the rest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from polyfit_cli.core.arrays import EPS, Floats, Ints, squares
+from polyfit_cli.core.basis import Basis
+from polyfit_cli.core.modes import Modes, ridge_modes
+from polyfit_cli.core.reduction import Reduced
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Fits that share their modes. Arrays are (draws or 1, fits, modes) or (draws, fits)."""
+
+    reduced: Reduced
+    basis: Basis
+    modes: Modes
+    kept: Floats  # s^2 / (s^2 + lambda)
+    left: Floats  # lambda / (s^2 + lambda). Not 1 - kept, which is 0 for a tiny lambda.
+    spread: Floats  # 1 / sqrt(s^2 + lambda): each mode's standard deviation, for unit noise
+    sizes: Ints  # (fits,): the number of weights
+    ridge: bool
+
+    @property
+    def size(self) -> int:
+        return int(self.kept.shape[-1])
+
+    @cached_property
+    def data(self) -> Floats:
+        """U'z: how much of each mode y holds."""
+        held: Floats = np.matvec(self.modes.u, self.reduced.z[:, : self.size])
+        return held[:, None]
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """V'w = s / (s^2 + lambda) U'z."""
+        return self._gain * self.data
+
+    @cached_property
+    def residual(self) -> Floats:
+        return self.left * self.data
+
+    @cached_property
+    def chebyshev(self) -> Floats:
+        return self.amounts @ self.modes.curves
+
+    def weights(self) -> Floats:
+        if self.ridge:
+            return self.amounts @ self.modes.v
+        return self.chebyshev @ self._from_chebyshev.T
+
+    def fitted(self) -> Floats:
+        """Aw, without passing through the weights."""
+        return (self.kept * self.data) @ self.modes.u
+
+    def rss(self) -> Floats:
+        return squares(self.residual) + self.reduced.tail[:, self.size, None]
+
+    def dof(self) -> Floats:
+        total: Floats = self.kept @ np.ones(self.size)
+        return total
+
+    def penalty(self) -> Floats:
+        """lambda |w|^2, over the penalised weights."""
+        total: Floats = np.vecdot(self.kept * self.data, self.residual)
+        return total
+
+    def log_volume(self) -> Floats:
+        """ln det(I + X'X / lambda), over the penalised weights: the evidence's price on size."""
+        total: Floats = -np.log(self.left[..., int(self.basis.free_intercept) :]).sum(axis=-1)
+        return total
+
+    def covariance_factors(self) -> tuple[Floats, Floats]:
+        """F with F'F = the covariance for unit noise, of Chebyshev and of power coefficients."""
+        curves = self.modes.curves
+        weights = self.modes.v if self.ridge else curves @ self._from_chebyshev.T
+        return curves, self.basis.powers(curves, weights)
+
+    def error(self) -> Floats:
+        """A first-order estimate of the rounding error in the Chebyshev coefficients.
+
+        Rounding acts as a change dT of about EPS |T|, which moves c by
+        H^-1 (dT' r - T' dT c), with H the Hessian of E in c and r the residual.
+        """
+        reach = np.minimum(squares(self.modes.curves), 1e300)[..., None]
+        t_size = np.abs(self.reduced.r[:, :1, 0])
+        length = np.sqrt(squares(self.chebyshev))
+        y_size = np.sqrt(self.reduced.tail[:, :1])
+        from_fit = np.sqrt(self._gain**2 @ reach)[..., 0] * (t_size * length + y_size)
+        inverse = self.spread**2
+        if self.reduced.rank < self.size:
+            # Modes that the data do not see turn with T, in proportion to r / lambda.
+            free, seen = int(self.basis.free_intercept), self.reduced.rank
+            turn = np.sqrt(squares((inverse * self.data)[..., free:seen]))
+            from_fit = from_fit + t_size * turn * reach[:, seen:].sum(axis=1)
+            inverse, reach = inverse[..., :seen], reach[:, :seen]
+        from_residual = (inverse @ reach)[..., 0] * t_size * np.sqrt(self.rss())
+        error: Floats = EPS * (from_fit + from_residual)
+        return error + self._error_of_modes() if self.ridge else error
+
+    def _error_of_modes(self) -> Floats:
+        """The part due to rounding in A = RK and in its SVD, which mixes the modes."""
+        modes, mixing = self.modes, self.modes.mixing
+        amounts = np.abs(self.amounts)
+        reach = np.sqrt(squares(modes.curves))
+        per_value = np.where(modes.s > 0, reach / modes.s, 0.0)[..., None]
+        moved = (self.left * (amounts @ mixing.mT)) @ per_value
+        moved += (self.left * ((np.abs(self.data) * self.spread**2) @ mixing)) @ reach[..., None]
+        error: Floats = (moved + amounts @ modes.noise[..., None])[..., 0]
+        return error
+
+    @cached_property
+    def _gain(self) -> Floats:
+        return self.modes.s[:, None] * self.spread * self.spread
+
+    @property
+    def _from_chebyshev(self) -> Floats:
+        return self.basis.from_chebyshev[: self.size, : self.size]
+
+
+def by_order(reduced: Reduced, basis: Basis, sizes: Ints) -> Filter:
+    """Least squares at several orders that the data determine. The basis plays no part."""
+    size = int(sizes.max())
+    curves = reduced.r_inverse[:, :size, :size].mT
+    ones = np.ones((1, size))
+    modes = Modes(ones, np.eye(size)[None], curves, curves, 0 * ones, 0 * curves)
+    kept = (np.arange(size) < sizes[None, :, None]).astype(np.float64)
+    return Filter(reduced, basis, modes, kept, 1 - kept, kept, sizes, ridge=False)
+
+
+def by_lambda(reduced: Reduced, basis: Basis, size: int, lambdas: Floats) -> Filter:
+    """Ridge at one order. Lambda 0 gives the limit: the weights of smallest norm."""
+    modes = ridge_modes(reduced, basis, size)
+    s = modes.s[:, None]
+    root = np.sqrt(lambdas)[:, None] * basis.penalized[:size]
+    # Scaled by the larger term, so that neither s^2 nor lambda can overflow or vanish.
+    larger = np.maximum(s, root)
+    unseen = larger == 0
+    larger[unseen] = np.inf
+    kept, left = (s / larger) ** 2, (root / larger) ** 2
+    left[unseen] = 1.0
+    total = kept + left
+    kept /= total
+    left /= total
+    spread = 1 / (larger * np.sqrt(total))
+    return Filter(reduced, basis, modes, kept, left, spread, np.full(len(lambdas), size), True)

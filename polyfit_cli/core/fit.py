@@ -1,0 +1,32 @@
+"""What every solver returns."""
+
+from dataclasses import dataclass
+
+from polyfit_cli.core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Path:
+    """One descent of the first draw, at iterations thinned on a log scale."""
+
+    iteration: Ints
+    seconds: Floats
+    loss: Floats
+    gap: Floats
+    weights: Floats  # the first two, which are all that a plot of the path can show
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Arrays are (draws, orders, lambdas), as in Optimum. A diverged fit's values are NaN."""
+
+    weights: Floats
+    chebyshev: Floats
+    rss: Floats
+    penalty: Floats
+    gap: Floats
+    status: Ints
+    iterations: Floats
+    seconds: Floats  # fits that take their steps together share the time
+    stable_step: Floats  # the largest step that is sure not to diverge
+    paths: dict[tuple[int, int], Path]

@@ -1,0 +1,83 @@
+"""Each point's residual and leverage, and from them the leave-one-out error.
+
+Leaving point i out changes its residual from r to r / (1 - h), with h its leverage.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, blocks, squares
+from polyfit_cli.core.filters import Filter
+from polyfit_cli.core.optimum import Optimum
+from polyfit_cli.core.sample import BLOCK, Sample
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some of the points, as rows of Q."""
+
+    where: slice
+    q: Floats  # Q': (draws or 1, rank, points)
+    y: Floats  # (draws, points), divided by y_err
+    outside: tuple[Floats, Floats] | None  # the residual and 1 - h that no feature can reduce
+
+    def residuals(self, fits: Filter) -> tuple[Floats, Floats]:
+        """r and 1 - h, of shape (draws or 1, fits, points)."""
+        seen = min(fits.size, self.q.shape[1])
+        q = fits.modes.u[:, :seen, :seen] @ self.q[:, :seen] if fits.ridge else self.q[:, :seen]
+        if self.outside is None:
+            residual = self.y[:, None] - (fits.kept * fits.data)[..., :seen] @ q
+            slack = 1 - fits.kept[..., :seen] @ (q * q)
+            if slack.min() < 1e-9:
+                slack[slack < 1e-9] = np.nan  # too few digits survive the subtraction
+            return residual, slack
+        # Sums of what each mode leaves. With nothing subtracted, they are right at lambda 1e-40.
+        unused = self.q[:, seen:]
+        residual = fits.residual[..., :seen] @ q
+        residual += (
+            self.outside[0] + np.vecmat(fits.reduced.z[:, seen : self.q.shape[1]], unused)
+        )[:, None]
+        slack = fits.left[..., :seen] @ (q * q)
+        slack += (self.outside[1] + squares(unused.mT))[:, None]
+        return residual, slack
+
+
+def row_blocks(sample: Sample, optimum: Optimum) -> Iterator[Rows]:
+    """All the points: together if the square Q is small, else a block at a time as T R^-1."""
+    features, size, rank = optimum.basis.features, optimum.basis.size, optimum.reduced.rank
+    if sample.rows <= max(6 * size, 512 if len(sample.x) == 1 else 64):
+        yield _all_rows(sample, optimum)
+        return
+    fits = max(fits.kept.shape[1] for _, fits in optimum.filters) * len(sample.y)
+    inverse = np.nan_to_num(optimum.reduced.r_inverse.mT)
+    for where in blocks(sample.rows, min(BLOCK, max(64, 2**16 // fits))):
+        t, y = sample.take(where).system(features, rank)
+        yield Rows(where, inverse @ t, y, None)
+
+
+def _all_rows(sample: Sample, optimum: Optimum) -> Rows:
+    rank = optimum.reduced.rank
+    t, y = sample.system(optimum.basis.features, optimum.basis.size)
+    q, r = np.linalg.qr(t.mT, mode="complete")
+    # Each column of Q is fixed only up to its sign, and must agree with the R already in use.
+    agreement = r.diagonal(0, 1, 2)[:, :rank] * optimum.reduced.r.diagonal(0, 1, 2)[:, :rank]
+    inside, rest = q[..., :rank] * np.where(agreement < 0, -1.0, 1.0)[:, None], q[..., rank:]
+    residual, slack = np.matvec(rest, np.vecmat(y, rest)), squares(rest)
+    if sample.rank(optimum.basis.features.through_origin, rank + 1) == rank:
+        # The top order interpolates, so a point whose x is not repeated has h = 1 exactly.
+        alone = slack < 1e-12
+        residual, slack = np.where(alone, 0.0, residual), np.where(alone, 0.0, slack)
+    return Rows(slice(None), np.ascontiguousarray(inside.mT), y, (residual, slack))
+
+
+def leave_one_out(sample: Sample, optimum: Optimum) -> Floats:
+    """The sum of squared leave-one-out residuals; NaN where a refit would be undetermined."""
+    total = np.zeros(optimum.shape)
+    for rows in row_blocks(sample, optimum):
+        for place, fits in optimum.filters:
+            residual, slack = rows.residuals(fits)
+            residual /= slack
+            total[place] += squares(residual)
+    return np.where(np.isfinite(total) & ~optimum.undetermined, total, np.nan)

@@ -1,0 +1,63 @@
+"""One step of iterative refinement, which makes a least-squares fit right to its last digit.
+
+The curve is accurate without it. Its coefficients of x are not: each is a difference of large
+terms, and needs the Chebyshev coefficients to more digits than a float holds.
+"""
+
+import numpy as np
+
+from polyfit_cli.core import extended
+from polyfit_cli.core.arrays import EPS, Floats, blocks
+from polyfit_cli.core.extended import Pair
+from polyfit_cli.core.features import Features
+from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.core.sample import Sample
+
+ALWAYS_ROWS = 5_000  # up to here the step takes a few milliseconds
+
+
+def worthwhile(reduced: Reduced, size: int) -> bool:
+    """Whether the step is cheap, or rounding could reach a millionth of a standard error."""
+    noise = reduced.tail[0, size] / reduced.rows
+    return reduced.rows <= ALWAYS_ROWS or bool(EPS**2 * reduced.tail[0, 0] > 1e-12 * noise)
+
+
+def refine(
+    sample: Sample, features: Features, reduced: Reduced, curve: Floats
+) -> tuple[Floats, float]:
+    """The correction to the curve's Chebyshev coefficients, and the corrected curve's RSS.
+
+    Both the residual r and the gradient T'r are in extended precision: with a large residual,
+    rounding in the gradient alone would cost digits.
+    """
+    size = len(curve)
+    gradient, rss = Pair(*np.zeros((2, size))), 0.0
+    for rows in blocks(sample.rows, max(256, 2**14 // size)):
+        part = sample.take(rows)
+        t = _features(features, part.x[0], size)
+        fitted = extended.total(extended.times(t, -curve[:, None]), axis=0)
+        r = extended.add(fitted, Pair(part.y[0], 0 * part.y[0]))
+        if part.y_err is not None:
+            r = extended.over(r, part.y_err)
+        rss += float(r.high @ r.high)
+        if part.y_err is not None:
+            r = extended.over(r, part.y_err)
+        gradient = extended.add(gradient, extended.total(extended.times(t, *r), axis=1))
+    inverse = reduced.r_inverse[0, :size, :size]
+    explained = gradient.high @ inverse
+    left = rss - float(explained @ explained)
+    return inverse @ explained, left if left > 16 * EPS * rss else 0.0
+
+
+def _features(features: Features, x: Floats, size: int) -> Pair:
+    """Features.matrix in extended precision."""
+    t = extended.over(extended.exact_sum(x, -features.centre), features.half)
+    rows = np.zeros((2, size, len(x)))
+    rows[0, 0] = x / features.unit if features.through_origin else 1.0
+    if size > 1:
+        rows[:, 1] = extended.times(t, rows[0, 0])
+    twice = 2 * t.high, 2 * t.low
+    for j in range(2, size):
+        product = extended.times(Pair(*rows[:, j - 1]), *twice)
+        rows[0, j], rows[1, j] = extended.add(product, Pair(*-rows[:, j - 2]))
+    return Pair(*rows)

@@ -1,0 +1,46 @@
+"""Points to fit or to score against."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Bools, Floats, Ints
+from polyfit_cli.core.features import Features
+
+BLOCK = 8192  # rows whose features stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Sample:
+    x: Floats  # (draws or 1, points)
+    y: Floats  # (draws, points)
+    y_err: Floats | None = None  # (points,)
+
+    @property
+    def rows(self) -> int:
+        return int(self.y.shape[1])
+
+    def take(self, rows: slice | Ints | Bools) -> "Sample":
+        y_err = None if self.y_err is None else self.y_err[rows]
+        return Sample(self.x[:, rows], self.y[:, rows], y_err)
+
+    def first_draw(self) -> "Sample":
+        return Sample(self.x[:1].copy(), self.y[:1].copy(), self.y_err) if len(self.y) > 1 else self
+
+    def system(self, features: Features, size: int) -> tuple[Floats, Floats]:
+        """T transposed and y, with each point divided by its y_err."""
+        if self.y_err is None:
+            return features.matrix(self.x, size), self.y
+        return features.matrix(self.x, size, 1 / self.y_err), self.y / self.y_err
+
+    def rank(self, through_origin: bool, enough: int) -> int:
+        """How many weights the x can determine, counted no further than `enough`."""
+        # The first few rows nearly always settle it, which saves sorting them all.
+        for x in (self.x[:, : 4 * enough], self.x):
+            ordered = np.sort(x)
+            distinct = 1 + (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1)
+            if through_origin:
+                distinct -= (x == 0).any(axis=1)
+            if (count := int(distinct.min())) >= enough:
+                break
+        return min(count, enough)

@@ -1,0 +1,144 @@
+"""Run any iterative method: stop each fit, judge it and keep its history.
+
+A method only yields iterates. They are judged a run at a time, so that checking the stopping
+rule adds almost nothing to a step.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
+from polyfit_cli.core.fit import Path
+from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.core.status import Status
+from polyfit_cli.methods import Settings
+
+FLOOR_GAP = 1e-30  # the square of the rounding error: no method gets nearer
+BLOWN_UP_GAP = 1e12
+MARKS = np.unique(np.concatenate([np.arange(50), np.logspace(0, 9, 181).round()])).astype(np.int64)
+
+
+class Iterative(NamedTuple):
+    iterates: Callable[[Problem, Settings], Iterator[Floats]]
+    descends: bool = False  # E falls at every move, so a rise can only be rounding
+    stable_step: Callable[[Problem, Settings], Floats] | None = None
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Where the fits of one order ended. Arrays are (draws, lambdas)."""
+
+    weights: Floats
+    status: Ints  # why each ended, before its gap is taken into account
+    iterations: Floats
+    seconds: Floats
+    stable_step: Floats
+    paths: list[Path] = field(default_factory=list)
+
+
+class Run(NamedTuple):
+    """Consecutive iterates. The first is the last of the run before."""
+
+    iteration: Ints
+    weights: Floats
+    excess: Floats
+    seconds: Floats
+
+
+def descend(
+    p: Problem, method: Iterative, settings: Settings, budgets: Sequence[int]
+) -> list[Ending]:
+    """One descent, and where it stood at each of the increasing values of max_iter."""
+    shape = p.best_loss.shape
+    limit = method.stable_step(p, settings)[..., 0] if method.stable_step else np.inf
+    unstable = np.full(shape, (settings.step or 0.0) >= limit)
+    going = np.full(shape, Status.max_iter)
+    now = Ending(p.full(0.0), going, np.zeros(shape), np.zeros(shape), np.full(shape, limit))
+    run = Run(np.zeros(1, np.int64), now.weights[None], p.start_excess[None], np.zeros(1))
+    history, endings = [_first_draw(run, 0)], []
+    started = perf_counter()
+    steps = method.iterates(p, settings)
+    longest = min(1024, max(4, 2**16 // now.weights.size))
+
+    for budget in budgets:
+        while (done := int(run.iteration[-1])) < budget and (active := now.status == going).any():
+            count = min(budget - done, max(2, done // 4), longest)
+            w = np.array([run.weights[-1], *islice(steps, count)])
+            share = (perf_counter() - started) / active.sum() / count
+            ahead = np.arange(count + 1)
+            run = Run(done + ahead, w, p.excess(w), run.seconds[-1] + share * ahead)
+            now = _advance(now, run, active, *_stops(p, method, settings, run, unstable))
+            history.append(_first_draw(run, 1))
+            started = perf_counter()
+        excess = p.excess(now.weights[None])[0]
+        status = np.where(unstable & (p.gap(excess) > 1), Status.diverged, now.status)
+        endings.append(replace(now, status=status, paths=_paths(p, now, excess, history)))
+    return endings
+
+
+def _stops(
+    p: Problem, method: Iterative, settings: Settings, run: Run, unstable: Bools
+) -> tuple[Bools, Bools]:
+    """At which iterates each fit should stop, and at which it has blown up."""
+    gap = p.gap(run.excess)
+    stop = gap <= (max(settings.tol, FLOOR_GAP) if settings.stop == "gap" else FLOOR_GAP)
+    if settings.stop == "loss":
+        stop[1:] |= abs(np.diff(run.excess, axis=0)) < settings.tol
+    elif settings.stop == "gradient":
+        stop |= squares(p.gradient(run.weights)) < settings.tol
+    stop[-1] |= (run.weights[-1] == run.weights[0]).all(axis=-1)  # too small a move to register
+
+    # A method that cannot diverge has reached its rounding floor when it gets worse, or
+    # divides 0 by 0. It stops at the iterate before.
+    if method.descends:
+        stop[:-1] |= ~(gap[1:] <= 2 * np.fmin.accumulate(gap[:-1]))
+    else:
+        stop[:-1] |= ~np.isfinite(gap[1:]) & (gap[:-1] < 1) & ~unstable
+    return stop, ~(gap <= np.where(unstable, BLOWN_UP_GAP, 1e300))
+
+
+def _advance(now: Ending, run: Run, active: Bools, stop: Bools, blown_up: Bools) -> Ending:
+    """Move each active fit to the iterate where it ends, or else to the last of the run."""
+    ends = stop | blown_up
+    ended = ends.any(axis=0)
+    index = np.where(ended, ends.argmax(axis=0), len(ends) - 1)
+    at = (index, *np.indices(index.shape, sparse=True))
+    reason = np.where(blown_up[at], Status.diverged, Status.stopped_early)
+    return replace(
+        now,
+        weights=np.where(active[..., None], run.weights[at], now.weights),
+        status=np.where(active & ended, reason, now.status),
+        iterations=np.where(active, run.iteration[index], now.iterations),
+        seconds=np.where(active, run.seconds[index], now.seconds),
+    )
+
+
+def _first_draw(run: Run, skip: int) -> Run:
+    first, last = np.searchsorted(MARKS, [run.iteration[0] + skip, run.iteration[-1] + 1])
+    keep = MARKS[first:last] - run.iteration[0]
+    return Run(
+        run.iteration[keep], run.weights[keep, 0, :, :2], run.excess[keep, 0], run.seconds[keep]
+    )
+
+
+def _paths(p: Problem, now: Ending, excess: Floats, history: list[Run]) -> list[Path]:
+    marks = Run(*(np.concatenate(column) for column in zip(*history, strict=True)))
+    paths = []
+    for j, last in enumerate(now.iterations[0]):
+        before = marks.iteration < last
+        above = np.append(marks.excess[before, j], excess[0, j])
+        paths.append(
+            Path(
+                iteration=np.append(marks.iteration[before], int(last)),
+                seconds=np.append(marks.seconds[before], now.seconds[0, j]),
+                loss=p.best_loss[0, j] + above,
+                gap=above / (p.start_excess[0, j] or np.inf),
+                weights=np.vstack([marks.weights[before, j], now.weights[0, j, :2]]),
+            )
+        )
+    return paths

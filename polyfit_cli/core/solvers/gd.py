@@ -1,0 +1,17 @@
+"""Gradient descent with a fixed step. It is stable for any step below 2/L."""
+
+from collections.abc import Iterator
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.methods import Settings
+
+
+def gd(p: Problem, settings: Settings) -> Iterator[Floats]:
+    return fixed_steps(p, w=p.full(0.0), step=p.full(settings.step or 1 / p.curvature))
+
+
+def fixed_steps(p: Problem, w: Floats, step: Floats) -> Iterator[Floats]:
+    while True:
+        w = w - step * p.gradient(w)
+        yield w

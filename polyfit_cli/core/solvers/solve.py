@@ -1,0 +1,74 @@
+"""Run a named solver over every order, and judge its answers against the optimum."""
+
+from collections.abc import Callable, Sequence
+from time import perf_counter
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.fit import Fit
+from polyfit_cli.core.optimum import Optimum
+from polyfit_cli.core.sample import Sample
+from polyfit_cli.core.solvers import ITERATIVE
+from polyfit_cli.core.solvers.driver import Ending, descend
+from polyfit_cli.core.solvers.normal import normal
+from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.core.status import OPTIMAL_GAP, Status
+from polyfit_cli.methods import Settings
+
+
+def solve(
+    name: str,
+    settings: Settings,
+    budgets: Sequence[int],
+    sample: Sample,
+    optimum: Optimum,
+    seed: int,
+) -> list[Fit]:
+    """One Fit for each of the increasing values of max_iter, all from the same descent."""
+    problems = [Problem(sample, optimum, row, seed) for row in range(len(optimum.sizes))]
+    if name in ITERATIVE:
+        by_order = [descend(p, ITERATIVE[name], settings, budgets) for p in problems]
+    else:
+        by_order = [[_in_one_go(p, normal, Status.inaccurate)] for p in problems]
+    return [_collect(problems, endings) for endings in zip(*by_order, strict=True)]
+
+
+def _in_one_go(p: Problem, method: Callable[[Problem], Floats], otherwise: Status) -> Ending:
+    started = perf_counter()
+    weights = method(p)
+    ones = np.ones(weights.shape[:2])
+    seconds = (perf_counter() - started) / ones.size
+    return Ending(
+        weights, np.full(ones.shape, otherwise), np.nan * ones, seconds * ones, np.inf * ones
+    )
+
+
+def _collect(problems: Sequence[Problem], endings: Sequence[Ending]) -> Fit:
+    optimum = problems[0].optimum
+    weights, chebyshev = np.zeros((2, *optimum.shape, optimum.basis.size))
+    gap, status = np.empty(optimum.shape), np.empty(optimum.shape, np.int64)
+    for p, ending in zip(problems, endings, strict=True):
+        w = np.where((ending.status == Status.diverged)[..., None], np.nan, ending.weights)
+        weights[:, p.row, :, : p.size], chebyshev[:, p.row, :, : p.size] = w, w @ p.k.T
+        gap[:, p.row] = p.gap(p.excess(w[None])[0])
+        status[:, p.row] = np.where(gap[:, p.row] <= OPTIMAL_GAP, _earned(p, w), ending.status)
+    return Fit(
+        weights=weights,
+        chebyshev=chebyshev,
+        rss=optimum.reduced.rss(chebyshev),
+        penalty=optimum.lambdas * squares(weights * optimum.basis.penalized),
+        gap=gap,
+        status=status,
+        iterations=np.stack([ending.iterations for ending in endings], axis=1),
+        seconds=np.stack([ending.seconds for ending in endings], axis=1),
+        stable_step=np.stack([ending.stable_step for ending in endings], axis=1),
+        paths={(i, j): path for i, end in enumerate(endings) for j, path in enumerate(end.paths)},
+    )
+
+
+def _earned(p: Problem, w: Floats) -> Ints:
+    """Of the many optima of an undetermined fit, only the shortest is `min_norm`."""
+    penalized = p.optimum.basis.penalized[: p.size]
+    shortest = squares(w * penalized) <= 1.001 * squares(p.best * penalized)
+    return np.where(p.optimum.undetermined[p.row] & shortest, Status.min_norm, Status.optimal)
