@@ -1,0 +1,110 @@
+"""Read the body of a long file with pandas, and hand every doubtful row to the row reader."""
+
+import io
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyfit_cli.data.cells import MISSING
+from polyfit_cli.data.records import SPACES, split_lines
+from polyfit_cli.data.rows import Rows
+
+SMALLEST_PIECE = 100_000  # characters; below this, reading row by row is as quick as retrying
+
+
+def read_piece(rows: Rows, text: str, first: int, delimiter: str) -> int:
+    """Read whole lines, the first of which has the number `first`, and return their count."""
+    count = text.count("\n")
+    if (parsed := _parse(rows, text, count, delimiter)) is None:
+        # Close in on what pandas cannot read, so that one remark does not slow a million rows.
+        middle = line_end(text, len(text) // 2)
+        if len(text) < SMALLEST_PIECE or middle == len(text):
+            rows.read(split_lines(text.split("\n")[:-1], first, delimiter))
+        else:
+            read_piece(
+                rows,
+                text[middle:],
+                first + read_piece(rows, text[:middle], first, delimiter),
+                delimiter,
+            )
+        return count
+    values, doubtful = parsed
+    lines = np.arange(first, first + count)
+    if doubtful.any():
+        split = text.split("\n")
+        doubts = np.flatnonzero(doubtful).tolist()
+        found, *others = rows.parse(
+            next(split_lines(split[k : k + 1], first + k, delimiter)) for k in doubts
+        )
+        doubtful[found - first] = False
+        for column, other in zip(values, others, strict=True):
+            column[found - first] = other
+        lines, values = lines[~doubtful], [column[~doubtful] for column in values]
+    rows.keep(lines, *values)
+    return count
+
+
+def line_end(text: str, near: int) -> int:
+    """The end of a line at or after `near`, outside any quoted cell if one is close by."""
+    end = first = text.find("\n", near) + 1 or len(text)
+    inside = '"' in text and text.count('"', 0, end) % 2
+    for _ in range(30 if inside else 0):
+        start, end = end, text.find("\n", end) + 1 or len(text)
+        if text.count('"', start, end) % 2:
+            return end
+    return first
+
+
+def _parse(rows: Rows, text: str, count: int, delimiter: str) -> tuple[list[Any], Any] | None:
+    """The used columns and which rows need a closer look; None if pandas cannot be trusted here."""
+    layout, styles = rows.layout, [style for style in rows.styles if style]
+    if (
+        "\0" in text
+        or ("#" in text and re.search(r"#(?!N/A)", text))
+        or len({s.decimal for s in styles}) > 1
+    ):
+        return None
+    decimal = styles[0].decimal if styles else "."
+    types = {
+        c.position: np.float64 if style else object
+        for c, style in zip(rows.columns, rows.styles, strict=True)
+    }
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # A first line of the right width makes pandas refuse any longer row.
+            frame = pd.read_csv(
+                io.BytesIO(
+                    (
+                        delimiter.join(map(str, range(layout.width)))
+                        + "\n"
+                        + delimiter.join("0" * layout.width)
+                        + "\n"
+                        + text
+                    ).encode()
+                ),
+                sep=r"\s+" if delimiter == SPACES else delimiter,
+                decimal=decimal,
+                dtype={str(position): kind for position, kind in types.items() if kind is object},
+                na_values=[*MISSING, *rows.missing, "***"],
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            ).iloc[1:]
+    except ValueError:
+        return None
+    used = [frame.iloc[:, position] for position in types]
+    if len(frame) != count or any(
+        kind is not object and c.dtype.kind not in "if"
+        for c, kind in zip(used, types.values(), strict=True)
+    ):
+        return None
+    values = [
+        c.to_numpy(dtype=kind, copy=True) for c, kind in zip(used, types.values(), strict=True)
+    ]
+    doubtful = frame.iloc[:, layout.numeric[-1]].isna().to_numpy(copy=True)  # a short row ends so
+    for column in values:
+        doubtful |= pd.isna(column) if column.dtype == object else ~np.isfinite(column)
+    return values, doubtful

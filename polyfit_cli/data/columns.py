@@ -1,0 +1,106 @@
+"""Decide which columns to read."""
+
+from typing import NamedTuple
+
+from polyfit_cli.data.cells import is_value
+from polyfit_cli.data.layout import Layout
+from polyfit_cli.errors import quoted
+
+
+class Unreadable(Exception):
+    """A fault in a file. Whoever catches this adds the file's name."""
+
+    def __init__(self, problem: str, line: int = 0) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+class Column(NamedTuple):
+    position: int
+    name: str
+
+    def __str__(self) -> str:
+        number = f"column {self.position + 1}"
+        return number if self.name == number else f"{number} ({quoted(self.name)})"
+
+
+def for_fit(layout: Layout, x: str | None, y: str | None, y_err: str | None) -> list[Column]:
+    """x, y and any y_err: as asked, else by those names, else the only numeric columns left."""
+    asked = {"x": x, "y": y, "y_err": y_err}
+    chosen = {
+        role: _asked_for(layout, role, name) for role, name in asked.items() if name is not None
+    }
+    for role in ("x", "y"):
+        found = None if role in chosen else by_name(layout, role, likeliest_only=True)
+        if found and found.position not in [column.position for column in chosen.values()]:
+            chosen[role] = found
+    open_roles = [role for role in ("x", "y") if role not in chosen]
+    left = [k for k in layout.numeric if k not in [column.position for column in chosen.values()]]
+    if open_roles and len(left) != len(open_roles):
+        if len(left) < len(open_roles):
+            raise _too_few(layout)
+        flags = " and ".join(f"--{role}" for role in open_roles)
+        raise Unreadable(
+            f"it has {len(layout.numeric)} numeric columns: {listing(layout)}. Choose with {flags}."
+        )
+    chosen.update({role: at(layout, k) for role, k in zip(open_roles, left, strict=False)})
+    columns = [chosen[role] for role in asked if role in chosen]
+    if len({column.position for column in columns}) < len(columns):
+        raise Unreadable(f"one column is chosen twice. The numeric columns are {listing(layout)}.")
+    return columns
+
+
+def at(layout: Layout, position: int) -> Column:
+    names = layout.headers[0].names if layout.headers and layout.headers[0].fits else []
+    return Column(position, "".join(names[position : position + 1]) or f"column {position + 1}")
+
+
+def by_name(layout: Layout, name: str, *, likeliest_only: bool = False) -> Column | None:
+    for header in layout.headers:
+        if not (found := header.find(name)):
+            continue
+        likeliest = header is layout.headers[0] and header.fits
+        if likeliest_only and not (likeliest or (header.find("x") and header.find("y"))):
+            continue  # a title that happens to hold the word
+        advice = "Choose the columns by number, as in --x 1 --y 2."
+        if not header.fits:
+            counts = (
+                f"the header has {len(header.names)} names and the rows have {layout.width} fields"
+            )
+            raise Unreadable(
+                f"{counts}, so {quoted(name)} could be any column. {advice}", header.line
+            )
+        if len(found) > 1:
+            numbers = " and ".join(str(k + 1) for k in found)
+            raise Unreadable(
+                f"the name {quoted(name)} is used twice or more, by columns {numbers}. {advice}",
+                header.line,
+            )
+        return Column(found[0], header.names[found[0]])
+    return None
+
+
+def listing(layout: Layout) -> str:
+    shown = ", ".join(str(at(layout, k)).removeprefix("column ") for k in layout.numeric[:40])
+    return shown + ", ..." * (len(layout.numeric) > 40)
+
+
+def _asked_for(layout: Layout, role: str, name: str) -> Column:
+    if name.strip().isdecimal() and len(name) < 10 and 1 <= int(name) <= layout.width:
+        return at(layout, int(name) - 1)
+    if found := by_name(layout, name):
+        return found
+    raise Unreadable(
+        f"`{role}`: there is no column {quoted(name)}. The numeric columns are {listing(layout)}."
+    )
+
+
+def _too_few(layout: Layout) -> Unreadable:
+    row = layout.rows[0]
+    problem = f"a fit needs numeric columns for x and y, and the file has only {listing(layout)}"
+    for k, cell in enumerate(row.cells):
+        if cell and not is_value(cell):
+            return Unreadable(
+                f"{problem}. In {at(layout, k)}, {quoted(cell)} is not a number.", row.line
+            )
+    return Unreadable(f"{problem}. If its cells are separated in an unusual way, set `delimiter`.")

@@ -1,0 +1,84 @@
+"""Dates and timestamps, as days since an origin."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.errors import quoted
+
+ISO = "ISO8601"
+
+
+class BadDate(Exception):
+    def __init__(self, index: int, cell: str, problem: str) -> None:
+        super().__init__(f"{quoted(cell)} {problem}")
+        self.index = index
+
+
+def parse(cells: Sequence[str], date_format: str | None) -> tuple[Any, str | None]:
+    """Times as datetime64 in UTC, and the format they were read with unless it is plain to see."""
+    formats = [date_format] if date_format else _formats(cells[0])
+    readings = [_read(cells, form) for form in formats]
+    whole = [k for k, times in enumerate(readings) if not np.isnat(times).any()]
+    if not whole:
+        index = max(int(np.isnat(times).argmax()) for times in readings)
+        like = f"in the `date_format` {date_format}" if date_format else "like the others"
+        raise BadDate(index, cells[index], f"is not a date {like}. Mend it, or set `date_format`.")
+    if len(whole) > 1 and (differs := readings[0] != readings[1]).any():
+        index, choices = (
+            int(differs.argmax()),
+            " or ".join(f"`date_format={form}`" for form in formats),
+        )
+        raise BadDate(
+            index, cells[index], f"could have the day or the month first. Say which: {choices}."
+        )
+    form = formats[whole[0]]
+    return readings[whole[0]], None if form in (ISO, "mixed") else form
+
+
+def days_since(times: Any, origin: str) -> Floats:
+    days: Floats = (times - np.datetime64(origin)) / np.timedelta64(1, "D")
+    return days
+
+
+def first(times: Any) -> str:
+    return str(np.datetime_as_string(times.min(), unit="auto"))
+
+
+def _formats(cell: str) -> list[str]:
+    match = re.fullmatch(
+        r"\d\d?([-/.])\d\d?[-/.](\d{4}|\d\d)(?:( +)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?)?",
+        cell,
+        re.IGNORECASE,
+    )
+    if match:
+        mark, year, gap, seconds, fraction, half = match.groups()
+        hours = "%I" if half else "%H"
+        time = f" {hours}:%M{':%S' * bool(seconds)}{'.%f' * bool(fraction)}" if gap else ""
+        time += (half[:-2] + "%p") if half else ""
+        end = ("%Y" if len(year) == 4 else "%y") + time
+        return [f"%d{mark}%m{mark}{end}", f"%m{mark}%d{mark}{end}"]
+    if re.match(r"\d{4}[-/.]", cell):
+        return [ISO]
+    if re.match(r"(?:\d\d?[- ][a-z]{3,}|[a-z]{3,}.*\d{4})", cell, re.IGNORECASE):
+        return ["mixed"]  # the month is a word
+    raise BadDate(0, cell, "is not a whole date. Say how to read it, as in `date_format=%H:%M:%S`.")
+
+
+def _read(cells: Sequence[str], form: str) -> Any:
+    import pandas as pd
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            times = pd.to_datetime(
+                np.asarray(cells, dtype=object), format=form, utc=True, errors="coerce", cache=False
+            )
+    except (ValueError, OverflowError, re.error) as error:
+        raise BadDate(
+            0, cells[0], f"cannot be read with the `date_format` {quoted(form)}: {error}"
+        ) from None
+    return times.tz_localize(None).to_numpy().astype("datetime64[us]")

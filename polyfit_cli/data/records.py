@@ -1,0 +1,83 @@
+"""Split lines of text into cells."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from polyfit_cli.data.cells import DAY, TIME, is_value
+
+SPACES = " "  # as a delimiter: any run of spaces and tabs
+_WORD = re.compile(rf'"[^"]*"|(?:{DAY}) {TIME}(?!\S)|[^ \t\u3000]+', re.IGNORECASE)
+_ERROR_VALUE = r"(?!N/A|[A-Z/0]+[!?]|#{3,}[,;\t]\s*[-\d])"  # a spreadsheet's, such as #DIV/0!
+_COMMENT = re.compile(rf'\s*"?#{_ERROR_VALUE}')
+_TRAILING_COMMENT = re.compile(rf"(?<=[\d.]) +#{_ERROR_VALUE}(?![#\d]).*")
+_RULE = re.compile(r"[-=_+:~\u2500\u2550]+")
+_CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t|]|$)')
+_CELL_LINES = 30  # how far to look for the quote that closes a cell
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    comment: bool = False
+
+    @property
+    def is_filler(self) -> bool:
+        """An empty row or a ruled line."""
+        text = "".join(self.cells)
+        return not text or (bool(_RULE.fullmatch(text)) and max(map(len, self.cells)) > 2)
+
+    @property
+    def filled(self) -> int:
+        """The number of cells, without empty ones at the end."""
+        count = len(self.cells)
+        while count and not self.cells[count - 1]:
+            count -= 1
+        return count
+
+
+def split_lines(lines: Sequence[str], first: int, delimiter: str) -> Iterator[Record]:
+    """A record for each line, the first of which has the number `first`."""
+    resume = 0
+    for index, line in enumerate(lines):
+        if index < resume:
+            continue
+        if "#" in line:
+            if is_comment(line):
+                yield Record(first + index, split(line.lstrip(' \t#"'), delimiter), comment=True)
+                continue
+            line = line if '"' in line else _TRAILING_COMMENT.sub("", line)
+        if (
+            '"' in line
+            and line.count('"') % 2
+            and re.search(r'(?:^|[,;\t|]) *"(?:[^"]|"")*+$', line)
+        ):
+            resume = _end_of_cell(lines, index, delimiter)
+            line = " ".join([line, *lines[index + 1 : resume]])
+        yield Record(first + index, split(line, delimiter))
+
+
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    if delimiter == SPACES:
+        plain = line.isascii() and '"' not in line and ":" not in line
+        return line.split() if plain else [word.strip('"') for word in _WORD.findall(line)]
+    if '"' in line and len(line) < csv.field_size_limit():
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    else:
+        cells = line.split(delimiter)
+    return [cell.strip() for cell in cells]
+
+
+def _end_of_cell(lines: Sequence[str], start: int, delimiter: str) -> int:
+    """The line after a quoted cell with line breaks. A stray quote must not swallow rows."""
+    for index in range(start + 1, min(len(lines), start + _CELL_LINES)):
+        if sum(map(is_value, split(lines[index].partition('"')[0], delimiter))) > 1:
+            break
+        if _CLOSING_QUOTE.match(lines[index]):
+            return index + 1
+    return start + 1

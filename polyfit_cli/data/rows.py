@@ -1,0 +1,131 @@
+"""Read rows one at a time: each is used, skipped and counted, or refused with its line."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from polyfit_cli.data.cells import Style, is_damaged_value, is_missing, is_value
+from polyfit_cli.data.columns import Column, Unreadable
+from polyfit_cli.data.layout import Layout
+from polyfit_cli.data.records import Record
+from polyfit_cli.errors import quoted
+
+_SUMMARY = re.compile(
+    r"(?:(?:grand |sub)?totals?|sum(?:me)?|mean|average|avg|median|mittelwert|"
+    r"std\.? ?(?:dev)?\.?|stdev"
+    r"|min(?:imum)?|max(?:imum)?|count|rows|\u5408\u8ba1|\u603b\u8ba1|\u5e73\u5747\u503c?):?",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Rows:
+    """The rows read so far. A column whose style is None holds dates, which are kept as text."""
+
+    layout: Layout
+    columns: list[Column]
+    styles: list[Style | None]
+    missing: frozenset[str]
+    parts: list[list[Any]] = field(default_factory=list)  # arrays: the lines, then each column
+    skipped: list[int] = field(default_factory=list)
+    footer: list[Unreadable] = field(default_factory=list)  # faults, unless the table has ended
+
+    def read(self, records: Iterable[Record]) -> None:
+        self.keep(*self.parse(records))
+
+    def keep(self, lines: Any, *values: Any) -> None:
+        if len(lines) and self.footer and lines[-1] > self.footer[0].line:
+            raise self.footer[0]
+        self.parts.append([lines, *values])
+
+    def parse(self, records: Iterable[Record]) -> list[Any]:
+        """The lines and the columns of the rows that are used."""
+        used, after_gap = [], False
+        has_totals = not _is_summary(self.layout.rows[0])  # else such words are the rows' labels
+        for record in records:
+            if record.comment or record.is_filler:
+                after_gap = after_gap or not record.comment
+                continue
+            try:
+                if has_totals and _is_summary(record):
+                    raise Unreadable(
+                        "a row of totals stands among the data. Remove it.", record.line
+                    )
+                if values := self._values(record):
+                    used.append((record.line, *values))
+                elif not self.footer:
+                    self.skipped.append(record.line)
+                after_gap = False
+            except Unreadable as fault:
+                if not self._may_be_footer(record, after_gap):
+                    raise (self.footer[0] if self.footer else fault) from None
+                self.footer.append(fault)
+        types = [np.int64, *(object if style is None else np.float64 for style in self.styles)]
+        return [np.array([row[k] for row in used], dtype=kind) for k, kind in enumerate(types)]
+
+    def _values(self, record: Record) -> list[Any] | None:
+        cells = record.cells
+        if len(cells) != self.layout.width:
+            cells = self._padded(record)
+        values: list[Any] = []
+        for column, style in zip(self.columns, self.styles, strict=True):
+            cell = cells[column.position]
+            if is_missing(cell, self.missing):
+                continue
+            try:
+                if style is None and not any(map(str.isdigit, cell)):
+                    raise ValueError("is not a date. Mend it, or name it in `missing`")
+                values.append(cell if style is None else style.read(cell))
+            except ValueError as reason:
+                raise Unreadable(f"in {column}, {quoted(cell)} {reason}.", record.line) from None
+        return values if len(values) == len(self.columns) else None
+
+    def _padded(self, record: Record) -> list[str]:
+        """The cells of a row of the wrong length, if it is clear which column each belongs to."""
+        layout, cells = self.layout, record.cells
+        counts = (
+            f"the row has {len(cells)} field{'s' * (len(cells) != 1)} where the table has "
+            f"{layout.width}"
+        )
+        if len(cells) > layout.width and record.filled > layout.filled:
+            extra = f"column {record.filled} holds {quoted(cells[record.filled - 1])}"
+            raise Unreadable(
+                f"{counts}: {extra}. Remove the extra field, or quote the cell that it belongs to.",
+                record.line,
+            )
+        if len(cells) <= layout.numeric[-1]:
+            complete = all(column.position < len(cells) for column in self.columns)
+            readable = all(
+                is_value(cells[k]) or is_missing(cells[k], self.missing)
+                for k in layout.numeric
+                if k < len(cells)
+            )
+            if complete or not readable or not any(map(is_value, cells)):
+                shown = quoted(" ".join(cells))
+                raise Unreadable(
+                    f"{counts}: {shown}. Mark each missing value with NA, or start the "
+                    f"line with #.",
+                    record.line,
+                )
+        return cells + [""] * (layout.width - len(cells))
+
+    def _may_be_footer(self, record: Record, after_gap: bool) -> bool:
+        """Whether a row that cannot be read could be a remark below the table."""
+        first = next(cell for cell in record.cells if cell)
+        if _is_summary(record) or (record.filled == 1 and re.search(r"\s[^\W\d]{3}", first)):
+            return True
+        if is_value(first) or is_damaged_value(first) or is_missing(first, self.missing):
+            return False
+        used = [record.cells[c.position] for c in self.columns if c.position < len(record.cells)]
+        if not any(is_value(cell) or is_damaged_value(cell) for cell in used):
+            return True
+        apart = after_gap or bool(self.footer) or first.endswith(":")
+        return 0 in self.layout.numeric and (apart or len(record.cells) != self.layout.width)
+
+
+def _is_summary(record: Record) -> bool:
+    first = record.cells[0] or next((cell for cell in record.cells if cell), "")
+    return first[:1].isalpha() and bool(_SUMMARY.fullmatch(first))

@@ -1,0 +1,227 @@
+"""Read chosen columns from a file as it was saved: text in any layout, or a workbook."""
+
+import hashlib
+import io
+import itertools
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from polyfit_cli import encoding, limits
+from polyfit_cli.core.arrays import Ints
+from polyfit_cli.data.cells import DATE, Style, find_style, is_value
+from polyfit_cli.data.columns import Column, Unreadable
+from polyfit_cli.data.layout import SAMPLE_LINES, Layout, find_delimiter, find_layout
+from polyfit_cli.data.records import SPACES, split_lines
+from polyfit_cli.data.rows import Rows
+from polyfit_cli.errors import PolyfitError
+
+HEAD = 2**18  # characters that are read row by row, which spares a short file the wait for pandas
+PIECE = 2**23
+FOOTER_LINES = 50
+WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+NO_TABLE = "it has no rows of numbers. If it has, set `delimiter` or `encoding`."
+
+
+@dataclass(frozen=True)
+class Options:
+    path: str
+    choose: Callable[[Layout], list[Column]]
+    missing: tuple[str, ...] = ()
+    sheet: str | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    dates: bool | None = None  # whether the first chosen column holds dates; None to find out
+
+    @property
+    def marks(self) -> frozenset[str]:
+        return frozenset(mark.strip().lower() for mark in self.missing)
+
+    def fault(self, problem: object, line: int = 0) -> PolyfitError:
+        name = "stdin" if self.path == "-" else self.path
+        return PolyfitError(f"{name}, line {line}: {problem}" if line else f"{name}: {problem}")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[Column]
+    values: list[Any]  # an array for each column: floats, or the text of dates
+    lines: Ints
+    warnings: list[str]
+    sheet: str | None = None
+    sha256: str | None = None
+    piped: bytes | None = None
+
+
+def read_table(options: Options) -> Table:
+    try:
+        with _open(options.path) as file:
+            piped = file.getvalue() if isinstance(file, io.BytesIO) else None
+            _check_length(file)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+            file.seek(0)
+            head = file.read(HEAD)
+            file.seek(0)
+            is_workbook = head.startswith(WORKBOOK_MARKS)
+            table = _workbook(file, options) if is_workbook else _text(file, head, options)
+            return replace(table, sha256=digest, piped=piped)
+    except Unreadable as fault:
+        raise options.fault(fault, fault.line) from None
+    except OSError as error:
+        raise options.fault(f"cannot read the file: {error.strerror}.") from None
+    except UnicodeError as error:
+        raise options.fault(f"cannot decode the file: {error}. Set `encoding`.") from None
+
+
+def _open(path: str) -> IO[bytes]:
+    if path == "-":
+        return io.BytesIO(sys.stdin.buffer.read() if sys.stdin else b"")
+    if Path(path).is_char_device():
+        raise Unreadable("it is a device, not a file.")
+    return io.BytesIO(Path(path).read_bytes()) if Path(path).is_fifo() else Path(path).open("rb")
+
+
+def _check_length(file: IO[bytes]) -> None:
+    """Count the lines first where there could be too many, so that the refusal is quick."""
+    lines = 0
+    if file.seek(0, io.SEEK_END) > 2 * limits.POINTS:
+        file.seek(0)
+        while piece := file.read(PIECE):
+            lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
+            if lines > limits.POINTS + SAMPLE_LINES:
+                raise Unreadable(f"it has more rows than the limit of {limits.POINTS:,}.")
+    file.seek(0)
+
+
+def _workbook(file: IO[bytes], options: Options) -> Table:
+    from polyfit_cli.data.workbook import sheets
+
+    faults = []
+    for name, records in sheets(file, options.sheet):
+        sample = list(itertools.islice(records, SAMPLE_LINES))
+        try:
+            rows = _rows(find_layout(sample, options.marks, spaced=False), options)
+        except Unreadable as fault:
+            faults.append(Unreadable(f"on sheet `{name}`, {fault}", fault.line))
+            continue
+        rows.read(r for r in itertools.chain(sample, records) if r.line >= rows.layout.start)
+        return replace(_finish(rows), sheet=name)
+    raise min(faults, key=lambda fault: NO_TABLE in str(fault), default=Unreadable(NO_TABLE))
+
+
+def _text(file: IO[bytes], head: bytes, options: Options) -> Table:
+    if options.sheet is not None:
+        raise Unreadable("`sheet` is for workbooks, and this is a text file.")
+    if len(head) == HEAD:  # end on a whole character
+        head = head[: head.rfind(b"\n") + 1] if b"\0" not in head and b"\n" in head else head
+    name = options.encoding or encoding.detect(head)
+    if name is None:
+        raise Unreadable("it is not text in a known encoding. Set `encoding`.")
+    pieces = _pieces(io.TextIOWrapper(file, encoding=name, errors="replace"))
+    lines = next(pieces, "").lstrip("\ufeff").split("\n")[:-1]
+    if any("\0" in line for line in lines):
+        raise Unreadable("it is not a text file or a workbook. If it is text, set `encoding`.")
+    delimiter = options.delimiter or find_delimiter(lines, options.marks)
+    records = list(split_lines(lines, 1, delimiter))
+    layout = find_layout(records[:SAMPLE_LINES], options.marks, delimiter == SPACES)
+    rows = _rows(layout or find_layout(records, options.marks, delimiter == SPACES), options)
+    rows.read(record for record in records if record.line >= rows.layout.start)
+
+    line = len(lines) + 1
+    for piece, following in itertools.pairwise(itertools.chain(pieces, [""])):
+        from polyfit_cli.data.bulk import read_piece
+
+        body, tail = (piece, "") if following else _split_footer(piece)
+        line += read_piece(rows, body, line, delimiter) if body else 0
+        rows.read(split_lines(tail.split("\n")[:-1], line, delimiter))
+    return _finish(rows)
+
+
+def _pieces(text: IO[str]) -> Iterator[str]:
+    """Runs of whole lines, which do not end inside a quoted cell."""
+    size = HEAD
+    while piece := text.read(size):
+        piece += text.readline(limits.LINE_LENGTH)
+        if len(piece) - piece.rfind("\n", 0, -1) > limits.LINE_LENGTH:
+            raise Unreadable(
+                f"it has a line longer than the limit of {limits.LINE_LENGTH:,} characters."
+            )
+        inside = '"' in piece and piece.count('"') % 2
+        for _ in range(30 if inside else 0):
+            piece += (line := text.readline(limits.LINE_LENGTH))
+            if line.count('"') % 2:
+                break
+        piece = piece.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS
+        yield piece if piece.endswith("\n") else piece + "\n"
+        size = PIECE
+
+
+def _split_footer(piece: str) -> tuple[str, str]:
+    from polyfit_cli.data.bulk import line_end
+
+    end = len(piece)
+    for _ in range(FOOTER_LINES):
+        end = max(0, piece.rfind("\n", 0, end))
+    end = line_end(piece, end) if end else 0
+    return piece[:end], piece[end:]
+
+
+def _rows(layout: Layout | None, options: Options) -> Rows:
+    if layout is None:
+        raise Unreadable(NO_TABLE)
+    columns = options.choose(layout)
+    styles: list[Style | None] = []
+    for column in columns:
+        cells = layout.cells(column.position)
+        values = [cell for cell in cells if is_value(cell)]
+        dated = 2 * sum(bool(DATE.fullmatch(cell)) for cell in values) > len(values)
+        others = (cell for k in layout.numeric for cell in layout.cells(k))
+        if not styles and (dated if options.dates is None else options.dates):
+            styles.append(None)
+        else:
+            styles.append(find_style(cells, others, options.decimal))
+    return Rows(layout, columns, styles, options.marks)
+
+
+def _finish(rows: Rows) -> Table:
+    # A column at a time, dropping its parts, so that only one column is ever held twice.
+    lines, *values = (
+        np.concatenate([part.pop(0) for part in rows.parts]) for _ in range(len(rows.columns) + 1)
+    )
+    skipped = rows.skipped
+    for mark in rows.missing:  # -999 also stands for -999.0
+        try:
+            number = Style("," if "," in mark else ".", grouped=False).read(mark)
+        except ValueError:
+            continue
+        marked = np.any([column == number for column in values], axis=0)
+        skipped += lines[marked].tolist()
+        lines, values = lines[~marked], [column[~marked] for column in values]
+    if not len(lines):
+        raise Unreadable(f"no row has a value in {' and '.join(map(str, rows.columns))}.")
+    warnings = []
+    if skipped:
+        warnings.append(
+            f"Skipped {_count(sorted(skipped), 'row')} with a missing value: "
+            f"{_lines(sorted(skipped))}."
+        )
+    if footer := [fault.line for fault in rows.footer]:
+        warnings.append(
+            f"Left out {_count(footer, 'line')} of text below the table: {_lines(footer)}."
+        )
+    return Table(rows.columns, values, lines, warnings)
+
+
+def _count(lines: list[int], noun: str) -> str:
+    return f"{len(lines):,} {noun}{'s' * (len(lines) > 1)}"
+
+
+def _lines(lines: list[int]) -> str:
+    return (
+        f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:8]))}{', ...' * (len(lines) > 8)}"
+    )

@@ -1,0 +1,1 @@
+"""YAML and overrides in, a validated and frozen Spec out."""

@@ -1,0 +1,80 @@
+"""Collect a spec's keys from a file, from overrides or from Python, each with its origin."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from polyfit_cli import encoding, limits
+from polyfit_cli.errors import PolyfitError, quoted
+from polyfit_cli.spec import document
+from polyfit_cli.spec.document import normal_key
+from polyfit_cli.spec.model import KEYS
+
+
+class Entry(NamedTuple):
+    key: str
+    value: Any
+    source: str = ""  # a file or an override; empty for a Python keyword
+    line: int = 0
+    folder: Path = Path()  # what a relative path starts from
+
+    def origin(self, line: int = 0) -> str:
+        return f"{self.source}, line {line or self.line}" if self.line else self.source
+
+
+def from_file(path: str | os.PathLike[str]) -> list[Entry]:
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            raw = file.read(limits.SPEC_BYTES + 1)
+    except OSError as error:
+        hint = (
+            " `polyfit init` writes the bundled specs to configs/."
+            if path.parent.name == "configs"
+            else ""
+        )
+        raise PolyfitError(f"{path}: cannot read the spec: {error.strerror}.{hint}") from None
+    if len(raw) > limits.SPEC_BYTES:
+        raise PolyfitError(f"{path}: a spec is limited to {limits.SPEC_BYTES:,} bytes.")
+    tree = document.parse(raw.decode(encoding.detect(raw) or "utf-8", errors="replace"), str(path))
+    if not tree:
+        raise PolyfitError(
+            f"{path}: the spec is empty. Give at least one key, such as `order: 0..9`."
+        )
+    if not isinstance(tree, dict):
+        raise PolyfitError(
+            f"{path}, line {getattr(tree, 'line', 1)}: a spec is lines of `key: value`, with a "
+            "space after the colon. To fit a data file, use `polyfit fit`."
+        )
+    given = [
+        Entry(normal_key(key), value, str(path), key.line, path.parent)
+        for key, value in tree.items()
+    ]
+    named = any(entry.key == "name" and entry.value is not None for entry in given)
+    return given if named else [*given, Entry("name", path.stem)]
+
+
+def from_mapping(mapping: Mapping[str, Any]) -> list[Entry]:
+    return [Entry(normal_key(key), value) for key, value in mapping.items()]
+
+
+def from_overrides(overrides: Iterable[str]) -> list[Entry]:
+    return [_override(text) for text in overrides]
+
+
+def _override(text: str) -> Entry:
+    source = f"override {quoted(text)}"
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise PolyfitError(f"{source}: write KEY=VALUE with no spaces, such as `order=0..9`.")
+    key = normal_key(name)
+    opens = "'\"[" if key == "missing" else "'\""
+    if key in KEYS and KEYS[key].kind.verbatim and not value.startswith(tuple(opens)):
+        return Entry(key, value.split(",") if key == "missing" else value or None, source)
+    if "," in value and re.match(r"\s*[^\s'\"\[{]", value):
+        # Only an axis or the domain can be a list; elsewhere the comma earns its own message.
+        schema = KEYS[key].kind.schema if key in KEYS else {"anyOf": ()}
+        value = f"[{value}]" if "anyOf" in schema or "items" in schema else value
+    return Entry(key, document.parse(value, source), source)

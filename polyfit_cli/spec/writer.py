@@ -1,0 +1,29 @@
+"""Write a resolved Spec as YAML that loads back to the same Spec."""
+
+from typing import Any
+
+import yaml
+
+from polyfit_cli.methods import METHODS
+from polyfit_cli.spec.model import KEYS, Spec
+
+
+def written(spec: Spec) -> dict[str, Any]:
+    """Every key that applies, as plain data."""
+    source = "file" if spec.from_file else "drawn"
+    plain = {}
+    for name, key in KEYS.items():
+        value = spec[name]
+        if key.only not in (None, source) or value is None or value == ():
+            continue
+        if name == "solver":
+            listed = [solver.written for solver in value if solver.name in METHODS]
+            value = listed if len(listed) > 1 else listed[0]
+        plain[name] = getattr(value, "written", list(value) if isinstance(value, tuple) else value)
+    return plain
+
+
+def to_yaml(spec: Spec) -> str:
+    return yaml.safe_dump(
+        written(spec), sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
+    )
