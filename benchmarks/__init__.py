@@ -1,0 +1,1 @@
+"""polyfit beside its peers, timed in one run. Start with `make bench`."""

@@ -1,0 +1,32 @@
+"""Print the comparisons as a Markdown table. Name some groups to run only those."""
+
+import importlib
+import math
+import sys
+
+from benchmarks.measure import Cost
+
+GROUPS = ("sweep",)
+
+
+def shown(cost: Cost) -> str:
+    seconds = cost.seconds
+    time = (
+        f"{seconds:.3g} s"
+        if seconds >= 0.1
+        else f"{seconds * 1e3:.3g} ms"
+        if seconds >= 1e-4
+        else f"{seconds * 1e6:.3g} us"
+    )
+    return time if math.isnan(cost.memory) else f"{time}, {cost.memory / 1e6:,.0f} MB"
+
+
+print("| work | peer | polyfit | peer | times as fast | goal |\n|---|---|---|---|---|---|")
+for group in sys.argv[1:] or GROUPS:
+    for work, peer, ours, theirs, goal in importlib.import_module(f"benchmarks.{group}").compare():
+        ratio = theirs.seconds / ours.seconds
+        aim = "" if goal is None else f"{goal:.3g}" + " (missed)" * (ratio < goal)
+        print(
+            f"| {work} | {peer} | {shown(ours)} | {shown(theirs)} | {ratio:.3g} | {aim} |",
+            flush=True,
+        )

@@ -1,0 +1,62 @@
+"""Timing, peak memory, and the record of one comparison."""
+
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+ROOT = Path(__file__).parent.parent
+POLYFIT = [sys.executable, "-m", "polyfit_cli"]
+
+# A child starts with its parent's peak memory on record, so a small parent starts and times it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+done = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, check=True)
+seconds = time.perf_counter() - started
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(seconds, peak * (1 if sys.platform == "darwin" else 1024), done.stdout[:100000].decode())
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    memory: float  # bytes: a process's peak, or what a call allocates beyond its input
+    answer: Any
+
+
+class Comparison(NamedTuple):
+    work: str
+    peer: str
+    ours: Cost
+    theirs: Cost
+    goal: float | None = None  # the least ratio of their time to ours
+
+
+def call(function: Callable[[], Any], tries: int = 3, *, memory: bool = True) -> Cost:
+    """The best of several times. Memory is traced in a further call, as tracing is slow."""
+    times = []
+    for _ in range(tries):
+        started = time.perf_counter()
+        answer = function()
+        times.append(time.perf_counter() - started)
+    peak = float("nan")
+    if memory:
+        tracemalloc.start()
+        function()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    return Cost(min(times), peak, answer)
+
+
+def process(*command: object, tries: int = 5) -> Cost:
+    costs = []
+    for _ in range(tries):
+        words = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+        done = subprocess.run(words, capture_output=True, text=True, check=True, cwd=ROOT)
+        seconds, memory, answer = done.stdout.split(" ", 2)
+        costs.append(Cost(float(seconds), float(memory), answer))
+    return min(costs)

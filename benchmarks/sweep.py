@@ -1,0 +1,75 @@
+"""200 repeats x 16 orders x 50 lambdas, on 25 random points."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.linear_model import RidgeCV
+
+import polyfit_cli as pf
+from benchmarks.measure import Comparison, call
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.sample import Sample
+from polyfit_cli.data import drawn
+from polyfit_cli.results.results import Results
+
+LAMBDAS, ORDERS = np.logspace(-12, 2, 50), range(16)
+SPEC = {"order": ORDERS, "lambda": LAMBDAS, "sample_size": 25, "spacing": "random", "repeats": 200}
+SOUND = LAMBDAS > 1e-4  # below this the peers' rounding shows
+
+
+def compare() -> Iterator[Comparison]:
+    ours = call(lambda: pf.run(SPEC), tries=5)
+    results: Results = ours.answer
+    draw = 25, 0.05, range(200)
+    train = drawn.training(results.spec, *draw)
+    held = {
+        name: drawn.holdout(results.spec, name, *draw) for name in ("validation", "test", "true")
+    }
+
+    theirs = call(lambda: ridge_cv(train), tries=1, memory=False)
+    np.testing.assert_allclose(_grid(results, "loo_rmse"), theirs.answer[:, SOUND], rtol=1e-6)
+    yield Comparison("Repeated order x lambda sweep", "scikit-learn RidgeCV", ours, theirs, 30)
+
+    theirs = call(lambda: numpy_loop(train, held))
+    for name, values in theirs.answer.items():
+        np.testing.assert_allclose(_grid(results, name), values[:, SOUND], rtol=1e-6)
+    yield Comparison("The same", "NumPy loop, one SVD a fit", ours, theirs, 2)
+
+
+def ridge_cv(train: Sample) -> Floats:
+    errors = np.empty((len(train.y), len(ORDERS), len(LAMBDAS)))
+    for repeat, (x, y) in enumerate(zip(train.x, train.y, strict=True)):
+        for order in ORDERS:
+            model = RidgeCV(LAMBDAS, fit_intercept=False, store_cv_results=True)
+            model.fit(np.vander(x, order + 1), y)
+            errors[repeat, order] = np.sqrt(model.cv_results_.mean(axis=0))
+    return np.median(errors, axis=0)
+
+
+def numpy_loop(train: Sample, held: dict[str, Sample]) -> dict[str, Floats]:
+    errors = np.empty((5, len(train.y), len(ORDERS), len(LAMBDAS)))
+    validation_x, test_x = (
+        np.vander(held[name].x[0], 16, increasing=True) for name in ("validation", "test")
+    )
+    for repeat, (x, y) in enumerate(zip(train.x, train.y, strict=True)):
+        powers = np.vander(x, 16, increasing=True)
+        for order in ORDERS:
+            u, s, vt = np.linalg.svd(powers[:, : order + 1], full_matrices=False)
+            gain = s / (s**2 + LAMBDAS[:, None])
+            weights = (gain * (y @ u)) @ vt
+            residual = y - weights @ powers[:, : order + 1].T
+            at_test = weights @ test_x[:, : order + 1].T
+            misses = [
+                residual,
+                residual / (1 - (gain * s) @ (u**2).T),
+                weights @ validation_x[:, : order + 1].T - held["validation"].y[repeat],
+                at_test - held["test"].y[repeat],
+                at_test - held["true"].y[0],
+            ]
+            errors[:, repeat, order] = [np.sqrt(np.vecdot(m, m) / m.shape[1]) for m in misses]
+    names = ("train_rmse", "loo_rmse", "validation_rmse", "test_rmse", "true_rmse")
+    return dict(zip(names, np.median(errors, axis=1), strict=True))
+
+
+def _grid(results: Results, name: str) -> Floats:
+    return results.grid(name).reshape(len(ORDERS), -1)[:, SOUND]

@@ -1,0 +1,1 @@
+"""The click commands. They are thin, and import the rest only once they are run."""

@@ -1,0 +1,80 @@
+"""polyfit run, sweep-lambda and compare-solvers"""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from polyfit_cli.cli.options import run_options
+
+if TYPE_CHECKING:
+    from polyfit_cli.spec.model import Spec
+
+_words = click.argument(
+    "words", metavar="[SPEC] [KEY=VALUE]...", nargs=-1, type=click.Path(readable=False)
+)
+
+
+@click.command()
+@click.argument("spec", type=click.Path(readable=False))
+@click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1)
+@run_options
+def run(spec: str, overrides: tuple[str, ...], **options: Any) -> None:
+    """Run the experiment in a YAML spec.
+
+    \b
+    Example:
+      polyfit run configs/overfit.yaml order=1,3,9 sigma=0.2
+    """
+    from polyfit_cli.cli.session import conduct
+    from polyfit_cli.spec import entries, loader
+
+    conduct(loader.load([*entries.from_file(spec), *entries.from_overrides(overrides)]), **options)
+
+
+@click.command()
+@_words
+@run_options
+def sweep_lambda(words: tuple[str, ...], **options: Any) -> None:
+    """Run a spec over a grid of lambdas.
+
+    Without SPEC it runs the bundled lambda.yaml. A SPEC with one lambda gets that file's grid.
+
+    \b
+    Example:
+      polyfit sweep-lambda order=15 sample_size=20
+    """
+    from polyfit_cli.cli.session import conduct
+
+    conduct(_sweeping("lambda", "lambda.yaml", words), **options)
+
+
+@click.command()
+@_words
+@run_options
+def compare_solvers(words: tuple[str, ...], **options: Any) -> None:
+    """Run a spec with every solver, and measure each against the optimum.
+
+    Without SPEC it runs the bundled solvers.yaml. A SPEC with one solver gets that file's list.
+
+    \b
+    Example:
+      polyfit compare-solvers order=1
+    """
+    from polyfit_cli.cli.session import conduct
+
+    conduct(_sweeping("solver", "solvers.yaml", words), **options)
+
+
+def _sweeping(key: str, config: str, words: tuple[str, ...]) -> "Spec":
+    """The user's spec, with the bundled config's values on the axis `key` unless it has several."""
+    from polyfit_cli.spec import bundled, entries, loader
+
+    standard = entries.from_file(bundled.FOLDER / config)
+    if not words or (re.match(r"[\w.-]+=", words[0]) and not Path(words[0]).is_file()):
+        return loader.load([*standard, *entries.from_overrides(words)])
+    given = entries.from_file(words[0])
+    own = loader.load(entry for entry in given if entry.key == key)
+    supplied = [entry for entry in standard if entry.key == key and len(own[key]) == 1]
+    return loader.load([*given, *supplied, *entries.from_overrides(words[1:])])

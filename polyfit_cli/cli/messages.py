@@ -1,0 +1,27 @@
+"""Warnings and errors, which go to stderr."""
+
+import os
+import shutil
+import sys
+import textwrap
+
+import click
+
+from polyfit_cli.report.blocks import printable
+
+
+def complain(kind: str, text: str) -> None:
+    text = f"{kind}: {printable(text)}"
+    if sys.stderr.isatty():
+        text = textwrap.fill(
+            text,
+            shutil.get_terminal_size().columns,
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        if not os.environ.get("NO_COLOR"):
+            text = click.style(kind, fg="red" if kind == "Error" else "yellow") + text.removeprefix(
+                kind
+            )
+    click.echo(text, err=True)

@@ -1,0 +1,30 @@
+"""The options that every command which runs a spec shares."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_OPTIONS = [
+    click.option(
+        "--out",
+        default="results",
+        metavar="DIR",
+        type=click.Path(path_type=Path),
+        help="The parent of the results folder.  [default: results]",
+    ),
+    click.option("--no-plots", is_flag=True, help="Draw no figures."),
+    click.option("--dry-run", is_flag=True, help="Print the resolved spec and the number of fits."),
+    click.option(
+        "--json", "as_json", is_flag=True, help="Print run.json and nothing else on stdout."
+    ),
+]
+
+
+def run_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command

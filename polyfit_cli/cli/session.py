@@ -1,0 +1,56 @@
+"""Take a spec through the pipeline into a results folder and the terminal."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from polyfit_cli.cli.messages import complain
+from polyfit_cli.experiment.pipeline import execute, prepare
+from polyfit_cli.report.blocks import Code, counted
+from polyfit_cli.report.folder import Folder
+from polyfit_cli.report.progress import progress_bar
+from polyfit_cli.report.summary import summary
+from polyfit_cli.results.results import Results
+from polyfit_cli.spec import writer
+from polyfit_cli.spec.model import Spec
+
+
+def conduct(spec: Spec, *, out: Path, no_plots: bool, dry_run: bool, as_json: bool) -> None:
+    job = prepare(spec)
+    if dry_run:
+        click.echo(_plan(job.spec, as_json))
+        return
+    folder = Folder(out, spec.name, ["polyfit", *sys.argv[1:]])
+    with folder.recording(job.spec, job.source), progress_bar() as progress:
+        results = execute(job, figures=not no_plots, progress=progress)
+        folder.save_numbers(results)
+        _draw(results, folder)
+    if as_json:
+        click.echo(folder.json, nl=False)
+    else:
+        from polyfit_cli.report.terminal import show
+
+        show([*summary(results), Code([f"Results: {folder.path}"])])
+    for warning in folder.record["warnings"]:
+        complain("Warning", warning)
+
+
+def _plan(spec: Spec, as_json: bool) -> str:
+    if as_json:
+        return json.dumps({"spec": writer.written(spec), "fits": spec.fits}, indent=2)
+    cells = counted(spec.fits // spec.repeats, "cell")
+    return f"{writer.to_yaml(spec)}# {spec.fits} fits: {cells} x {counted(spec.repeats, 'repeat')}"
+
+
+def _draw(results: Results, folder: Folder) -> list[str]:
+    if results.gallery is None:
+        return []
+    from polyfit_cli.report import figures
+
+    files = []
+    for name, draw in figures.planned(results, results.gallery).items():
+        files.append(f"{name}.{results.spec.figure_format}")
+        folder.write(files[-1], [figures.render(draw, results, results.gallery)])
+    return files

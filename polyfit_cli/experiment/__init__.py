@@ -1,0 +1,1 @@
+"""The pipeline: a Spec in, Results out. Start at pipeline.py."""

@@ -1,0 +1,86 @@
+"""A spec with its data, checked and cut into chunks of work."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Ints, blocks
+from polyfit_cli.core.basis import Basis
+from polyfit_cli.core.features import Features
+from polyfit_cli.core.optimum import Optimum
+from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.data.measurements import Measurements
+from polyfit_cli.spec.model import Spec
+
+CHUNK_FLOATS = 4_000_000  # working memory of a chunk, where one repeat needs no more
+CHUNK_REPEATS = 250
+DESCENTS = 128  # enough fits in step to spread Python's cost; more would only wait for the slowest
+
+
+class Chunk(NamedTuple):
+    size: int  # positions on the sample_size and sigma axes
+    sigma: int
+    repeats: range
+
+
+@dataclass(frozen=True)
+class Job:
+    spec: Spec
+    features: Features
+    source: Measurements | None = None
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of weights at each order."""
+        return np.array([self.features.size(order) for order in self.spec.order])
+
+    @property
+    def top(self) -> int:
+        return self.features.size(max(self.spec.order))
+
+    def basis(self, index: int) -> Basis:
+        return Basis(self.spec.basis[index], self.features, self.top, self.spec.intercept == "free")
+
+    def optimum(
+        self,
+        reduced: Reduced,
+        basis: int,
+        orders: Ints | slice = slice(None),
+        lambdas: Ints | slice = slice(None),
+    ) -> Optimum:
+        """The closed form over the whole grid, or over the given positions in it."""
+        return Optimum(
+            reduced, self.basis(basis), self.sizes[orders], np.array(self.spec.lambda_)[lambdas]
+        )
+
+    def floats_per_repeat(self, rows: int) -> int:
+        """Roughly the working memory that one repeat adds to a chunk."""
+        spec, top = self.spec, self.top
+        lambdas, iterative = len(spec.lambda_), any(s.name != "direct" for s in spec.solver)
+        floats = (6 + 2 * len(spec.solver)) * len(spec.order) * lambdas * top + 3 * lambdas * min(
+            rows, 512
+        )
+        if not spec.from_file:
+            floats += 4 * rows + 2 * (spec.validation_size + spec.test_size)
+        if spec.spacing == "random" or spec.x_sigma or spec.repeats == 1:
+            matrices = 5 * any(spec.lambda_) + 3 * lambdas * iterative
+            floats += matrices * int((self.sizes**2).sum()) + 10 * top * min(rows, 8192)
+        return floats
+
+    def chunks(self) -> list[Chunk]:
+        """The cut depends on the spec alone, so the results cannot depend on who runs them."""
+        spec, chunks = self.spec, []
+        most = CHUNK_REPEATS
+        if any(solver.iterative for solver in spec.solver):
+            most = DESCENTS // len(spec.lambda_)
+        for i, rows in enumerate(spec.sample_size):
+            count = -(
+                -spec.repeats // max(1, min(most, CHUNK_FLOATS // self.floats_per_repeat(rows)))
+            )
+            parts = [
+                range(part.start, part.stop)
+                for part in blocks(spec.repeats, -(-spec.repeats // count))
+            ]
+            chunks += [Chunk(i, j, part) for j in range(spec.shape[1]) for part in parts]
+        return chunks

@@ -1,0 +1,65 @@
+"""The whole pipeline: spec -> data -> core -> results."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from polyfit_cli.core.features import Features
+from polyfit_cli.data import drawn
+from polyfit_cli.data.measurements import Measurements
+from polyfit_cli.experiment import tables
+from polyfit_cli.experiment.advice import advise
+from polyfit_cli.experiment.chosen import build_model, saved_cell
+from polyfit_cli.experiment.chunk import Outcome, run_chunk
+from polyfit_cli.experiment.coefficients import coefficients
+from polyfit_cli.experiment.gallery import gallery
+from polyfit_cli.experiment.grid import collect, column_names
+from polyfit_cli.experiment.job import Job
+from polyfit_cli.experiment.threads import steady_arithmetic
+from polyfit_cli.results.results import Results
+from polyfit_cli.spec.loader import for_rows
+from polyfit_cli.spec.model import FILE_ORDER, Spec
+
+
+def prepare(spec: Spec, source: Measurements | None = None) -> Job:
+    """Read and check all input. Nothing is written, so bad input leaves nothing behind."""
+    through_origin = spec.intercept == "none"
+    if not spec.from_file:
+        drawn.check(spec)
+        return Job(spec, Features(*spec.domain, through_origin))
+    if source is None:
+        from polyfit_cli.data.reader import read_measurements
+
+        source = read_measurements(spec)
+    rank = source.sample.rank(through_origin, max(spec.order, default=FILE_ORDER) + 1)
+    return Job(
+        for_rows(spec, source.sample.rows, rank), Features(*source.x_range, through_origin), source
+    )
+
+
+def execute(
+    job: Job, *, figures: bool = False, progress: Callable[[float], None] = lambda share: None
+) -> Results:
+    names, chunks = column_names(job.spec), job.chunks()
+
+    def outcomes() -> Iterator[Outcome]:
+        for done, outcome in enumerate(map(partial(run_chunk, job, names), chunks), 1):
+            progress(done / len(chunks))
+            yield outcome
+
+    with steady_arithmetic(job):
+        grid = collect(job, names, outcomes())
+        cell = saved_cell(job, grid)
+        model = build_model(job, grid, cell) if cell else None
+        return Results(
+            spec=job.spec,
+            tables={
+                **tables.of_grid(job, grid, cell, model),
+                "coefficients": coefficients(job, grid, cell, model),
+            },
+            model=model,
+            selected=cell,
+            choices=grid.choices,
+            warnings=[*(job.source.warnings if job.source else []), *advise(job, grid, cell)],
+            source=job.source,
+            gallery=gallery(job, grid, cell) if figures else None,
+        )

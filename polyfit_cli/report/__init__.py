@@ -1,0 +1,1 @@
+"""Results in; a folder, figures, terminal tables and source code out. Nothing here fits."""

@@ -1,0 +1,50 @@
+"""The pieces of a summary, which the terminal and report.md each set in their own way."""
+
+import math
+import unicodedata
+from typing import NamedTuple
+
+
+class Paragraph(NamedTuple):
+    text: str
+    strong: bool = False
+
+
+class Code(NamedTuple):
+    """Text to be copied, such as an equation. Its pieces may go on separate lines."""
+
+    pieces: list[str]
+
+
+class Listing(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    marked: int | None = None  # the selected row
+    caption: str = ""
+    essential: int = 99  # a narrow terminal may drop the columns after these
+
+
+Block = Paragraph | Code | Listing
+TEXT_COLUMNS = ("solver", "basis", "status", "term")
+
+
+def number(value: object, digits: int = 3) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    if math.isnan(value):
+        return ""
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e6 else f"{value:.{digits}g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Cf") else char
+        for char in text
+    )

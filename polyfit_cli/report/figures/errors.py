@@ -1,0 +1,95 @@
+"""Training and held-out error along one axis."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.report.figures import style
+from polyfit_cli.report.figures.scales import Sweep, log_axis, positive_range
+from polyfit_cli.results.gallery import Gallery
+from polyfit_cli.results.results import Results
+
+DECADES_BELOW, DECADES_ABOVE = 1.3, 7  # how far from the best held-out error the axis may reach
+
+
+def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
+    spec, sweep = results.spec, Sweep(results, name)
+    columns = [
+        "train_rmse",
+        *(["loo_rmse"] if spec.from_file else ["validation_rmse", "test_rmse"]),
+    ]
+    columns += ["kfold_rmse"] * (spec.select == "kfold")
+    draws = f"Medians and quartiles of {spec.repeats:,} draws; " if spec.repeats > 1 else ""
+    figure, (axes,) = style.canvas(f"Error by {name}", draws + style.held(results, name))
+    ends = ("", "_q25", "_q75") if spec.repeats > 1 else ("",)
+    series = {column: np.array([sweep.cut(column + end) for end in ends]) for column in columns}
+    floor = np.hypot(
+        sweep.values if name == "sigma" else (spec.sigma or [0.0])[results.focus[1]], 0 * sweep.x
+    )
+
+    low, high = positive_range([*series.values()], margin=1.25)
+    best = positive_range([series[column][0] for column in columns[1:]], margin=1)[0]
+    if best < high and low < best:
+        low, high = max(low, best / 10**DECADES_BELOW), min(high, best * 10**DECADES_ABOVE)
+    if floor.min() > 0:
+        low = min(low, floor.min() / 1.25)
+    if (series["train_rmse"][0] < low).any():
+        low /= 1.6
+    sweep.apply(axes)
+    log_axis(axes, "y", low, high)
+    axes.set_ylabel("RMS error" + (f" in {style.names(results)[1]}" if spec.from_file else ""))
+    axes.grid(axis="y")
+
+    handles = [_series(axes, sweep.x, series[column], column, low, high) for column in columns]
+    if floor.max() > 0:
+        handles += axes.plot(sweep.x, floor, ":", color=style.GUIDE, label="noise floor")
+    if name in ("order", "lambda") and results.selected:
+        first = " (first draw)" * (spec.repeats > 1)
+        handles.append(
+            axes.axvline(
+                sweep.selected, color=style.SELECTED, lw=1, ls="--", label=f"selected{first}"
+            )
+        )
+    style.legend_above(figure, handles)
+    return figure
+
+
+def _series(axes: Axes, x: Floats, values: Floats, column: str, low: float, high: float) -> Artist:
+    """A median and its quartiles. What is off the scale is an arrow at the edge, with its value."""
+    name, colour, marker = style.MEASURES[column]
+    inside = np.clip(values, low, high)
+    if len(values) > 1:
+        axes.fill_between(x, inside[1], inside[2], color=colour, alpha=0.18, lw=0)
+    line = axes.plot(
+        x,
+        inside[0],
+        color=colour,
+        marker=marker if len(x) <= 25 else "",
+        label=name,
+        ls="--" if name == "test" else "-",
+    )[0]
+    for off, arrow, offset in ((values[0] < low, "v", 9), (values[0] > high, "^", -17)):
+        if off.any():
+            axes.plot(
+                x[off],
+                inside[0, off],
+                arrow,
+                color=colour,
+                ms=9,
+                clip_on=False,
+                markevery=max(1, off.sum() // 12),
+            )
+            k = np.flatnonzero(off)[-1]
+            if name != "validation":
+                text = "0" if values[0, k] == 0 else f"{values[0, k]:.0e}"
+                axes.annotate(
+                    text,
+                    (x[k], inside[0, k]),
+                    (5, offset),
+                    textcoords="offset points",
+                    size=10,
+                    color=colour,
+                )
+    return line

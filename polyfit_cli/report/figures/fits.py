@@ -1,0 +1,160 @@
+"""Panels of the points, the true curve and the fit."""
+
+import math
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.report.figures import style
+from polyfit_cli.results.gallery import Gallery, Panel
+from polyfit_cli.results.results import Results, describe
+from polyfit_cli.spec.model import AXES
+
+MOST_POINTS = 5_000
+
+
+def fits(results: Results, gallery: Gallery) -> Figure:
+    panels, varying = gallery.panels, results.varying
+    columns = _columns(results, panels)
+    rows = math.ceil(len(panels) / columns)
+    titles = [_title(results, panel, 92 // columns) for panel in panels]
+    lines = max(title.count("\n") + 1 for title in titles)
+    down = 0.22 + 0.19 * lines
+    title = f"Fits by {' and '.join(varying)}" if 0 < len(varying) < 4 else "The fit"
+    note = ("First draw; " if results.spec.repeats > 1 else "") + style.held(results, *varying)
+    height = max(style.HEIGHT, 1.6 + rows * (1.45 + down))
+    figure, grid = style.canvas(
+        title, note, rows, columns, height=height, top=1.0 + down, across=0.22, down=down
+    )
+
+    limits = y_range(gallery, panels)
+    handles: dict[str, Artist] = {}
+    for index, (axes, panel) in enumerate(zip(grid, panels, strict=False)):
+        drawn = [*backdrop(axes, gallery, limits), points(axes, panel.x, panel.y)]
+        curve = clipped(panel.curves[0], limits)
+        drawn += axes.plot(gallery.x, curve, color=style.FIT, label="fit")
+        if panel.band is not None:
+            low, high = (
+                clipped(panel.curves[0] + sign * 1.96 * panel.band, limits) for sign in (-1, 1)
+            )
+            drawn.append(
+                axes.fill_between(
+                    gallery.x,
+                    low,
+                    high,
+                    color=style.FIT,
+                    alpha=0.17,
+                    lw=0,
+                    label="95% predictive band",
+                )
+            )
+        chosen = panel.cell == results.selected and bool({"order", "lambda"} & set(varying))
+        axes.set_title(
+            titles[index],
+            size=10.5 if columns > 2 else 12,
+            weight="bold" if chosen else None,
+            pad=4,
+        )
+        if chosen:
+            axes.set_facecolor(style.HIGHLIGHT)
+            drawn.append(Patch(facecolor=style.HIGHLIGHT, edgecolor=style.GUIDE, label="selected"))
+        handles.update({str(artist.get_label()): artist for artist in drawn})
+        _ticks(
+            axes, bottom=index + columns >= len(panels), left=index % columns == 0, many=columns > 2
+        )
+    for axes in grid[len(panels) :]:
+        axes.remove()
+    x_name, y_name = style.names(results)
+    figure.text(0.535, 0.13 / height, x_name, ha="center")
+    figure.text(0.012, (0.7 + (height - 1.7 - down) / 2) / height, y_name, rotation=90, va="center")
+    style.legend_above(figure, list(handles.values()))
+    return figure
+
+
+def y_range(gallery: Gallery, panels: list[Panel]) -> tuple[float, float]:
+    """The range of the data, which a wild fit must not stretch."""
+    seen = [panel.y for panel in panels]
+    if gallery.truth is not None:
+        seen.append(np.append(gallery.truth[np.isfinite(gallery.truth)], panels[0].y[0]))
+    low, high = min(float(y.min()) for y in seen), max(float(y.max()) for y in seen)
+    margin = 0.25 * (high - low) or 0.1 * abs(high) or 1.0
+    return low - margin, high + margin
+
+
+def clipped(curves: Floats, limits: tuple[float, float]) -> Floats:
+    """Keep what lies far outside the panel to a size that the renderer can handle."""
+    low, high = limits
+    return np.clip(curves, low - 20 * (high - low), high + 20 * (high - low))
+
+
+def backdrop(axes: Axes, gallery: Gallery, limits: tuple[float, float]) -> list[Artist]:
+    margin = 0.04 * (gallery.x[-1] - gallery.x[0]) or 1.0
+    axes.set(xlim=(gallery.x[0] - margin, gallery.x[-1] + margin), ylim=limits)
+    if gallery.truth is None:
+        return []
+    return [
+        *axes.plot(
+            gallery.x,
+            gallery.truth,
+            "--",
+            color=style.TRUTH,
+            lw=1.6,
+            zorder=2.2,
+            label="true curve",
+        )
+    ]
+
+
+def points(axes: Axes, x: Floats, y: Floats, label: str = "points") -> Artist:
+    """All the points, or a fixed random share of many with the highest and lowest among them."""
+    if len(x) > MOST_POINTS:
+        label += f" ({MOST_POINTS:,} of {len(x):,})"
+        shown = np.random.default_rng(0).choice(len(x), MOST_POINTS, replace=False)
+        shown[:2] = y.argmin(), y.argmax()
+        x, y = x[shown], y[shown]
+    size, few = float(np.clip(22 / len(x) ** 0.45, 1.6, 5)), len(x) <= 200
+    return axes.plot(
+        x,
+        y,
+        "o",
+        color=style.POINTS,
+        ms=size,
+        mew=0,
+        alpha=1 if few else 0.5,
+        zorder=3 if few else 1.5,
+        label=label,
+    )[0]
+
+
+def _columns(results: Results, panels: list[Panel]) -> int:
+    """With two axes varying, each row of panels holds one value of the first."""
+    if len(results.varying) > 1:
+        last = len({panel.cell[AXES.index(results.varying[-1])] for panel in panels})
+        if 1 < last <= 6 and len(panels) <= 4 * last:
+            return last
+    return {4: 2, 5: 3, 6: 3, 9: 3, 10: 5}.get(len(panels), min(4, len(panels)))
+
+
+def _title(results: Results, panel: Panel, width: int) -> str:
+    parts = [
+        describe(results.spec, panel.cell, [name]).removeprefix("solver ")
+        for name in results.varying
+    ]
+    text = ", ".join(parts)
+    if len(text) > width:
+        text = "\n".join(style.folded(part, width) for part in parts)
+    return text if panel.status == "optimal" else f"{text}\n[{panel.status}]".strip()
+
+
+def _ticks(axes: Axes, *, bottom: bool, left: bool, many: bool) -> None:
+    for axis, shown in ((axes.xaxis, bottom), (axes.yaxis, left)):
+        if shown:
+            axis.set_major_locator(MaxNLocator(3 if many else 5, steps=[1, 2, 5, 10]))
+            axis.set_tick_params(labelsize=10)
+        else:
+            axis.set_visible(False)

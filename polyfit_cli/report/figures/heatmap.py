@@ -1,0 +1,65 @@
+"""The selection score over order and lambda."""
+
+import numpy as np
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from polyfit_cli.report.figures import style
+from polyfit_cli.report.figures.scales import Sweep, log_label, positive_range
+from polyfit_cli.results.gallery import Gallery
+from polyfit_cli.results.results import Results, spread
+
+
+def heatmap(results: Results, gallery: Gallery) -> Figure:
+    spec, (n, s, b, i, j, v) = results.spec, results.focus
+    orders, lambdas = Sweep(results, "order"), Sweep(results, "lambda")
+    score = results.grid(spec.score)[n, s, b, :, :, v][np.ix_(orders.ascending, lambdas.ascending)]
+    draws = f"Median of {spec.repeats:,} draws; " if spec.repeats > 1 else ""
+    figure, (axes,) = style.canvas(
+        f"{spec.score} by order and lambda",
+        draws + style.held(results, "order", "lambda"),
+        right=1.7,
+    )
+
+    # The colours are spent near the best score, where the choice is made.
+    is_error, finite = spec.score.endswith("_rmse"), score[np.isfinite(score)]
+    if is_error:
+        low, high = positive_range(score, margin=1.001)
+        norm: Normalize = LogNorm(low, min(high, 30 * low))
+    else:
+        low, high = np.quantile(finite, [0, 0.75]) if finite.size else (0.0, 1.0)
+        norm = Normalize(low, high)
+    image = axes.imshow(
+        score, origin="lower", aspect="auto", cmap="viridis_r", norm=norm, interpolation="nearest"
+    )
+    box = axes.get_position()
+    bar = figure.colorbar(
+        image,
+        cax=figure.add_axes((box.x1 + 0.02, box.y0, 0.02, box.height)),
+        extend="max",
+        label=f"{spec.score} (bright is better)",
+    )
+    if is_error:
+        ticks = np.geomspace(low, min(high, 30 * low), 5)
+        bar.set_ticks(ticks.tolist(), labels=[f"{tick:.3g}" for tick in ticks])
+        bar.ax.yaxis.set_minor_locator(NullLocator())
+
+    for axis, sweep, most in ((axes.xaxis, lambdas, 8), (axes.yaxis, orders, 16)):
+        shown = spread(list(range(len(sweep.values))), most, None)
+        axis.set_ticks(
+            shown,
+            [
+                log_label(float(f"{sweep.values[k]:.{2 if sweep is lambdas else 3}g}"))
+                for k in shown
+            ],
+        )
+        axis.set_label_text(sweep.name)
+    if results.selected:
+        at = lambdas.ascending.tolist().index(j), orders.ascending.tolist().index(i)
+        first = " (first draw)" * (spec.repeats > 1)
+        star = axes.plot(
+            *at, "*", color=style.SELECTED, mec="white", ms=17, label=f"selected{first}"
+        )
+        style.legend_above(figure, [*star])
+    return figure

@@ -1,0 +1,67 @@
+"""Each solver's path over the contours of a loss of two weights."""
+
+import math
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from polyfit_cli.report.blocks import counted
+from polyfit_cli.report.figures import style
+from polyfit_cli.report.figures.convergence import descents
+from polyfit_cli.results.gallery import Gallery
+from polyfit_cli.results.results import Results
+
+
+def paths(results: Results, gallery: Gallery) -> Figure:
+    land = gallery.landscape
+    assert land is not None
+    shown = descents(results, land.paths)
+    columns = min(len(shown), 2 if len(shown) == 4 else 3 if len(shown) < 10 else 4)
+    rows = math.ceil(len(shown) / columns)
+    note = f"Contours of the loss; order {land.order}, {style.held(results, 'solver', 'order')}"
+    figure, grid = style.canvas(
+        "The way down",
+        note,
+        rows,
+        columns,
+        height=max(style.HEIGHT, 1.5 + 2.9 * rows),
+        top=1.55,
+        across=0.3,
+        down=0.65,
+    )
+
+    # Both weights share one scale, so that a right angle looks like one.
+    box, reach = grid[0].get_position(), float(np.abs(land.best).max()) * 0.64 or 1.0
+    aspect = box.width * style.WIDTH / (box.height * figure.get_figheight())
+    half = reach * np.array([max(aspect, 1), max(1 / aspect, 1)])
+    low, high = land.best / 2 - half, land.best / 2 + half
+    w = np.stack(np.meshgrid(*np.linspace(low, high, 120).T), axis=-1)
+    height = np.sqrt(np.abs(np.vecdot(w - land.best, (w - land.best) @ land.hessian)))
+    for k, (axes, (solver, path)) in enumerate(zip(grid, shown.items(), strict=False)):
+        look = {**style.solver_line(solver, []), "linestyle": "-", "lw": 1.4}
+        axes.contour(
+            *w.transpose(2, 0, 1),
+            height,
+            height.max() * np.geomspace(0.02, 0.9, 10),
+            colors="#BBBBBB",
+            linewidths=0.7,
+        )
+        axes.plot(
+            *np.clip(path.weights, low - 20 * half, high + 20 * half).T, marker="o", ms=3, **look
+        )
+        start = axes.plot(0, 0, "s", color=style.POINTS, ms=7, label="start, w = 0")
+        best = axes.plot(*land.best, "*", color=style.TRUTH, mec="white", ms=15, label="optimum")
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+        axes.set_title(f"{look['label']}: {counted(int(path.iteration[-1]), 'step')}", size=11)
+        for axis, edge, name in (
+            (axes.xaxis, k + columns >= len(shown), "first"),
+            (axes.yaxis, k % columns == 0, "second"),
+        ):
+            axis.set_major_locator(MaxNLocator(4))
+            axis.set_label_text(f"{name} weight")
+            axis.set_visible(edge)
+    for axes in grid[len(shown) :]:
+        axes.remove()
+    style.legend_above(figure, [*start, *best])
+    return figure

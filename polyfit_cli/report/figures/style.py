@@ -1,0 +1,193 @@
+"""One look for all figures, and one colour for one thing. The palette is Okabe and Ito's."""
+
+import textwrap
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from polyfit_cli.report.blocks import printable
+from polyfit_cli.results.results import Results, describe
+from polyfit_cli.spec.solver import Solver
+
+POINTS, TRUTH, FIT, GUIDE, SELECTED = "#333333", "#009E73", "#D55E00", "#777777", "#000000"
+HIGHLIGHT = "#FCF8D5"
+MEASURES = {  # column: its name in a legend, its colour and its marker
+    "train_rmse": ("train", "#0072B2", "o"),
+    "validation_rmse": ("validation", "#E69F00", "s"),
+    "test_rmse": ("test", "#CC79A7", "D"),
+    "loo_rmse": ("leave-one-out", "#E69F00", "s"),
+    "kfold_rmse": ("k-fold", "#56B4E9", "^"),
+}
+SOLVERS = {
+    "gd": ("#0072B2", "-"),
+    "gd-halving": ("#56B4E9", "--"),
+    "gd-backtracking": ("#009E73", "-."),
+    "gd-exact": ("#E69F00", ":"),
+    "nesterov": ("#CC79A7", "-"),
+    "cg": ("#D55E00", "-"),
+    "cg-fixed": ("#882255", "--"),
+    "cg-backtracking": ("#999933", "-."),
+    "pcg": ("#000000", ":"),
+}
+WIDTH, HEIGHT = 10.0, 5.6
+
+
+def settings(text: str) -> Any:
+    """Matplotlib's defaults and ours, whatever the user's matplotlibrc says."""
+    return {
+        **{key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"},
+        "font.family": ["DejaVu Sans", *_fonts_for(text)],
+        "font.size": 12,
+        "text.parse_math": False,  # a $ in a column's name is a dollar
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 12,
+        "axes.titley": 1.0,
+        "axes.axisbelow": True,
+        "axes.formatter.useoffset": False,
+        "grid.color": "#E6E6E6",
+        "lines.linewidth": 2,
+        "lines.markersize": 5,
+        "legend.frameon": False,
+        "legend.fontsize": 11,
+        "savefig.dpi": 120,
+    }
+
+
+def canvas(
+    title: str,
+    note: str = "",
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    height: float = HEIGHT,
+    **inches: float,
+) -> tuple[Figure, list[Axes]]:
+    """Fixed margins, in inches: an automatic layout would draw everything twice."""
+    room = {
+        "left": 1.0,
+        "right": 0.3,
+        "top": 1.15,
+        "bottom": 0.7,
+        "across": 1.0,
+        "down": 0.5,
+        **inches,
+    }
+    figure = Figure(figsize=(WIDTH, height))
+    panel_width = (WIDTH - room["left"] - room["right"] - room["across"] * (columns - 1)) / columns
+    panel_height = (height - room["top"] - room["bottom"] - room["down"] * (rows - 1)) / rows
+    layout = {
+        "left": room["left"] / WIDTH,
+        "right": 1 - room["right"] / WIDTH,
+        "top": 1 - room["top"] / height,
+        "bottom": room["bottom"] / height,
+        "wspace": room["across"] / panel_width,
+        "hspace": room["down"] / panel_height,
+    }
+    axes = figure.subplots(rows, columns, squeeze=False, gridspec_kw=layout)
+    figure.text(0.02, 1 - 0.34 / height, label(title, 72), size=15, weight="bold")
+    figure.text(0.02, 1 - 0.6 / height, label(note, 118), size=10.5, color="#555555")
+    return figure, list(axes.flat)
+
+
+def legend_above(figure: Figure, handles: list[Artist]) -> None:
+    """Between the title and the axes, where it can cover no data."""
+    top = 1 - 0.68 / figure.get_figheight()
+    figure.legend(
+        handles=handles,
+        loc="upper left",
+        bbox_to_anchor=(0.008, top),
+        ncols=len(handles),
+        columnspacing=1.3,
+        handlelength=1.7,
+        borderaxespad=0.2,
+    )
+
+
+def legend_beside(figure: Figure, axes: Axes, handles: list[Artist]) -> None:
+    box = axes.get_position()
+    figure.legend(
+        handles=handles,
+        loc="upper left",
+        bbox_to_anchor=(box.x1 + 0.005, box.y1 + 0.02),
+        fontsize=10,
+    )
+
+
+def label(text: str, most: int = 70) -> str:
+    text = printable(text)
+    return text if len(text) <= most else text[: most - 1] + "\u2026"
+
+
+def names(results: Results) -> tuple[str, str]:
+    """The labels of x and y."""
+    if not (source := results.source):
+        return "x", "y"
+    since = f" (days since {source.date_origin})" if source.date_origin else ""
+    return label(source.names[0]) + since, label(source.names[1], 45)
+
+
+def held(results: Results, *free: str) -> str:
+    """Where a figure cuts the axes that it does not show."""
+    spec = results.spec
+    always = (
+        ("sample_size", "order", "lambda")
+        if spec.from_file
+        else ("sample_size", "sigma", "order", "lambda")
+    )
+    fixed = [name for name in dict.fromkeys([*always, *results.varying]) if name not in free]
+    return describe(spec, results.focus, fixed)
+
+
+def solver_line(solver: Solver, earlier: list[Solver]) -> dict[str, Any]:
+    """A method keeps its colour; its variants differ in their dashes."""
+    colour, dashes = SOLVERS.get(solver.name, (GUIDE, "-"))
+    cycle = ["-", "--", ":", "-."]
+    variant = sum(other.name == solver.name for other in earlier)
+    return {
+        "color": colour,
+        "linestyle": cycle[(cycle.index(dashes) + variant) % 4],
+        "label": folded(solver.label, 25),
+    }
+
+
+def folded(text: str, width: int) -> str:
+    """Break a label between its settings."""
+    spaced = text if len(text) <= width else text.replace("(", " (")
+    return textwrap.fill(spaced, width, break_on_hyphens=False, break_long_words=False)
+
+
+@cache
+def _fonts_for(text: str) -> list[str]:
+    """Installed fonts for the characters that the default font lacks."""
+    default = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
+    lacking = {
+        ord(char) for char in text if char.isprintable() and not default.get_char_index(ord(char))
+    }
+    families = []
+    for path in sorted(font_manager.findSystemFonts() if lacking else [], key=_plainest_first):
+        try:
+            font = font_manager.get_font(path)
+            if found := {code for code in lacking if font.get_char_index(code)}:
+                font_manager.fontManager.addfont(path)
+                families.append(font.family_name)
+                lacking -= found
+        except (OSError, RuntimeError):  # a font that FreeType cannot scale or open
+            continue
+        if not lacking:
+            break
+    return families
+
+
+def _plainest_first(path: str) -> tuple[bool, bool, str]:
+    name = path.lower()
+    return (
+        any(word in name for word in ("bold", "italic", "light", "lastresort")),
+        "serif" in name,
+        name,
+    )

@@ -1,0 +1,88 @@
+"""Set a summary in the terminal."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, printable
+
+STYLES = {
+    "optimal": "green",
+    "min_norm": "green",
+    "stopped_early": "yellow",
+    "max_iter": "yellow",
+    "inaccurate": "red",
+    "diverged": "red",
+}
+GAP = 2
+
+
+def show(blocks: Iterable[Block]) -> None:
+    # Everything is printed as Text, so that a user's `[s]` is never taken for markup.
+    console = Console(highlight=False)
+    for block in blocks:
+        if isinstance(block, Listing):
+            console.print(_table(block, console.width), crop=False)
+            if block.caption:
+                console.print(Text(block.caption + ".", "dim"))
+        elif isinstance(block, Code):
+            for line in wrap(block.pieces, console.width):
+                console.print(Text(printable(line)), soft_wrap=True)
+        else:
+            console.print(Text(printable(block.text), "bold" if block.strong else ""))
+
+
+def wrap(pieces: list[str], width: int) -> list[str]:
+    lines = pieces[:1]
+    for piece in pieces[1:]:
+        if len(lines[-1]) + 1 + len(piece) > width:
+            lines.append(f"    {piece}")
+        else:
+            lines[-1] += f" {piece}"
+    return lines
+
+
+def _table(listing: Listing, width: int) -> Table:
+    """Drop the last columns and fold a long solver label before ever cutting a number."""
+    header, marks = listing.header, int(listing.marked is not None)
+    columns = list(zip(header, *listing.rows, strict=True))
+    widths = [max(map(cell_len, column)) for column in columns]
+    label = header.index("solver") if "solver" in header else None
+    slack = (
+        0
+        if label is None
+        else widths[label] - max(len(w) for cell in columns[label] for w in cell.split())
+    )
+
+    def excess() -> int:
+        return sum(widths) + GAP * (len(widths) - 1) + (1 + GAP) * marks - width
+
+    while excess() > slack and len(widths) > listing.essential:
+        widths.pop()
+    if label is not None and excess() > 0:
+        widths[label] -= min(slack, excess())
+
+    table = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        padding=(0, 0, 0, GAP - 1),
+        width=width + excess(),
+    )
+    if marks:
+        table.add_column(width=1)
+    for name, size in zip(header, widths, strict=False):
+        table.add_column(
+            name, justify="left" if name in TEXT_COLUMNS else "right", width=size, overflow="fold"
+        )
+    for index, row in enumerate(listing.rows):
+        cells = ["*" if index == listing.marked else ""] * marks + row[: len(widths)]
+        table.add_row(
+            *(Text(cell, STYLES.get(cell, "")) for cell in cells),
+            style="bold" if index == listing.marked else "",
+        )
+    return table

@@ -1,0 +1,1 @@
+"""What a run produces: tables, a model, and what its figures show."""

@@ -1,0 +1,82 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from polyfit_cli.cli.main import main
+
+ROOT = Path(__file__).parent.parent
+CONFIGS = ROOT / "configs"
+COMMAND = [sys.executable, "-m", "polyfit_cli"]
+
+# Seeded and quick by default. POLYFIT_EXAMPLES=20000 makes a long random search.
+_examples = int(os.environ.get("POLYFIT_EXAMPLES", "0"))
+settings.register_profile(
+    "polyfit",
+    max_examples=_examples or 150,
+    derandomize=not _examples,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("polyfit")
+
+
+@pytest.fixture
+def reference():
+    folder = os.environ.get("POLYFIT_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("POLYFIT_REFERENCE_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run a command in an empty folder, and check its exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def call(*words, status=0, stdin=None):
+        result = CliRunner().invoke(
+            main, list(map(str, words)), input=stdin, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    return call
+
+
+@pytest.fixture
+def write(tmp_path):
+    def call(content, name="data.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return call
+
+
+@pytest.fixture
+def points(write):
+    """A clean CSV file of the given columns."""
+
+    def call(x, y, **more):
+        columns = {"x": x, "y": y, **more}
+        rows = (
+            ",".join(repr(float(v)) for v in row) for row in zip(*columns.values(), strict=True)
+        )
+        return write("\n".join([",".join(columns), *rows]) + "\n")
+
+    return call
+
+
+def latest(name=""):
+    return Path("results/latest") / name
+
+
+def flat(text):
+    """Output without its line breaks."""
+    return " ".join(text.split())
