@@ -43,11 +43,28 @@ def for_fit(layout: Layout, x: str | None, y: str | None, y_err: str | None) -> 
         raise Unreadable(
             f"it has {len(layout.numeric)} numeric columns: {listing(layout)}. Choose with {flags}."
         )
+    if len(open_roles) == 2 and layout.holds_dates(left[1]):
+        left.reverse()
     chosen.update({role: at(layout, k) for role, k in zip(open_roles, left, strict=False)})
     columns = [chosen[role] for role in asked if role in chosen]
     if len({column.position for column in columns}) < len(columns):
         raise Unreadable(f"one column is chosen twice. The numeric columns are {listing(layout)}.")
     return columns
+
+
+def for_prediction(layout: Layout, name: str) -> list[Column]:
+    """The column that the model was fitted with, or else the only one."""
+    if found := by_name(layout, name):
+        return [found]
+    if layout.filled == 1 or (layout.numeric == [layout.filled - 1] and not any(layout.cells(0))):
+        return [at(layout, layout.numeric[0])]
+    unnamed = [column for k in layout.numeric if (column := at(layout, k)).name == name]
+    if not unnamed:
+        raise Unreadable(
+            f"there is no column {quoted(name)}. The numeric columns are {listing(layout)}. Name "
+            f"one so, or give a file of one column."
+        )
+    return unnamed
 
 
 def at(layout: Layout, position: int) -> Column:

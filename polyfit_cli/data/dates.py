@@ -45,6 +45,11 @@ def days_since(times: Any, origin: str) -> Floats:
     return days
 
 
+def as_text(days: Floats, origin: str) -> Any:
+    seconds = np.clip(days * 86400, -1e15, 1e15).round().astype("timedelta64[s]")
+    return np.datetime_as_string(np.datetime64(origin) + seconds, unit="auto")
+
+
 def first(times: Any) -> str:
     return str(np.datetime_as_string(times.min(), unit="auto"))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from polyfit_cli.data.cells import is_damaged_value, is_missing, is_value
+from polyfit_cli.data.cells import DATE, is_damaged_value, is_missing, is_value
 from polyfit_cli.data.header import Header, find_headers
 from polyfit_cli.data.records import SPACES, Record, split_lines
 
@@ -21,9 +21,14 @@ class Layout:
     numeric: list[int]  # the columns that hold numbers or dates
     headers: list[Header]  # the likeliest first
     rows: list[Record]  # the sample's rows of data
+    passed_over: list[int]  # lines of numbers above the table, which do not fit it
 
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows if column < len(row.cells)]
+
+    def holds_dates(self, column: int) -> bool:
+        values = [cell for cell in self.cells(column) if is_value(cell)]
+        return 2 * sum(bool(DATE.fullmatch(cell)) for cell in values) > len(values)
 
 
 class Pattern(NamedTuple):
@@ -65,22 +70,26 @@ def find_layout(records: Sequence[Record], missing: frozenset[str], spaced: bool
         for k in range(width)
         if not pattern.text[k] and any(is_value(row.cells[k]) for row in pattern.rows)
     ]
-    start = records.index(pattern.rows[0])
+    start = next(
+        k for k, r in enumerate(records) if r is pattern.rows[0] or _is_row(r, numeric, width)
+    )
     for index in reversed(range(start)):
         if _is_data(records, index, numeric, width, missing):
             start = index
         elif not (records[index].comment or records[index].is_filler):
-            # Text in the middle of the numbers is an error, and not the end of a title.
-            earlier = [k for k in range(index) if _is_row(records[k], numeric)]
-            if not earlier or earlier[-1] != index - 1:
-                break
+            break
+    passed_over = [
+        r.line
+        for r in records[:start]
+        if r.filled > 1 and _is_row(r, range(r.filled), len(r.cells))
+    ]
     rows = [row for row in records[start:] if not (row.comment or row.is_filler)]
     filled = Counter(row.filled for row in pattern.rows).most_common(1)[0][0]
     widths = {len(row.cells) for row in rows}
     headers = find_headers(records[:start], range(max(numeric) + 1, width + 1), widths, spaced)
     if headers and headers[0].fits:
         width = max(width, len(headers[0].names))
-    return Layout(records[start].line, width, filled, numeric, headers, rows)
+    return Layout(records[start].line, width, filled, numeric, headers, rows, passed_over)
 
 
 def _pattern(records: Sequence[Record], missing: frozenset[str]) -> Pattern | None:
@@ -109,11 +118,9 @@ def _pattern(records: Sequence[Record], missing: frozenset[str]) -> Pattern | No
     return Pattern(kind[1], kind[0], groups[kind])
 
 
-def _is_row(record: Record, numeric: list[int]) -> bool:
+def _is_row(record: Record, numeric: Sequence[int], width: int) -> bool:
     cells = record.cells
-    return (
-        not record.comment and len(cells) > numeric[-1] and all(is_value(cells[k]) for k in numeric)
-    )
+    return not record.comment and len(cells) == width and all(is_value(cells[k]) for k in numeric)
 
 
 def _is_data(
@@ -130,7 +137,10 @@ def _is_data(
             all(cells) or _under_a_header(records, index, numeric)
         )
     if all(is_value(cell) or is_damaged_value(cell) for cell in present):
-        return len(record.cells) >= width or all(map(is_value, present))
+        whole = len(record.cells) >= width or all(map(is_value, present))
+        return whole or (
+            _under_a_header(records, index, numeric) and not any(map(str.isalpha, present[0]))
+        )
     whole = len(record.cells) == width and any(map(is_value, present))
     first_is_value = is_value(record.cells[0])
     return whole and (first_is_value or _under_a_header(records, index, numeric))

@@ -13,7 +13,7 @@ import numpy as np
 
 from polyfit_cli import encoding, limits
 from polyfit_cli.core.arrays import Ints
-from polyfit_cli.data.cells import DATE, Style, find_style, is_value
+from polyfit_cli.data.cells import Style, find_style
 from polyfit_cli.data.columns import Column, Unreadable
 from polyfit_cli.data.layout import SAMPLE_LINES, Layout, find_delimiter, find_layout
 from polyfit_cli.data.records import SPACES, split_lines
@@ -177,14 +177,12 @@ def _rows(layout: Layout | None, options: Options) -> Rows:
     columns = options.choose(layout)
     styles: list[Style | None] = []
     for column in columns:
-        cells = layout.cells(column.position)
-        values = [cell for cell in cells if is_value(cell)]
-        dated = 2 * sum(bool(DATE.fullmatch(cell)) for cell in values) > len(values)
+        dated = layout.holds_dates(column.position) if options.dates is None else options.dates
         others = (cell for k in layout.numeric for cell in layout.cells(k))
-        if not styles and (dated if options.dates is None else options.dates):
+        if dated and not styles:
             styles.append(None)
         else:
-            styles.append(find_style(cells, others, options.decimal))
+            styles.append(find_style(layout.cells(column.position), others, options.decimal))
     return Rows(layout, columns, styles, options.marks)
 
 
@@ -209,6 +207,11 @@ def _finish(rows: Rows) -> Table:
         warnings.append(
             f"Skipped {_count(sorted(skipped), 'row')} with a missing value: "
             f"{_lines(sorted(skipped))}."
+        )
+    if above := rows.layout.passed_over:
+        warnings.append(
+            f"Left out {_count(above, 'line')} of numbers above the table, in another layout: "
+            f"{_lines(above)}."
         )
     if footer := [fault.line for fault in rows.footer]:
         warnings.append(

@@ -1,6 +1,5 @@
 """The cells of a spreadsheet, as the records that a text file would give."""
 
-import warnings
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -14,11 +13,12 @@ from polyfit_cli.errors import quoted
 def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, Iterator[Record]]]:
     """The wanted sheet, or else each sheet in turn."""
     try:
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            book = CalamineWorkbook.from_filelike(file)
+        book = CalamineWorkbook.from_filelike(file)
         names = [sheet.name for sheet in book.sheets_metadata]
         for name in names if wanted is None else [_find(names, wanted)]:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             yield name, (_record(line, row) for line, row in enumerate(rows, 1))
     except CalamineError as error:
         raise Unreadable(

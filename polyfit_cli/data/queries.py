@@ -1,0 +1,68 @@
+"""The values at which a model is asked to predict: typed, or from a file."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.data import columns, dates
+from polyfit_cli.data.cells import DATE, Style
+from polyfit_cli.data.table import Options, read_table
+from polyfit_cli.errors import PolyfitError, quoted
+
+
+class Wanted(NamedTuple):
+    name: str  # of the model's column
+    date_origin: str | None = None
+    date_format: str | None = None
+
+
+def typed(words: Sequence[str], wanted: Wanted) -> Floats:
+    values = np.empty(len(words))
+    for k, word in enumerate(words):
+        try:
+            values[k] = _typed(word.strip(), wanted)
+        except dates.BadDate as fault:
+            raise PolyfitError(f"{fault} Or write the date as 2024-03-31.") from None
+        except ValueError:
+            kind = "a date or a number of days" if wanted.date_origin else "a number, such as -3.5"
+            raise PolyfitError(f"{quoted(word)} is not {kind}.") from None
+    return values
+
+
+def from_file(path: str, wanted: Wanted) -> tuple[Floats, list[str]]:
+    """The values in the model's column, and the warnings from reading them."""
+    options = Options(
+        path,
+        partial(columns.for_prediction, name=wanted.name),
+        dates=None if wanted.date_origin else False,
+    )
+    table = read_table(options)
+    (values,) = table.values
+    if values.dtype == object:
+        try:
+            values = _days(values, wanted)
+        except dates.BadDate as fault:
+            raise options.fault(fault, table.lines[fault.index]) from None
+    return values, table.warnings
+
+
+def _typed(word: str, wanted: Wanted) -> float:
+    if wanted.date_origin and (wanted.date_format or DATE.fullmatch(word)):
+        try:
+            return float(_days([word], wanted)[0])
+        except dates.BadDate:
+            if DATE.fullmatch(word):
+                raise
+    return Style(".", grouped=False).read(word)
+
+
+def _days(cells: Any, wanted: Wanted) -> Floats:
+    """Dates may be written as the fitted file wrote them, or in any way that is not ambiguous."""
+    try:
+        times = dates.parse(cells, wanted.date_format)[0]
+    except dates.BadDate:
+        times = dates.parse(cells, None)[0]
+    return dates.days_since(times, str(wanted.date_origin))
