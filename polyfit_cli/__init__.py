@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Any
 from polyfit_cli.errors import PolyfitError
 
 if TYPE_CHECKING:
-    from polyfit_cli.experiment.api import run
+    from polyfit_cli.experiment.api import fit, run
     from polyfit_cli.results.model import Model
+    from polyfit_cli.results.model_file import load
     from polyfit_cli.results.results import Results
 
 __version__ = "0.1.0"
-__all__ = ["Model", "PolyfitError", "Results", "run"]
+__all__ = ["Model", "PolyfitError", "Results", "fit", "load", "run"]
 
 _HOMES = {
     "run": "experiment.api",
+    "fit": "experiment.api",
+    "load": "results.model_file",
     "Model": "results.model",
     "Results": "results.results",
 }

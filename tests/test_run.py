@@ -151,6 +151,7 @@ def test_init_overwrites_nothing(cli):
     cli("init")
     assert Path("configs/noise.yaml").read_text() == "mine"
     assert {p.name for p in Path("configs").iterdir()} == {p.name for p in CONFIGS.iterdir()}
+    assert "Selected order 2" in cli("run", "configs/calibration.yaml", "--no-plots").stdout
 
 
 def test_bishops_table(cli, write, reference):

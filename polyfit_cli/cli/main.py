@@ -10,8 +10,11 @@ import click
 
 from polyfit_cli import PolyfitError, __version__
 from polyfit_cli.cli import experiments
+from polyfit_cli.cli.export import export
+from polyfit_cli.cli.fit import fit
 from polyfit_cli.cli.init import init
 from polyfit_cli.cli.messages import complain
+from polyfit_cli.cli.predict import predict
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -52,8 +55,17 @@ def main() -> None:
     \b
     Examples:
       polyfit init && polyfit run configs/overfit.yaml
+      polyfit fit data.csv && polyfit predict results/latest 2.5
     """
 
 
-for command in (experiments.run, experiments.sweep_lambda, experiments.compare_solvers, init):
+for command in (
+    experiments.run,
+    experiments.sweep_lambda,
+    experiments.compare_solvers,
+    fit,
+    predict,
+    export,
+    init,
+):
     main.add_command(command)

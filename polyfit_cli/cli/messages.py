@@ -21,7 +21,20 @@ def complain(kind: str, text: str) -> None:
             break_on_hyphens=False,
         )
         if not os.environ.get("NO_COLOR"):
-            text = click.style(kind, fg="red" if kind == "Error" else "yellow") + text.removeprefix(
-                kind
-            )
+            text = click.style(
+                kind, fg="yellow" if kind == "Warning" else "red"
+            ) + text.removeprefix(kind)
     click.echo(text, err=True)
+
+
+def warn_of_status(status: str) -> None:
+    if status != "optimal":
+        complain(
+            "Warning", f"This model's status is `{status}`, not `optimal`. Its run.json says why."
+        )
+
+
+def fail_check(text: str) -> None:
+    """A check that the user asked for has failed."""
+    complain("Failed", text)
+    click.get_current_context().exit(1)

@@ -17,11 +17,13 @@ from polyfit_cli.spec import writer
 from polyfit_cli.spec.model import Spec
 
 
-def conduct(spec: Spec, *, out: Path, no_plots: bool, dry_run: bool, as_json: bool) -> None:
+def conduct(
+    spec: Spec, *, out: Path, no_plots: bool, dry_run: bool, as_json: bool
+) -> Results | None:
     job = prepare(spec)
     if dry_run:
         click.echo(_plan(job.spec, as_json))
-        return
+        return None
     folder = Folder(out, spec.name, ["polyfit", *sys.argv[1:]])
     with folder.recording(job.spec, job.source), progress_bar() as progress:
         results = execute(job, figures=not no_plots, progress=progress)
@@ -35,6 +37,7 @@ def conduct(spec: Spec, *, out: Path, no_plots: bool, dry_run: bool, as_json: bo
         show([*summary(results), Code([f"Results: {folder.path}"])])
     for warning in folder.record["warnings"]:
         complain("Warning", warning)
+    return results
 
 
 def _plan(spec: Spec, as_json: bool) -> str:

@@ -85,6 +85,10 @@ def _edges(job: Job, grid: Grid, saved: Cell) -> list[str]:
     i, j = np.divmod(chosen[chosen >= 0], len(spec.lambda_))
     orders, lambdas = np.array(spec.order), np.array(spec.lambda_)
     warnings = []
+    if spec.from_file and spec.sample_size == (2,) and len(orders) > 1:
+        warnings.append(
+            "Two rows cannot tell a line from noise. For the line through them, give `order=1`."
+        )
     if len(orders) > 1 and (orders[i] == orders.max()).mean() > 0.5 and orders.max() < limits.ORDER:
         rank = grid.first[n, s].sample.rank(job.features.through_origin, job.top + 1)
         if rank > job.top or lambdas.any():

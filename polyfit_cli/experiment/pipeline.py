@@ -8,13 +8,15 @@ from polyfit_cli.data import drawn
 from polyfit_cli.data.measurements import Measurements
 from polyfit_cli.experiment import tables
 from polyfit_cli.experiment.advice import advise
-from polyfit_cli.experiment.chosen import build_model, saved_cell
+from polyfit_cli.experiment.checks import check
+from polyfit_cli.experiment.chosen import build_model, optimum_at, saved_cell
 from polyfit_cli.experiment.chunk import Outcome, run_chunk
 from polyfit_cli.experiment.coefficients import coefficients
 from polyfit_cli.experiment.gallery import gallery
 from polyfit_cli.experiment.grid import collect, column_names
 from polyfit_cli.experiment.job import Job
 from polyfit_cli.experiment.threads import steady_arithmetic
+from polyfit_cli.results.model import Model
 from polyfit_cli.results.results import Results
 from polyfit_cli.spec.loader import for_rows
 from polyfit_cli.spec.model import FILE_ORDER, Spec
@@ -50,16 +52,29 @@ def execute(
         grid = collect(job, names, outcomes())
         cell = saved_cell(job, grid)
         model = build_model(job, grid, cell) if cell else None
+        found = tables.of_grid(job, grid, cell, model)
+        found["coefficients"] = coefficients(job, grid, cell, model)
+        warnings, checks = advise(job, grid, cell), None
+        if job.source and cell and model:
+            checks, found["residuals"], more = check(job.source, model, optimum_at(job, grid, cell))
+            warnings += more
         return Results(
             spec=job.spec,
-            tables={
-                **tables.of_grid(job, grid, cell, model),
-                "coefficients": coefficients(job, grid, cell, model),
-            },
+            tables=found,
             model=model,
             selected=cell,
             choices=grid.choices,
-            warnings=[*(job.source.warnings if job.source else []), *advise(job, grid, cell)],
+            warnings=[*(job.source.warnings if job.source else []), *warnings],
             source=job.source,
+            checks=checks,
             gallery=gallery(job, grid, cell) if figures else None,
         )
+
+
+def model_only(job: Job) -> tuple[Model | None, list[str]]:
+    """The model and advice that `execute` would give, without the scores that choose nothing."""
+    names = ("status", "gap")
+    with steady_arithmetic(job):
+        grid = collect(job, names, (run_chunk(job, names, chunk) for chunk in job.chunks()))
+        cell = saved_cell(job, grid)
+        return build_model(job, grid, cell) if cell else None, advise(job, grid, cell)

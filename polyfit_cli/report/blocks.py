@@ -48,3 +48,14 @@ def printable(text: str) -> str:
         ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Cf") else char
         for char in text
     )
+
+
+def wrap(pieces: list[str], width: int) -> list[str]:
+    """Lines that break only between pieces."""
+    lines = pieces[:1]
+    for piece in pieces[1:]:
+        if len(lines[-1]) + 1 + len(piece) > width:
+            lines.append(f"    {piece}")
+        else:
+            lines[-1] += f" {piece}"
+    return lines

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from polyfit_cli.report.blocks import Block, Listing, Paragraph, counted, number
+from polyfit_cli.report.fit_summary import data_used, model_found
 from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.results import Results, axis_values, describe, spread
 from polyfit_cli.spec.model import AXES, Spec
@@ -21,12 +22,20 @@ RULES = {
 }
 
 
-def summary(results: Results) -> list[Block]:
-    return [
-        Paragraph(settings(results)),
-        *candidates(results),
-        Paragraph(verdict(results), strong=True),
-    ]
+def summary(results: Results, most: int = ROWS) -> list[Block]:
+    """With about `most` rows of tables."""
+    source, model, checks = results.source, results.model, results.checks
+    if source is None:
+        return [
+            Paragraph(settings(results)),
+            *candidates(results, most),
+            Paragraph(verdict(results), strong=True),
+        ]
+    blocks: list[Block] = [data_used(results, source), Paragraph(settings(results))]
+    if results.varying or not model or model.solver != "direct":
+        blocks += candidates(results, max(4, most - 3 - (model.order if model else 0)))
+    blocks.append(Paragraph(verdict(results), strong=True))
+    return blocks + (model_found(results, model, checks, most - 1) if model and checks else [])
 
 
 def settings(results: Results) -> str:
@@ -36,7 +45,7 @@ def settings(results: Results) -> str:
         f"{name} {_values(spec, name)}" for name in AXES[spec.from_file :] if spec[name]
     )
     if spec.from_file:
-        return f"{axes}; intercept {spec.intercept}."
+        return f"Tried {axes}; intercept {spec.intercept}."
     low, high = spec.domain
     draws = f"{counted(spec.repeats, 'draw')} of {spec.function} on [{low:g}, {high:g}]"
     return f"{spec.name}: {draws}; {axes}."
@@ -65,11 +74,16 @@ def verdict(results: Results) -> str:
     return f"{text}the best lambda has median {middle:.2g}, and 90% lie in {low:.2g} to {high:.2g}."
 
 
-def candidates(results: Results, most: int = ROWS) -> list[Block]:
+def candidates(results: Results, most: int) -> list[Block]:
     """One row for each cell, or else for the best along the axes that do not fit on a screen."""
     spec = results.spec
     cells, notes = _rows(results, most)
     shown = spread(cells, most, results.selected)
+    if results.varying == ["order"] and spec.from_file and results.selected:
+        start = int(
+            np.clip(cells.index(results.selected) - most // 2, 0, max(0, len(cells) - most))
+        )
+        shown = cells[start : start + most]  # the near rivals say more than a spread would
     if len(shown) < len(cells):
         notes.append(f"{len(shown)} of {len(cells):,} rows")
     if spec.repeats > 1:
@@ -132,11 +146,11 @@ def _shown(name: str, value: Any) -> str:
     if isinstance(value, float) and np.isfinite(value):
         if name == "iterations":
             return f"{value:,.0f}"
+        if name == "r2":
+            return f"{round(value, 7) + 0.0:.7f}"
         if name in ("mdl", "aicc", "bic", "log_evidence"):
             return f"{value:.2f}"
-    return number(
-        value, {"r2": 7, "gap": 2, "seconds": 2, "loo_rmse": 4, "residual_sd": 4}.get(name, 3)
-    )
+    return number(value, {"gap": 2, "seconds": 2, "loo_rmse": 4, "residual_sd": 4}.get(name, 3))
 
 
 def _values(spec: Spec, name: str) -> str:

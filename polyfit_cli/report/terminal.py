@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, printable
+from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, printable, wrap
 
 STYLES = {
     "optimal": "green",
@@ -34,16 +34,6 @@ def show(blocks: Iterable[Block]) -> None:
                 console.print(Text(printable(line)), soft_wrap=True)
         else:
             console.print(Text(printable(block.text), "bold" if block.strong else ""))
-
-
-def wrap(pieces: list[str], width: int) -> list[str]:
-    lines = pieces[:1]
-    for piece in pieces[1:]:
-        if len(lines[-1]) + 1 + len(piece) > width:
-            lines.append(f"    {piece}")
-        else:
-            lines[-1] += f" {piece}"
-    return lines
 
 
 def _table(listing: Listing, width: int) -> Table:

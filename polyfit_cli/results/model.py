@@ -1,14 +1,20 @@
 """A fitted polynomial, with all that is needed to predict from it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.curve import Curve
+from polyfit_cli.core.inverse import Shape
 from polyfit_cli.errors import PolyfitError
+from polyfit_cli.results import prediction
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +47,31 @@ class Model:
         values = floats(x, "x")
         return self.curve(values.ravel()).reshape(values.shape)[()]
 
+    def predict(self, x: ArrayLike, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
+        """The curve with its confidence and prediction intervals, as `polyfit predict` gives."""
+        return _frame(prediction.forward(self, floats(x, "x").ravel(), level, extrapolate))
 
-def floats(values: ArrayLike, name: str) -> Floats:
+    def inverse(self, y: ArrayLike, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
+        """The x for each new reading of y, with its interval."""
+        return _frame(prediction.backward(self, floats(y, "y").ravel(), level, extrapolate))
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape(self.curve, *self.x_range)
+
+    @property
+    def range_text(self) -> str:
+        since = f" days since {self.date_origin}" if self.date_origin else ""
+        return f"{self.x_range[0]:.15g} to {self.x_range[1]:.15g}{since}"
+
+
+def _frame(table: dict[str, Any]) -> "DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(table)
+
+
+def floats(values: ArrayLike | None, name: str) -> Floats:
     try:
         array = np.asanyarray(values)
         if array.dtype.kind in "cmM":

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.data.measurements import Measurements
+from polyfit_cli.results.checks import Checks
 from polyfit_cli.results.gallery import Cell, Gallery
 from polyfit_cli.results.model import Model
 from polyfit_cli.spec.model import AXES, Spec
@@ -32,6 +33,7 @@ class Results:
     choices: Ints  # (sample_size, sigma, basis, solver, repeats): into (order, lambda), or -1
     warnings: list[str]
     source: Measurements | None
+    checks: Checks | None
     gallery: Gallery | None
     _frames: dict[str, "DataFrame"] = field(default_factory=dict)
 

@@ -61,11 +61,19 @@ def from_mapping(mapping: Mapping[str, Any]) -> list[Entry]:
 
 
 def from_overrides(overrides: Iterable[str]) -> list[Entry]:
-    return [_override(text) for text in overrides]
+    return [_override(text, f"override {quoted(text)}") for text in overrides]
 
 
-def _override(text: str) -> Entry:
-    source = f"override {quoted(text)}"
+def from_option(key: str, value: str) -> Entry:
+    source = f"--{key.replace('_', '-')}"
+    return (
+        Entry(key, value, source)
+        if KEYS[key].kind.verbatim
+        else _override(f"{key}={value}", source)
+    )
+
+
+def _override(text: str, source: str) -> Entry:
     name, equals, value = text.partition("=")
     if not equals:
         raise PolyfitError(f"{source}: write KEY=VALUE with no spaces, such as `order=0..9`.")

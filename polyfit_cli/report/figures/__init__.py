@@ -12,9 +12,11 @@ from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.coefficients import coefficients
 from polyfit_cli.report.figures.convergence import convergence
 from polyfit_cli.report.figures.errors import error_by
+from polyfit_cli.report.figures.fit import fit
 from polyfit_cli.report.figures.fits import fits
 from polyfit_cli.report.figures.heatmap import heatmap
 from polyfit_cli.report.figures.paths import paths
+from polyfit_cli.report.figures.residuals import residuals
 from polyfit_cli.report.figures.selected import selected
 from polyfit_cli.results.gallery import Gallery
 from polyfit_cli.results.results import Results
@@ -26,6 +28,8 @@ def planned(results: Results, gallery: Gallery) -> dict[str, Drawer]:
     spec, varying = results.spec, results.varying
     tuned = [name for name in ("order", "lambda") if name in varying]
     plan: dict[str, Drawer] = {"fits": fits}
+    if results.checks:
+        plan = {"fit": fit, "residuals": residuals, **plan}
     for name in ("order", "lambda", "sample_size", "sigma"):
         if name in varying:
             plan[f"error-by-{name.replace('_', '-')}"] = partial(error_by, name)

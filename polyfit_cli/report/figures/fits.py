@@ -110,14 +110,15 @@ def backdrop(axes: Axes, gallery: Gallery, limits: tuple[float, float]) -> list[
     ]
 
 
-def points(axes: Axes, x: Floats, y: Floats, label: str = "points") -> Artist:
+def points(axes: Axes, x: Floats, y: Floats, scale: float = 1.0) -> Artist:
     """All the points, or a fixed random share of many with the highest and lowest among them."""
+    label = "points"
     if len(x) > MOST_POINTS:
         label += f" ({MOST_POINTS:,} of {len(x):,})"
         shown = np.random.default_rng(0).choice(len(x), MOST_POINTS, replace=False)
         shown[:2] = y.argmin(), y.argmax()
         x, y = x[shown], y[shown]
-    size, few = float(np.clip(22 / len(x) ** 0.45, 1.6, 5)), len(x) <= 200
+    size, few = float(np.clip(22 * scale / len(x) ** 0.45, 1.6 * scale, 5)), len(x) <= 200
     return axes.plot(
         x,
         y,

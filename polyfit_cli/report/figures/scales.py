@@ -37,7 +37,7 @@ def log_axis(axes: Axes, which: str, low: float, high: float, zero: float | None
     first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
     decades = math.log10(high) - math.log10(low)
     stride = max(1, math.ceil(decades / 7))
-    steps = (1,) if decades > 2.6 else (1, 2, 5) if decades > 0.8 else (1, 1.5, 2, 3, 4, 5, 6, 8)
+    steps = (1,) if decades > 2.6 else (1, 2, 5) if decades > 1.1 else (1, 1.5, 2, 3, 4, 5, 6, 8)
     ticks = [step * 10.0**k for k in range(first, last + 1) if k % stride == 0 for step in steps]
     ticks = [tick for tick in ticks if low <= tick <= high]
     if zero:

@@ -15,7 +15,7 @@ from polyfit_cli.results.results import Results, describe
 from polyfit_cli.spec.solver import Solver
 
 POINTS, TRUTH, FIT, GUIDE, SELECTED = "#333333", "#009E73", "#D55E00", "#777777", "#000000"
-HIGHLIGHT = "#FCF8D5"
+HIGHLIGHT, OUTLIER = "#FCF8D5", "#882255"
 MEASURES = {  # column: its name in a legend, its colour and its marker
     "train_rmse": ("train", "#0072B2", "o"),
     "validation_rmse": ("validation", "#E69F00", "s"),

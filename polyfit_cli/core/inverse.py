@@ -1,0 +1,120 @@
+"""Where a curve rises and falls, and the x at which it takes a given y."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from polyfit_cli.core.arrays import EPS, Bools, Floats, blocks
+from polyfit_cli.core.curve import Curve
+from polyfit_cli.core.sample import BLOCK
+
+NODES = 2049
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A stretch on which the curve is monotonic, tabulated with y ascending."""
+
+    x: Floats
+    y: Floats
+    slack: float  # a y this far past either end is that end, to rounding
+
+    def holds(self, y: Floats) -> Bools:
+        return (y >= float(self.y[0]) - self.slack) & (y <= float(self.y[-1]) + self.slack)
+
+
+@dataclass(frozen=True)
+class Shape:
+    curve: Curve
+    low: float
+    high: float
+
+    @cached_property
+    def inside(self) -> list[Branch]:
+        """The branches over [low, high], from left to right. A flat curve has none."""
+        turns = self._turns[(self._turns > self.low) & (self._turns < self.high)]
+        edges = np.array([self.low, *turns, self.high])
+        rise = np.diff(self.curve(edges))
+        # A pause, as x^3 makes at 0, is not a turn.
+        moving = np.flatnonzero(np.abs(rise) > self._slack)
+        if not moving.size:
+            return []
+        turning = moving[1:][np.diff(np.sign(rise[moving])) != 0]
+        ends = [self.low, *edges[turning], self.high]
+        return [self._branch(np.linspace(a, b, NODES)) for a, b in pairwise(ends)]
+
+    @cached_property
+    def outside(self) -> list[Branch]:
+        """The curve's continuation on each side of the range, as far as its next turn."""
+        branches = []
+        for end, side in ((self.low, -1), (self.high, 1)):
+            beyond = side * (self._turns - end)
+            reach = beyond[beyond > 1e-9 * self.curve.features.half].min(
+                initial=1e15 * self.curve.features.half
+            )
+            x = end + side * np.append(
+                0, np.geomspace(1e-10 * self.curve.features.half, reach, NODES)
+            )
+            branches.append(self._branch(x[np.isfinite(self.curve(x))]))
+        return branches
+
+    @property
+    def turning_points(self) -> list[float]:
+        return [float(branch.x.max()) for branch in self.inside[:-1]]
+
+    def slope(self, x: Floats) -> Floats:
+        return self._derivative(x)
+
+    def solve(self, branch: Branch, y: Floats) -> Floats:
+        """Newton's method from the table, halving the bracket wherever a step would leave it."""
+        found = np.empty(len(y))
+        for rows in blocks(len(y), BLOCK):
+            goal = np.clip(y[rows], branch.y[0], branch.y[-1])
+            k = np.clip(np.searchsorted(branch.y, goal), 1, len(branch.y) - 1)
+            under, over = branch.x[k - 1], branch.x[k]
+            share = np.nan_to_num((goal - branch.y[k - 1]) / (branch.y[k] - branch.y[k - 1]))
+            x = under + np.clip(share, 0, 1) * (over - under)
+            for _ in range(80):
+                miss = self.curve(x) - goal
+                under, over = np.where(miss < 0, x, under), np.where(miss > 0, x, over)
+                newton = x - miss / self.slope(x)
+                within = (newton - under) * (newton - over) <= 0
+                # The step after one this small would be below rounding.
+                settled = (
+                    abs(newton - x) <= 1e-11 * self.curve.features.half + 4 * EPS * abs(x)
+                ) | (miss == 0)
+                x = np.where(within, newton, np.where(settled, x, (under + over) / 2))
+                if settled.all():
+                    break
+            found[rows] = x
+        return found
+
+    @cached_property
+    def _derivative(self) -> Curve:
+        features, series = self.curve.features, self.curve.chebyshev
+        if features.through_origin:
+            series = np.asarray(chebyshev.chebmul([features.centre, features.half], series), float)
+        plain = replace(features, through_origin=False)
+        return Curve(
+            plain,
+            np.asarray(chebyshev.chebder(series), float) / features.unit / features.half,
+            self.curve.covariance_factor,
+        )
+
+    @cached_property
+    def _turns(self) -> Floats:
+        series, features = self._derivative.chebyshev, self.curve.features
+        roots = chebyshev.chebroots(chebyshev.chebtrim(series, EPS * np.abs(series).max()))
+        return np.sort(features.centre + features.half * roots.real[np.abs(roots.imag) < 1e-7])
+
+    @cached_property
+    def _slack(self) -> float:
+        return 16 * EPS * float(np.abs(self.curve.chebyshev).sum())
+
+    def _branch(self, x: Floats) -> Branch:
+        y = self.curve(x)
+        direction = 1 if y[-1] >= y[0] else -1
+        return Branch(x[::direction], np.maximum.accumulate(y[::direction]), self._slack)

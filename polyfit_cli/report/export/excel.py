@@ -1,0 +1,63 @@
+"""A spreadsheet formula of the x in cell A1."""
+
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import polynomial
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.powers import exact_powers
+from polyfit_cli.report.equation import round_centre
+from polyfit_cli.report.export.statement import Export, largest_error, statement
+from polyfit_cli.results.model import Model
+
+NESTING = 60  # a spreadsheet allows 64 levels
+
+
+def excel_formula(model: Model) -> Export:
+    """Horner's rule in a centred, scaled x; a sum of cosines at orders where that loses digits."""
+    features, series = model.curve.features, model.curve.chebyshev
+    centre, half = round_centre(features.centre, features.half), float(f"{features.half:.2g}")
+    c = _kept(exact_powers(features, [series], centre, half))
+    if len(c) <= NESTING and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / features.unit:
+        u = _mapped(centre, half)
+        text = f"+{u}*(".join(map(_literal, c)) + ")" * (len(c) - 1)
+
+        def evaluate(x: Floats) -> Any:
+            return polynomial.polyval((x - centre) / half, c)
+
+    else:
+        c, (centre, half) = (
+            _kept(series / features.unit),
+            _kept(np.array([features.centre, features.half])).tolist(),
+        )
+        degrees = np.arange(len(c))
+        # At the ends of the range, rounding may push the mapped x past 1, where ACOS fails.
+        u = _mapped(centre, half)
+        angle = f"ACOS(IF(ABS({u})<1.000001,MAX(-1,MIN(1,{u})),NA()))"
+        arrays = (",".join(map(_literal, values.tolist())) for values in (c, degrees))
+        text = "SUMPRODUCT({{{}}},COS({{{}}}*{}))".format(*arrays, angle)
+
+        def evaluate(x: Floats) -> Any:
+            return np.cos(np.arccos(np.clip((x - centre) / half, -1, 1))[:, None] * degrees) @ c
+
+    error = largest_error(model, lambda x: evaluate(x) * (x if features.through_origin else 1.0))
+    formula = f"=A1*({text})" if features.through_origin else f"={text}"
+    return Export(
+        formula + "\n",
+        error,
+        "\n".join([*statement(model, error), "The formula reads x from cell A1."]),
+    )
+
+
+def _mapped(centre: float, half: float) -> str:
+    return f"(A1{'+' if centre < 0 else '-'}{_literal(abs(centre))})/{_literal(half)}"
+
+
+def _literal(value: float) -> str:
+    return f"{value:.15G}"
+
+
+def _kept(values: Floats) -> Floats:
+    """The 15 digits that a spreadsheet keeps of a number typed into it."""
+    return np.array([float(_literal(value)) for value in values])

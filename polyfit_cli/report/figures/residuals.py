@@ -1,0 +1,57 @@
+"""The residuals against x, and against what normal noise would give."""
+
+from statistics import NormalDist
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from polyfit_cli.report.figures import style
+from polyfit_cli.report.figures.fit import ring_outliers
+from polyfit_cli.report.figures.fits import points
+from polyfit_cli.results.gallery import Gallery
+from polyfit_cli.results.results import Results
+
+
+def residuals(results: Results, gallery: Gallery) -> Figure:
+    checks, source = results.checks, results.source
+    assert checks is not None and source is not None
+    note = (
+        "A good fit leaves no pattern on the left, and normal noise follows the line on the right."
+    )
+    figure, (by_x, quantiles) = style.canvas("Residuals", note, columns=2, left=1.25, across=1.25)
+    x_name, y_name = style.names(results)
+    name = (
+        f"residual in {style.label(y_name, 32)}"
+        if source.sample.y_err is None
+        else "residual / y_err"
+    )
+    by_x.axhline(0, color=style.FIT, lw=1.4)
+    handles = [
+        points(by_x, source.sample.x[0], checks.residuals, scale=1.4),
+        *ring_outliers(by_x, results, checks.residuals),
+    ]
+    by_x.set(xlabel=x_name.replace(" (days", "\n(days"), ylabel=name)
+    by_x.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+
+    # Of many points, the ranks that are drawn crowd towards the tails, where faults show.
+    ordered = np.sort(checks.residuals)
+    n = len(ordered)
+    tail = np.geomspace(1, max(1, n // 2), 300).astype(int) - 1
+    ranks = (
+        np.arange(n) if n <= 1000 else np.unique([*tail, *(n - 1 - tail), *range(0, n, n // 400)])
+    )
+    expected = np.array([NormalDist().inv_cdf((k + 0.625) / (n + 0.25)) for k in ranks.tolist()])
+    first, middle, third = np.quantile(ordered[:: 1 + n // 100_000], [0.25, 0.5, 0.75])
+    points(quantiles, expected, ordered[ranks], scale=1.4)
+    handles += quantiles.plot(
+        expected,
+        middle + expected * (third - first) / 1.349,
+        color=style.GUIDE,
+        lw=1.4,
+        ls="--",
+        label="normal noise",
+    )
+    quantiles.set(xlabel="normal quantile", ylabel=name)
+    style.legend_above(figure, handles)
+    return figure

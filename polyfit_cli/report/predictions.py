@@ -1,0 +1,47 @@
+"""Predictions as a table for a person, or as CSV for a program."""
+
+import math
+import sys
+
+import numpy as np
+
+from polyfit_cli.data.dates import as_text
+from polyfit_cli.report.blocks import Listing, number
+from polyfit_cli.report.csv_text import csv_pieces
+from polyfit_cli.results.model import Model
+from polyfit_cli.results.results import Table
+
+TABLE_ROWS = 1_000  # more than this is for a program, even on a terminal
+
+
+def print_predictions(model: Model, table: Table, level: float, *, as_csv: bool) -> None:
+    if model.date_origin:
+        table = {**table, "date": as_text(table["x"], model.date_origin)}
+    if as_csv or len(table["x"]) > TABLE_ROWS:
+        sys.stdout.buffer.writelines(csv_pieces(table))
+        return
+    from polyfit_cli.report.terminal import show
+
+    given, answer, *_ = table
+    rows = []
+    for k, error in enumerate(table["std_error"].tolist()):
+        # Enough digits to show the error's first three.
+        ratio = abs(float(table[answer][k])) / error if 0 < error < math.inf else 1e7
+        digits = {given: 12, "std_error": 3}
+        usual = int(np.clip(math.log10(max(ratio, 1)) + 4, 4, 15))
+        rows.append(
+            [number(column[k].item(), digits.get(name, usual)) for name, column in table.items()]
+        )
+    if given == "x":
+        caption = f"{level * 100:g}% intervals: ci for the curve, pi for a new reading"
+    else:
+        caption = f"{level * 100:g}% interval for the x of one new reading"
+    show(
+        [
+            Listing(
+                list(table),
+                rows,
+                caption=caption + "; sigma is estimated" * (not model.sigma_known),
+            )
+        ]
+    )
