@@ -21,7 +21,10 @@ class Method(NamedTuple):
 
 _STOPPING = ("max_iter", "tol", "stop")
 _FIXED = ("step", *_STOPPING)
+_BATCHED = ("step", "batch_size", *_STOPPING)
 _SHRINKING = ("step", "shrink", *_STOPPING)
+
+MINE = "mine"  # the function that --mine names, which no spec can ask for
 
 METHODS = {
     "direct": Method("The closed form, computed stably. The others are measured against it."),
@@ -37,4 +40,6 @@ METHODS = {
     "cg-fixed": Method("Conjugate gradient with a fixed step.", _FIXED),
     "cg-backtracking": Method("Conjugate gradient with a backtracking step.", _SHRINKING),
     "pcg": Method("Conjugate gradient, preconditioned by the Chebyshev basis.", _STOPPING),
+    "sgd": Method("Stochastic gradient descent on shuffled batches.", _BATCHED),
+    "adam": Method("Adam, on the same batches.", _BATCHED),
 }

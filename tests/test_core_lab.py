@@ -44,7 +44,7 @@ def test_lambda():
 
 def test_solvers():
     metrics = run("solvers", repeats=100).metrics.set_index("solver")
-    assert set(metrics.status) == {"optimal"}
+    assert set(metrics.status[~metrics.index.str.match("sgd|adam")]) == {"optimal"}
     steps = metrics.iterations[["gd", "gd-exact", "nesterov", "cg-fixed", "cg", "pcg"]]
     assert list(steps) == near(25_000, 12_500, 3_300, 560, 7, 6)
     assert 0.8 * 600 <= run("solvers", solver="cg-backtracking").metrics.iterations[0] <= 1.2 * 900

@@ -113,7 +113,7 @@ def test_name_cannot_leave_the_folder_and_runs_never_share_one(cli):
     [
         (
             ["sweep-lambda", "order=2..5", "repeats=5"],
-            "fits error-by-order error-by-lambda heatmap coefficients selected",
+            "fits error-by-order error-by-lambda heatmap coefficients selected bias-variance",
         ),
         (["compare-solvers", "order=1", "figure_format=svg"], "fits convergence paths"),
         (

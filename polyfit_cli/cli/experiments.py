@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from polyfit_cli.cli.messages import fail_check
 from polyfit_cli.cli.options import run_options
 
 if TYPE_CHECKING:
@@ -52,8 +53,13 @@ def sweep_lambda(words: tuple[str, ...], **options: Any) -> None:
 
 @click.command()
 @_words
+@click.option(
+    "--mine",
+    metavar="FILE.py:FUNCTION",
+    help="Check your own function (X, y, lam) -> weights; exit 1 unless it is optimal.",
+)
 @run_options
-def compare_solvers(words: tuple[str, ...], **options: Any) -> None:
+def compare_solvers(words: tuple[str, ...], mine: str | None, **options: Any) -> None:
     """Run a spec with every solver, and measure each against the optimum.
 
     Without SPEC it runs the bundled solvers.yaml. A SPEC with one solver gets that file's list.
@@ -61,10 +67,15 @@ def compare_solvers(words: tuple[str, ...], **options: Any) -> None:
     \b
     Example:
       polyfit compare-solvers order=1
+      polyfit compare-solvers --mine my_solver.py:ridge
     """
+    from polyfit_cli.cli.mine import Mine
     from polyfit_cli.cli.session import conduct
 
-    conduct(_sweeping("solver", "solvers.yaml", words), **options)
+    spec = _sweeping("solver", "solvers.yaml", words)
+    results = conduct(spec, mine=None if mine is None else Mine(mine), **options)
+    if results and results.mine_fault:
+        fail_check(results.mine_fault)
 
 
 def _sweeping(key: str, config: str, words: tuple[str, ...]) -> "Spec":

@@ -2,14 +2,17 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from polyfit_cli.cli.messages import complain
+from polyfit_cli.cli.mine import Mine
 from polyfit_cli.experiment.pipeline import execute, prepare
 from polyfit_cli.report.blocks import Code, counted
 from polyfit_cli.report.folder import Folder
+from polyfit_cli.report.markdown import report
 from polyfit_cli.report.progress import progress_bar
 from polyfit_cli.report.summary import summary
 from polyfit_cli.results.results import Results
@@ -18,17 +21,21 @@ from polyfit_cli.spec.model import Spec
 
 
 def conduct(
-    spec: Spec, *, out: Path, no_plots: bool, dry_run: bool, as_json: bool
+    spec: Spec, *, out: Path, no_plots: bool, dry_run: bool, as_json: bool, mine: Mine | None = None
 ) -> Results | None:
-    job = prepare(spec)
+    job = prepare(spec) if mine is None else prepare(spec).with_mine(mine)
     if dry_run:
         click.echo(_plan(job.spec, as_json))
         return None
     folder = Folder(out, spec.name, ["polyfit", *sys.argv[1:]])
     with folder.recording(job.spec, job.source), progress_bar() as progress:
         results = execute(job, figures=not no_plots, progress=progress)
+        if mine and mine.fault:
+            results = replace(results, mine_fault=mine.fault)
         folder.save_numbers(results)
-        _draw(results, folder)
+        figures = _draw(results, folder)
+        text = report(results, folder.record["warnings"], figures)
+        folder.write("report.md", [text.encode(errors="backslashreplace")])
     if as_json:
         click.echo(folder.json, nl=False)
     else:

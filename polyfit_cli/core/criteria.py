@@ -34,6 +34,16 @@ def aicc(rss: Floats, dof: Floats, n: int) -> Floats:
     return _misfit(rss, dof, n) + 2 * k + 2 * k * (k + 1) / _spare(n - k - 1)
 
 
+def log_evidence(twice_loss: Floats, log_volume: Floats, n: int, sigma: float | None) -> Floats:
+    """ln N(y; 0, sigma^2 (I + XX' / lambda)): ridge read as the prior w ~ N(0, sigma^2 / lambda).
+
+    An unknown sigma takes the value that makes this largest.
+    """
+    variance = twice_loss / n if sigma is None else sigma**2
+    twice: Floats = n * np.log(2 * np.pi * variance) + log_volume + twice_loss / variance
+    return -twice / 2
+
+
 def residual_sd(rss: Floats, dof: Floats, n: int) -> Floats:
     return np.sqrt(rss / _spare(n - dof))
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from polyfit_cli.core import criteria
 from polyfit_cli.core.arrays import EPS, Floats, Ints, blocks, squares
+from polyfit_cli.core.filters import Filter
 from polyfit_cli.core.fit import Fit
 from polyfit_cli.core.leverage import leave_one_out
 from polyfit_cli.core.optimum import Optimum
 from polyfit_cli.core.reduction import Reduced, reduce
 from polyfit_cli.core.sample import BLOCK, Sample
-from polyfit_cli.core.selection import choose
+from polyfit_cli.core.selection import as_cost, choose
 from polyfit_cli.core.status import Status
 
 ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
@@ -40,7 +41,7 @@ class Scores:
         status = self.fit.status
         if status[0].size == 1:
             return np.where(status.ravel() == Status.diverged, -1, 0)
-        score = self.column(name)
+        score = as_cost(name, self.column(name))
         if name.endswith("_rmse"):
             score = np.maximum(score, self._rmse(100 * self._rounding_rss))
         trusted = self.optimum.status != Status.inaccurate
@@ -120,6 +121,17 @@ class Scores:
     @property
     def bic(self) -> Floats:
         return criteria.bic(self._floored_rss, self.optimum.dof, self.sample.rows)
+
+    @cached_property
+    def log_evidence(self) -> Floats:
+        best, free = self.optimum, self.optimum.basis.free_intercept
+        twice_loss = np.maximum(best.rss + best.penalty, self._rounding_rss)
+        # A free intercept has a flat prior. Integrating it out uses up one point.
+        volume = best.gather(Filter.log_volume) + free * np.log(best.reduced.r[:, :1, :1] ** 2)
+        value = criteria.log_evidence(twice_loss, volume, self.sample.rows - free, self.sigma)
+        if self.sample.y_err is not None:
+            value -= np.log(self.sample.y_err).sum()
+        return self._at_optimum(np.where(best.lambdas > 0, value, np.nan))
 
     @property
     def r2(self) -> Floats:

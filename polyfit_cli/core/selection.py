@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.arrays import Bools, Floats, Ints
 
 TIE = 1e-12  # scores that agree this closely, relative to their size, differ only by rounding
 
 
-def choose(score: Floats, trusted: np.ndarray, orders: Ints, lambdas: Floats) -> Ints:
+def as_cost(name: str, score: Floats) -> Floats:
+    """The named score, turned so that lower is better."""
+    return -score if name == "log_evidence" else score
+
+
+def choose(score: Floats, trusted: Bools, orders: Ints, lambdas: Floats) -> Ints:
     """Each draw's best cell, as an index into the flattened (orders, lambdas), or -1 for none.
 
     The lowest score wins, and a tie goes to the lowest order, then the largest lambda.

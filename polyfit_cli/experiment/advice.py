@@ -6,6 +6,7 @@ from polyfit_cli import limits
 from polyfit_cli.core.status import OPTIMAL_GAP, Status
 from polyfit_cli.experiment.grid import Grid
 from polyfit_cli.experiment.job import Job
+from polyfit_cli.methods import METHODS
 from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.results import describe
 from polyfit_cli.spec.model import AXES, Spec
@@ -14,6 +15,8 @@ from polyfit_cli.spec.model import AXES, Spec
 def advise(job: Job, grid: Grid, saved: Cell | None) -> list[str]:
     spec = job.spec
     worst = grid.columns["status"].max(axis=-1)
+    if job.mine:
+        worst[..., -1] = Status.optimal  # it gets a verdict of its own
     direct = np.array([solver.name == "direct" for solver in spec.solver])
     warnings = [
         _explain(spec, grid, status, np.argwhere(cells))
@@ -43,7 +46,7 @@ def _explain(spec: Spec, grid: Grid, status: Status, cells: np.ndarray) -> str:
     names = [name for name, length in zip(AXES, spec.shape, strict=True) if length > 1]
     where = describe(spec, example, names or ["order", "solver"])
     where = where if len(cells) == 1 else f"{len(cells):,} cells, such as {where}"
-    gap = np.fmax.reduce(grid.columns["gap"][example])
+    gap, solver = np.fmax.reduce(grid.columns["gap"][example]), spec.solver[example[5]]
     if status == Status.min_norm:
         text = (
             "lambda is 0 and there are more weights than distinct x, so this is the fit of "
@@ -54,6 +57,12 @@ def _explain(spec: Spec, grid: Grid, status: Status, cells: np.ndarray) -> str:
             f"the solver stopped at a gap of {gap:.2g}, and the optimum means {OPTIMAL_GAP:g}. "
             "Use `stop: gap` with the default `tol`; if you did, rounding stalled it, so try "
             "`basis: chebyshev`."
+        )
+    elif status == Status.max_iter and "batch_size" in METHODS[solver.name].settings:
+        text = (
+            f"the iterations ran out at a gap of {gap:.2g}. The noise of small batches keeps it "
+            f"from the "
+            "optimum: raise `batch_size`, or lower `step` and raise `max_iter`."
         )
     elif status == Status.max_iter:
         text = (
@@ -68,7 +77,7 @@ def _explain(spec: Spec, grid: Grid, status: Status, cells: np.ndarray) -> str:
                 f"the step is too large. The largest stable step is {limit:.3g}; set `step` below "
                 f"it, or leave it out."
             )
-    elif spec.solver[example[5]].name == "direct":
+    elif solver.name == "direct":
         text = (
             "rounding may have spoiled this fit, because the points barely determine it. Lower "
             "the order, raise lambda, or use `basis: chebyshev`."

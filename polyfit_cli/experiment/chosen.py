@@ -6,6 +6,7 @@ from polyfit_cli.core import criteria
 from polyfit_cli.core.arrays import squares
 from polyfit_cli.core.estimate import Estimate, estimate
 from polyfit_cli.core.optimum import Optimum
+from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
 from polyfit_cli.experiment.grid import Grid
 from polyfit_cli.experiment.job import Job
@@ -43,6 +44,10 @@ def saved_cell(job: Job, grid: Grid) -> Cell | None:
 def optimum_at(job: Job, grid: Grid, cell: Cell) -> Optimum:
     n, s, b, i, j, _ = cell
     return job.optimum(grid.first[n, s].reduced, b, slice(i, i + 1), slice(j, j + 1))
+
+
+def problem_at(job: Job, grid: Grid, cell: Cell) -> Problem:
+    return job.problems(grid.first[cell[0], cell[1]].sample, optimum_at(job, grid, cell))[0]
 
 
 def estimate_at(job: Job, grid: Grid, cell: Cell, optimum: Optimum, *, exact: bool) -> Estimate:

@@ -17,7 +17,7 @@ from polyfit_cli.core.solvers.solve import solve
 from polyfit_cli.data import drawn, streams
 from polyfit_cli.experiment.job import Chunk, Job
 from polyfit_cli.experiment.threads import steady_arithmetic
-from polyfit_cli.spec.solver import Solver
+from polyfit_cli.spec.solver import Solver, descents
 
 FAN = 20  # the repeats whose curves are kept for a figure
 
@@ -104,16 +104,14 @@ def _fits(
     job: Job, solvers: Sequence[Solver], sample: Sample, optimum: Optimum
 ) -> Iterator[tuple[int, Fit | Optimum]]:
     """Each solver's position and fit. Solvers that differ only in max_iter share one descent."""
-    descents: dict[Solver, list[int]] = {}
-    for v, solver in enumerate(solvers):
-        descents.setdefault(solver.descent, []).append(v)
-    for descent, members in descents.items():
+    for descent, members in descents(solvers).items():
         if descent.name == "direct":
             yield members[0], optimum
             continue
-        members.sort(key=lambda v: solvers[v].settings.max_iter)
         budgets = [solvers[v].settings.max_iter for v in members]
-        fits = solve(descent.name, descent.settings, budgets, sample, optimum, job.spec.seed)
+        fits = solve(
+            descent.name, descent.settings, budgets, job.problems(sample, optimum), job.mine
+        )
         yield from zip(members, fits, strict=True)
 
 

@@ -6,9 +6,8 @@ import math
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
-from polyfit_cli.experiment.chosen import estimate_at, optimum_at
+from polyfit_cli.experiment.chosen import estimate_at, optimum_at, problem_at
 from polyfit_cli.experiment.grid import Grid
 from polyfit_cli.experiment.job import Job
 from polyfit_cli.results.gallery import Cell, Gallery, Landscape, Panel
@@ -22,7 +21,7 @@ PANELS = 12
 def gallery(job: Job, grid: Grid, saved: Cell | None) -> Gallery:
     spec, focus = job.spec, saved or (0,) * len(AXES)
     n, s, b, i, j, v = focus
-    first = grid.first[n, s]
+    first, least = grid.first[n, s], int(np.argmin(spec.lambda_))
     x = np.linspace(job.features.low, job.features.high, max(400, 5 * job.top))
     return Gallery(
         x=x,
@@ -33,6 +32,10 @@ def gallery(job: Job, grid: Grid, saved: Cell | None) -> Gallery:
             cell[3]: path for cell, path in sorted(first.paths.items()) if cell[:3] == (b, i, j)
         },
         landscape=_landscape(job, grid, focus),
+        fans=[_panel(job, grid, cell, x) for cell in _fan_cells(spec, grid, focus)],
+        curvature=float(problem_at(job, grid, (n, s, b, i, least, v)).curvature.item())
+        if spec.budgets
+        else math.nan,
     )
 
 
@@ -48,6 +51,18 @@ def _panel_cells(spec: Spec, focus: Cell) -> list[Cell]:
         ordered = np.arange(len(values)) if values.dtype == object else np.argsort(values)
         positions.append(spread(ordered.tolist(), count, through))
     return list(itertools.product(*positions))
+
+
+def _fan_cells(spec: Spec, grid: Grid, focus: Cell) -> list[Cell]:
+    """The stiffest model, the one with the least bias and variance, and the most flexible."""
+    n, s, b, _, _, v = focus
+    error = np.nan_to_num((grid.bias2 + grid.variance)[n, s, b, :, :, v], nan=np.inf)
+    if spec.repeats == 1 or error.size == 1:
+        return []
+    orders, lambdas = np.argsort(spec.order), np.argsort(spec.lambda_)
+    stiff = orders[0], lambdas[0 if len(orders) > 1 else -1]
+    places = stiff, np.unravel_index(error.argmin(), error.shape), (orders[-1], lambdas[0])
+    return [(n, s, b, int(i), int(j), v) for i, j in places]
 
 
 def _panel(job: Job, grid: Grid, cell: Cell, x: Floats) -> Panel:
@@ -67,7 +82,7 @@ def _landscape(job: Job, grid: Grid, focus: Cell) -> Landscape | None:
     if 2 not in job.sizes or not grid.first[n, s].paths:
         return None
     i, first = job.sizes.tolist().index(2), grid.first[n, s]
-    p = Problem(first.sample, optimum_at(job, grid, (n, s, b, i, j, 0)), 0, job.spec.seed)
+    p = problem_at(job, grid, (n, s, b, i, j, 0))
     paths = {cell[3]: path for cell, path in sorted(first.paths.items()) if cell[:3] == (b, i, j)}
     return Landscape(
         job.spec.order[i], p.best[0, 0], p.hessian[0, 0], float(p.best_loss[0, 0]), paths

@@ -1,6 +1,7 @@
 """A spec with its data, checked and cut into chunks of work."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,14 @@ from polyfit_cli.core.basis import Basis
 from polyfit_cli.core.features import Features
 from polyfit_cli.core.optimum import Optimum
 from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.core.sample import Sample
+from polyfit_cli.core.solvers.outside import Function
+from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.data import streams
 from polyfit_cli.data.measurements import Measurements
+from polyfit_cli.methods import MINE
 from polyfit_cli.spec.model import Spec
+from polyfit_cli.spec.solver import Solver
 
 CHUNK_FLOATS = 4_000_000  # working memory of a chunk, where one repeat needs no more
 CHUNK_REPEATS = 250
@@ -29,6 +36,7 @@ class Job:
     spec: Spec
     features: Features
     source: Measurements | None = None
+    mine: Function | None = None
 
     @property
     def sizes(self) -> Ints:
@@ -38,6 +46,12 @@ class Job:
     @property
     def top(self) -> int:
         return self.features.size(max(self.spec.order))
+
+    def with_mine(self, function: Function) -> "Job":
+        """This job with the user's function as one more solver."""
+        return replace(
+            self, spec=replace(self.spec, solver=(*self.spec.solver, Solver(MINE))), mine=function
+        )
 
     def basis(self, index: int) -> Basis:
         return Basis(self.spec.basis[index], self.features, self.top, self.spec.intercept == "free")
@@ -53,6 +67,11 @@ class Job:
         return Optimum(
             reduced, self.basis(basis), self.sizes[orders], np.array(self.spec.lambda_)[lambdas]
         )
+
+    def problems(self, sample: Sample, optimum: Optimum) -> list[Problem]:
+        """What an iterative solver is given at each of the optimum's orders."""
+        stream = partial(streams.generator, self.spec.seed, "batches", sample.rows)
+        return [Problem(sample, optimum, row, stream) for row in range(len(optimum.sizes))]
 
     def floats_per_repeat(self, rows: int) -> int:
         """Roughly the working memory that one repeat adds to a chunk."""

@@ -15,6 +15,7 @@ from polyfit_cli.experiment.coefficients import coefficients
 from polyfit_cli.experiment.gallery import gallery
 from polyfit_cli.experiment.grid import collect, column_names
 from polyfit_cli.experiment.job import Job
+from polyfit_cli.experiment.mine import judge
 from polyfit_cli.experiment.threads import steady_arithmetic
 from polyfit_cli.results.model import Model
 from polyfit_cli.results.results import Results
@@ -67,6 +68,7 @@ def execute(
             warnings=[*(job.source.warnings if job.source else []), *warnings],
             source=job.source,
             checks=checks,
+            mine_fault=judge(job, grid) if job.mine else None,
             gallery=gallery(job, grid, cell) if figures else None,
         )
 

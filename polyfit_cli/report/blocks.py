@@ -59,3 +59,15 @@ def wrap(pieces: list[str], width: int) -> list[str]:
         else:
             lines[-1] += f" {piece}"
     return lines
+
+
+def metric(name: str, value: object) -> str:
+    """A value from a column of metrics.csv, to the digits that tell its rows apart."""
+    if isinstance(value, float) and math.isfinite(value):
+        if name == "iterations":
+            return f"{value:,.0f}"
+        if name == "r2":
+            return f"{round(value, 7) + 0.0:.7f}"
+        if name in ("mdl", "aicc", "bic", "log_evidence"):
+            return f"{value:.2f}"
+    return number(value, {"gap": 2, "seconds": 2, "loo_rmse": 4, "residual_sd": 4}.get(name, 3))

@@ -39,3 +39,5 @@ class Gallery:
     weights: Floats  # (lambdas, weights), through the selected cell
     paths: dict[int, Path]  # by solver, at the selected cell's other axes
     landscape: Landscape | None
+    fans: list[Panel]  # stiff, balanced and flexible, where there are repeats
+    curvature: float  # L at the smallest lambda, where max_iter varies

@@ -34,6 +34,7 @@ class Results:
     warnings: list[str]
     source: Measurements | None
     checks: Checks | None
+    mine_fault: str | None  # why the solver that --mine named is not optimal
     gallery: Gallery | None
     _frames: dict[str, "DataFrame"] = field(default_factory=dict)
 

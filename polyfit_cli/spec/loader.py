@@ -112,6 +112,12 @@ def _checked(spec: Spec) -> Spec:
         )
     if spec.from_file and 0 in spec.sigma:
         raise spec.fault("sigma", "must be above 0 on a file. Leave it out to have it estimated.")
+    if spec.select == "evidence" and not any(spec.lambda_):
+        raise spec.fault(
+            "select", "evidence needs a prior, and lambda 0 is none. Set `lambda` above 0."
+        )
+    if spec.select == "evidence" and 0 in spec.sigma:
+        raise spec.fault("select", "evidence needs noise. Set `sigma` above 0.")
     if spec.scale_errors and spec.y_err is None:
         raise spec.fault("scale_errors", "needs `y_err`, the column of errors to rescale.")
     if spec.select == "kfold" and spec.folds > (rows := min(spec.sample_size, default=spec.folds)):

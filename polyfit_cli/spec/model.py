@@ -8,7 +8,7 @@ from polyfit_cli import limits
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.spec import values
 from polyfit_cli.spec.axes import axis
-from polyfit_cli.spec.solver import SOLVERS, Solver
+from polyfit_cli.spec.solver import SOLVERS, Solver, descents
 from polyfit_cli.spec.values import Kind, choice, integer, real
 
 SCORES = {
@@ -18,6 +18,7 @@ SCORES = {
     "mdl": "mdl",
     "aicc": "aicc",
     "bic": "bic",
+    "evidence": "log_evidence",
 }
 AXES = ("sample_size", "sigma", "basis", "order", "lambda", "solver")
 FILE_ORDER = 15  # the highest order that is tried on a file by default
@@ -161,6 +162,12 @@ class Spec:
     @property
     def fits(self) -> int:
         return math.prod(self.shape) * self.repeats
+
+    @property
+    def budgets(self) -> list[int]:
+        """The solvers of the first descent that has several values of max_iter, shortest first."""
+        shared = [members for members in descents(self.solver).values() if len(members) > 1]
+        return shared[0] if shared else []
 
     def noise(self, index: int) -> float | None:
         """The known sigma at this place on its axis. Dividing by y_err makes it 1."""

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from polyfit_cli.spec.values import Kind, choice, integer, items, one_of, real
 SETTINGS = {
     "step": axis(real(0, above=True)),
     "shrink": axis(real(0, 0.99, above=True)),
+    "batch_size": axis(integer(1, limits.POINTS)),
     "max_iter": axis(integer(1, limits.ITERATIONS)),
     "tol": axis(real(0)),
     "stop": axis(choice("gap", "loss", "gradient")),
@@ -47,6 +49,17 @@ class Solver:
     def descent(self) -> "Solver":
         """This solver without its max_iter. Solvers that agree here share one descent."""
         return Solver(self.name, tuple(pair for pair in self.given if pair[0] != "max_iter"))
+
+
+def descents(solvers: Sequence[Solver]) -> dict[Solver, list[int]]:
+    """The positions of the solvers that each descent serves, in order of max_iter."""
+    members: dict[Solver, list[int]] = {}
+    for v, solver in enumerate(solvers):
+        members.setdefault(solver.descent, []).append(v)
+    return {
+        descent: sorted(at, key=lambda v: solvers[v].settings.max_iter)
+        for descent, at in members.items()
+    }
 
 
 def read_solvers(value: Any) -> tuple[Solver, ...]:

@@ -25,7 +25,7 @@ MARKS = np.unique(np.concatenate([np.arange(50), np.logspace(0, 9, 181).round()]
 
 class Iterative(NamedTuple):
     iterates: Callable[[Problem, Settings], Iterator[Floats]]
-    descends: bool = False  # E falls at every move, so a rise can only be rounding
+    descends: bool = False  # E falls at every stable move, so a rise can only be rounding
     stable_step: Callable[[Problem, Settings], Floats] | None = None
 
 
@@ -42,7 +42,7 @@ class Ending:
 
 
 class Run(NamedTuple):
-    """Consecutive iterates. The first is the last of the run before."""
+    """Iterates in order. The first is the last of the run before."""
 
     iteration: Ints
     weights: Floats
@@ -70,8 +70,10 @@ def descend(
             count = min(budget - done, max(2, done // 4), longest)
             w = np.array([run.weights[-1], *islice(steps, count)])
             share = (perf_counter() - started) / active.sum() / count
-            ahead = np.arange(count + 1)
-            run = Run(done + ahead, w, p.excess(w), run.seconds[-1] + share * ahead)
+            iteration = np.arange(done, done + count + 1)
+            if method.descends and settings.stop == "gap" and not unstable.any():
+                iteration, w = _shortened(p, settings, iteration, w, run.excess[-1], active)
+            run = Run(iteration, w, p.excess(w), run.seconds[-1] + share * (iteration - done))
             now = _advance(now, run, active, *_stops(p, method, settings, run, unstable))
             history.append(_first_draw(run, 1))
             started = perf_counter()
@@ -79,6 +81,18 @@ def descend(
         status = np.where(unstable & (p.gap(excess) > 1), Status.diverged, now.status)
         endings.append(replace(now, status=status, paths=_paths(p, now, excess, history)))
     return endings
+
+
+def _shortened(
+    p: Problem, settings: Settings, iteration: Ints, w: Floats, start: Floats, active: Bools
+) -> tuple[Ints, Floats]:
+    """Where E only falls, a run whose last iterate is short of the goal holds no stop at all."""
+    end = p.excess(w[-1:])[0]
+    if ((p.gap(end) > max(settings.tol, FLOOR_GAP)) & (end < start))[active].all():
+        kept = MARKS[np.searchsorted(MARKS, iteration)] == iteration
+        kept[[0, -1]] = True
+        return iteration[kept], w[kept]
+    return iteration, w
 
 
 def _stops(
@@ -96,7 +110,7 @@ def _stops(
     # A method that cannot diverge has reached its rounding floor when it gets worse, or
     # divides 0 by 0. It stops at the iterate before.
     if method.descends:
-        stop[:-1] |= ~(gap[1:] <= 2 * np.fmin.accumulate(gap[:-1]))
+        stop[:-1] |= ~(gap[1:] <= 2 * np.fmin.accumulate(gap[:-1])) & ~unstable
     else:
         stop[:-1] |= ~np.isfinite(gap[1:]) & (gap[:-1] < 1) & ~unstable
     return stop, ~(gap <= np.where(unstable, BLOWN_UP_GAP, 1e300))
@@ -120,7 +134,7 @@ def _advance(now: Ending, run: Run, active: Bools, stop: Bools, blown_up: Bools)
 
 def _first_draw(run: Run, skip: int) -> Run:
     first, last = np.searchsorted(MARKS, [run.iteration[0] + skip, run.iteration[-1] + 1])
-    keep = MARKS[first:last] - run.iteration[0]
+    keep = np.searchsorted(run.iteration, MARKS[first:last])
     return Run(
         run.iteration[keep], run.weights[keep, 0, :, :2], run.excess[keep, 0], run.seconds[keep]
     )

@@ -19,4 +19,4 @@ def gd_halving(p: Problem, settings: Settings) -> Iterator[Floats]:
         w = w - step * g
         yield w
     # Every step below 2/L lowers E, so none can be refused from here on.
-    yield from fixed_steps(p, w, p.full(step))
+    yield from fixed_steps(p, w, step)

@@ -1,11 +1,12 @@
 """What a solver is given: the quadratic E(w) of one order, for many draws and lambdas at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, squares
+from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.core.optimum import Optimum, spectral_norm
 from polyfit_cli.core.sample import Sample
 
@@ -26,7 +27,7 @@ class Problem:
     sample: Sample
     optimum: Optimum
     row: int  # which of the optimum's orders
-    seed: int
+    stream: Callable[[], np.random.Generator]  # starts the same random numbers at each call
 
     @property
     def size(self) -> int:
@@ -68,6 +69,11 @@ class Problem:
         """A value for every weight of every fit. Arrays of one shape combine fastest."""
         draws, _, lambdas = self.optimum.shape
         return np.full((draws, lambdas, self.size), value, dtype=np.float64)
+
+    def design(self, rows: slice | Ints) -> tuple[Floats, Floats]:
+        """Some rows of X and y themselves, for a method that works on points."""
+        t, y = self.sample.take(rows).system(self.optimum.basis.features, self.size)
+        return t.mT @ self.k, y
 
     def gradient(self, w: Floats) -> Floats:
         g: Floats = np.matvec(self.hessian, w) - self.b

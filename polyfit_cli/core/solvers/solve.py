@@ -1,47 +1,45 @@
 """Run a named solver over every order, and judge its answers against the optimum."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from time import perf_counter
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.core.fit import Fit
-from polyfit_cli.core.optimum import Optimum
-from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.solvers import ITERATIVE
 from polyfit_cli.core.solvers.driver import Ending, descend
 from polyfit_cli.core.solvers.normal import normal
+from polyfit_cli.core.solvers.outside import Function, outside
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import OPTIMAL_GAP, Status
-from polyfit_cli.methods import Settings
+from polyfit_cli.methods import MINE, Settings
 
 
 def solve(
     name: str,
     settings: Settings,
     budgets: Sequence[int],
-    sample: Sample,
-    optimum: Optimum,
-    seed: int,
+    problems: Sequence[Problem],
+    mine: Function | None,
 ) -> list[Fit]:
     """One Fit for each of the increasing values of max_iter, all from the same descent."""
-    problems = [Problem(sample, optimum, row, seed) for row in range(len(optimum.sizes))]
     if name in ITERATIVE:
         by_order = [descend(p, ITERATIVE[name], settings, budgets) for p in problems]
+    elif name == MINE and mine:
+        by_order = [[outside(p, mine)] for p in problems]
     else:
-        by_order = [[_in_one_go(p, normal, Status.inaccurate)] for p in problems]
+        by_order = [[_by_normal_equations(p)] for p in problems]
     return [_collect(problems, endings) for endings in zip(*by_order, strict=True)]
 
 
-def _in_one_go(p: Problem, method: Callable[[Problem], Floats], otherwise: Status) -> Ending:
+def _by_normal_equations(p: Problem) -> Ending:
     started = perf_counter()
-    weights = method(p)
+    weights = normal(p)
     ones = np.ones(weights.shape[:2])
-    seconds = (perf_counter() - started) / ones.size
-    return Ending(
-        weights, np.full(ones.shape, otherwise), np.nan * ones, seconds * ones, np.inf * ones
-    )
+    seconds = (perf_counter() - started) / ones.size * ones
+    status = np.full(ones.shape, Status.inaccurate)
+    return Ending(weights, status, np.nan * ones, seconds, np.inf * ones)
 
 
 def _collect(problems: Sequence[Problem], endings: Sequence[Ending]) -> Fit:

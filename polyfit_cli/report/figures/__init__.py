@@ -9,9 +9,12 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from polyfit_cli.report.figures import style
+from polyfit_cli.report.figures.bias_variance import bias_variance
 from polyfit_cli.report.figures.coefficients import coefficients
 from polyfit_cli.report.figures.convergence import convergence
+from polyfit_cli.report.figures.early_stopping import early_stopping
 from polyfit_cli.report.figures.errors import error_by
+from polyfit_cli.report.figures.evidence import evidence
 from polyfit_cli.report.figures.fit import fit
 from polyfit_cli.report.figures.fits import fits
 from polyfit_cli.report.figures.heatmap import heatmap
@@ -39,6 +42,12 @@ def planned(results: Results, gallery: Gallery) -> dict[str, Drawer]:
         plan["coefficients"] = coefficients
     if spec.repeats > 1 and tuned and results.selected:
         plan["selected"] = selected
+    if gallery.fans:
+        plan["bias-variance"] = bias_variance
+    if spec.select == "evidence" and tuned:
+        plan["evidence"] = evidence
+    if spec.budgets:
+        plan["early-stopping"] = early_stopping
     if gallery.paths:
         plan["convergence"] = convergence
     if gallery.landscape:

@@ -11,7 +11,7 @@ from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import log_axis, positive_range
 from polyfit_cli.results.gallery import Gallery
 from polyfit_cli.results.results import Results, spread
-from polyfit_cli.spec.solver import Solver
+from polyfit_cli.spec.solver import Solver, descents
 
 LOWEST, HIGHEST = 1e-14, 1e4
 
@@ -21,7 +21,7 @@ def convergence(results: Results, gallery: Gallery) -> Figure:
     figure, (by_step, by_time) = style.canvas(
         "Distance from the optimum", note, columns=2, right=2.4, across=0.3, top=0.9
     )
-    paths = descents(results, gallery.paths)
+    paths = longest_paths(results, gallery.paths)
     handles: list[Artist] = []
     for k, (solver, path) in enumerate(paths.items()):
         look = style.solver_line(solver, list(paths)[:k])
@@ -54,11 +54,8 @@ def convergence(results: Results, gallery: Gallery) -> Figure:
     return figure
 
 
-def descents(results: Results, paths: dict[int, Path], most: int = 12) -> dict[Solver, Path]:
+def longest_paths(results: Results, paths: dict[int, Path], most: int = 12) -> dict[Solver, Path]:
     """The longest path of each descent: a list of max_iter values is one line."""
-    longest: dict[Solver, Path] = {}
-    for v, path in paths.items():
-        descent = results.spec.solver[v].descent
-        if descent not in longest or path.iteration[-1] > longest[descent].iteration[-1]:
-            longest[descent] = path
+    members = descents(results.spec.solver)
+    longest = {descent: paths[at[-1]] for descent, at in members.items() if at[-1] in paths}
     return {solver: longest[solver] for solver in spread(list(longest), most, None)}

@@ -52,8 +52,36 @@ def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
                 sweep.selected, color=style.SELECTED, lw=1, ls="--", label=f"selected{first}"
             )
         )
+    _mark_interpolation(axes, sweep)
     style.legend_above(figure, handles)
     return figure
+
+
+def _mark_interpolation(axes: Axes, sweep: Sweep) -> None:
+    """Where there are as many weights as points, if the axis goes past it."""
+    spec, (n, _, _, i, _, _) = sweep.results.spec, sweep.through
+    constant = spec.intercept != "none"
+    at = {"order": spec.sample_size[n] - constant, "sample_size": spec.order[i] + constant}.get(
+        sweep.name
+    )
+    if at and sweep.values[0] < at < sweep.values[-1]:
+        axes.axvspan(
+            *((at, axes.get_xlim()[1]) if sweep.name == "order" else (axes.get_xlim()[0], at)),
+            color="#F1F1F1",
+            zorder=0,
+        )
+        axes.axvline(at, color=style.GUIDE, lw=1.2)
+        text = f"interpolation point:\nas many weights as points ({sweep.name} {at})"
+        axes.annotate(
+            text,
+            (at, 1),
+            (16, -2),
+            ("data", "axes fraction"),
+            "offset points",
+            va="top",
+            size=10,
+            color="#444444",
+        )
 
 
 def _series(axes: Axes, x: Floats, values: Floats, column: str, low: float, high: float) -> Artist:

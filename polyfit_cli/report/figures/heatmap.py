@@ -24,20 +24,28 @@ def heatmap(results: Results, gallery: Gallery) -> Figure:
 
     # The colours are spent near the best score, where the choice is made.
     is_error, finite = spec.score.endswith("_rmse"), score[np.isfinite(score)]
+    rising = spec.select == "evidence"  # higher is better
     if is_error:
         low, high = positive_range(score, margin=1.001)
         norm: Normalize = LogNorm(low, min(high, 30 * low))
     else:
-        low, high = np.quantile(finite, [0, 0.75]) if finite.size else (0.0, 1.0)
+        low, high = (
+            np.quantile(finite, [0.25, 1] if rising else [0, 0.75]) if finite.size else (0.0, 1.0)
+        )
         norm = Normalize(low, high)
     image = axes.imshow(
-        score, origin="lower", aspect="auto", cmap="viridis_r", norm=norm, interpolation="nearest"
+        score,
+        origin="lower",
+        aspect="auto",
+        cmap="viridis" if rising else "viridis_r",
+        norm=norm,
+        interpolation="nearest",
     )
     box = axes.get_position()
     bar = figure.colorbar(
         image,
         cax=figure.add_axes((box.x1 + 0.02, box.y0, 0.02, box.height)),
-        extend="max",
+        extend="min" if rising else "max",
         label=f"{spec.score} (bright is better)",
     )
     if is_error:

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from polyfit_cli.report.blocks import counted
 from polyfit_cli.report.figures import style
-from polyfit_cli.report.figures.convergence import descents
+from polyfit_cli.report.figures.convergence import longest_paths
 from polyfit_cli.results.gallery import Gallery
 from polyfit_cli.results.results import Results
 
@@ -16,7 +16,7 @@ from polyfit_cli.results.results import Results
 def paths(results: Results, gallery: Gallery) -> Figure:
     land = gallery.landscape
     assert land is not None
-    shown = descents(results, land.paths)
+    shown = longest_paths(results, land.paths)
     columns = min(len(shown), 2 if len(shown) == 4 else 3 if len(shown) < 10 else 4)
     rows = math.ceil(len(shown) / columns)
     note = f"Contours of the loss; order {land.order}, {style.held(results, 'solver', 'order')}"

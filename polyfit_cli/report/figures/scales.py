@@ -9,6 +9,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
 from polyfit_cli.core.arrays import Floats
+from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.results import Results, axis_values
 from polyfit_cli.spec.model import AXES
 
@@ -60,15 +61,16 @@ def positive_range(values: Any, margin: float = 1.4) -> tuple[float, float]:
 
 
 class Sweep:
-    """One of the spec's axes as a figure's horizontal axis, cut through the selected cell."""
+    """One of the spec's axes as a horizontal axis, cut through a cell: the selected by default."""
 
-    def __init__(self, results: Results, name: str) -> None:
+    def __init__(self, results: Results, name: str, through: Cell | None = None) -> None:
+        self.through = through or results.focus
         self.results, self.name, self.k = results, name, AXES.index(name)
         values = axis_values(results.spec, name).astype(np.float64)
         self.ascending = np.argsort(values)
         self.values = values[self.ascending]
         low, high = positive_range(values, margin=1)
-        self.logarithmic = name != "order" and high >= 8 * low
+        self.logarithmic = high >= 8 * low and (name != "order" or bool(high > 3 * len(values)))
         self.zero = None
         if self.logarithmic and self.values[0] == 0:
             self.zero = low / (high / low) ** 0.14
@@ -79,7 +81,7 @@ class Sweep:
         return float(self.x[self.ascending == self.results.focus[self.k]][0])
 
     def cut(self, column: str) -> Floats:
-        at: list[Any] = list(self.results.focus)
+        at: list[Any] = list(self.through)
         at[self.k] = self.ascending
         return np.asarray(self.results.grid(column)[tuple(at)])
 

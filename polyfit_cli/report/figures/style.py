@@ -16,6 +16,7 @@ from polyfit_cli.spec.solver import Solver
 
 POINTS, TRUTH, FIT, GUIDE, SELECTED = "#333333", "#009E73", "#D55E00", "#777777", "#000000"
 HIGHLIGHT, OUTLIER = "#FCF8D5", "#882255"
+BIAS, VARIANCE = "#332288", "#44AA99"
 MEASURES = {  # column: its name in a legend, its colour and its marker
     "train_rmse": ("train", "#0072B2", "o"),
     "validation_rmse": ("validation", "#E69F00", "s"),
@@ -33,6 +34,8 @@ SOLVERS = {
     "cg-fixed": ("#882255", "--"),
     "cg-backtracking": ("#999933", "-."),
     "pcg": ("#000000", ":"),
+    "sgd": ("#332288", "-"),
+    "adam": ("#44AA99", "--"),
 }
 WIDTH, HEIGHT = 10.0, 5.6
 

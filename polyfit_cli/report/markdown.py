@@ -1,0 +1,75 @@
+"""report.md: the terminal's summary at greater length, with the settings and the figures."""
+
+import re
+from pathlib import Path
+
+from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, Paragraph, printable, wrap
+from polyfit_cli.report.summary import objective, summary
+from polyfit_cli.results.results import Results
+from polyfit_cli.spec.writer import to_yaml
+
+ROWS = 60
+
+
+def report(results: Results, warnings: list[str], figures: list[str]) -> str:
+    spec, source = results.spec, results.source
+    typed = [spec.name, spec.function, Path(spec.data or "").name]
+    typed += [*source.names, source.sheet or ""] if source else []
+    sections: dict[str, list[Block]] = {
+        "Result": summary(results, ROWS),
+        "Objective": objective(spec),
+    }
+    parts = [f"# {_text(spec.name, typed)}"]
+    for title, blocks in sections.items():
+        parts += [f"## {title}", *(_block(block, typed) for block in blocks)]
+    if warnings:
+        parts += ["## Warnings", "\n".join(f"- {printable(warning)}" for warning in warnings)]
+    if figures:
+        parts += ["## Figures", *(_figure(Path(file)) for file in figures)]
+    parts += ["## Settings", _fenced(to_yaml(spec).rstrip(), "yaml")]
+    return "\n\n".join(parts) + "\n"
+
+
+def _block(block: Block, typed: list[str]) -> str:
+    if isinstance(block, Code):
+        return _fenced("\n".join(wrap(block.pieces, 90)))
+    if isinstance(block, Paragraph):
+        return f"**{_text(block.text, typed)}**" if block.strong else _text(block.text, typed)
+    return _table(block)
+
+
+def _table(listing: Listing) -> str:
+    rows = [listing.header, ["---" if name in TEXT_COLUMNS else "--:" for name in listing.header]]
+    for index, row in enumerate(listing.rows):
+        rows.append([rf"\* {row[0]}", *row[1:]] if index == listing.marked else row)
+    caption = f"\n\n{_text(listing.caption, [])}." if listing.caption else ""
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows) + caption
+
+
+def _figure(file: Path) -> str:
+    return f"{'!' * (file.suffix != '.pdf')}[{file.stem.replace('-', ' ')}]({file.name})"
+
+
+def _text(text: str, typed: list[str]) -> str:
+    """What the user typed goes in code spans, where Markdown reads nothing into it."""
+    risky = sorted(
+        (word for word in typed if re.search(r"[^\w ,.-]|\b_|_\b|^[-\d]+\.? |www\.", word)), key=len
+    )
+    pieces = re.split(f"({'|'.join(map(re.escape, reversed(risky)))})", text) if risky else [text]
+    return "".join(
+        _span(printable(piece)) if k % 2 else printable(piece).replace("*", r"\*")
+        for k, piece in enumerate(pieces)
+    )
+
+
+def _span(text: str) -> str:
+    fence, pad = _fence(text, 1), " " * ("`" in text)
+    return f"{fence}{pad}{text}{pad}{fence}"
+
+
+def _fenced(text: str, language: str = "") -> str:
+    return f"{_fence(text, 3)}{language}\n{text}\n{_fence(text, 3)}"
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

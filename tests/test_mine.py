@@ -1,0 +1,97 @@
+"""compare-solvers --mine."""
+
+import json
+
+import pandas as pd
+import pytest
+from conftest import CONFIGS, latest
+
+SOLVE = "return np.linalg.solve({}, {})"
+GRAM, MOMENT, EYE = "X.T @ X", "X.T @ y", "np.eye(X.shape[1])"
+RIGHT = SOLVE.format(f"{GRAM} + lam * {EYE}", MOMENT)
+DESCENT = """w = np.zeros(X.shape[1])
+    for _ in range(300):
+        w -= {} * (X.T @ (X @ w - y) + lam * w)
+    return w"""
+
+
+@pytest.fixture
+def check(cli, write):
+    def call(body, *words, status):
+        write(f"import numpy as np\n\ndef ridge(X, y, lam):\n    {body}\n", "mine.py")
+        mine = ["--mine", "mine.py:ridge", "--no-plots"]
+        return cli("compare-solvers", *words, "solver=direct,cg", *mine, status=status)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["intercept=free"],
+        ["intercept=none", "basis=legendre"],
+        ["repeats=3", "order=0,2"],
+        [CONFIGS / "calibration.yaml", "lambda=0.1", "order=3"],
+    ],
+)
+def test_a_right_solver_is_one_more_optimal_row(check, words):
+    assert "Your solver is optimal" in check(RIGHT, *words, status=0).stdout
+    row = pd.read_csv(latest("metrics.csv")).iloc[-1]
+    assert (row.solver, row.status) == ("mine", "optimal")
+    assert pd.read_csv(latest("timings.csv")).seconds.iloc[-1] > 0
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (SOLVE.format(f"{GRAM} - lam * {EYE}", MOMENT), "wrong sign on the penalty"),
+        (
+            SOLVE.format(f"{GRAM} / len(y) + lam * {EYE}", f"{MOMENT} / len(y)"),
+            "a mean where a sum",
+        ),
+        (SOLVE.format(f"{GRAM} + 2 * lam * {EYE}", MOMENT), "factor of 2"),
+        ("return np.linalg.lstsq(X, y)[0]", "penalty is missing"),
+        (RIGHT + "[::-1]", "reverse order"),
+        (DESCENT.format(0.01), "stopped too soon"),
+        (DESCENT.format(0.1), "blew up"),
+        ("w = X @ X\n    return w", "mine.py, line 4, `w = X @ X`: ValueError"),
+        ("raise SystemExit(0)", "line 4"),
+        ("return y", "returned shape (20,); it must return shape (10,)"),
+        ("print('hello')", "returned None"),
+    ],
+)
+def test_a_wrong_solver_fails_with_its_cause(check, body, cause):
+    result = check(body, "--json", status=1)
+    assert cause in result.stderr
+    assert cause in json.loads(result.stdout)["mine"]
+    assert list(pd.read_csv(latest("metrics.csv")).status == "optimal") == [True, True, False]
+
+
+def test_a_solver_cannot_spoil_the_data(check):
+    check(
+        f"w = {RIGHT.removeprefix('return ')}\n    X[:] = y[:] = 0\n    return w",
+        "lambda=0.1,1",
+        status=0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "message"),
+    [
+        ("def ridge(X, y, lam): ...", "mine.py:rigde", "Did you mean `ridge`?"),
+        ("def ridge(X, y, lam): ...", "mine.py", "FILE.py:FUNCTION"),
+        ("def ridge(X, y, lam): ...", "other.py:ridge", "cannot read other.py"),
+        ("def ridge(X, y): ...", "mine.py:ridge", "three arguments"),
+        ("\ndef ridge(X, y, lam)\n  pass", "mine.py:ridge", "line 2"),
+        ("import no_such_module", "mine.py:ridge", "line 1"),
+    ],
+)
+def test_a_function_that_cannot_load(cli, write, tmp_path, source, target, message):
+    write(source, "mine.py")
+    assert message in cli("compare-solvers", "--mine", target, status=2).stderr
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_spec_cannot_name_code(cli):
+    assert "not known" in cli("compare-solvers", "solver=mine", status=2).stderr
