@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.measure import Cost
 
-GROUPS = ("sweep",)
+GROUPS = ("sweep", "large", "solvers", "startup", "features", "workers")
 
 
 def shown(cost: Cost) -> str:

@@ -8,6 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.report.csv_text import csv_pieces
+
 ROOT = Path(__file__).parent.parent
 POLYFIT = [sys.executable, "-m", "polyfit_cli"]
 
@@ -60,3 +65,16 @@ def process(*command: object, tries: int = 5) -> Cost:
         seconds, memory, answer = done.stdout.split(" ", 2)
         costs.append(Cost(float(seconds), float(memory), answer))
     return min(costs)
+
+
+def measurements(rows: int) -> tuple[Floats, Floats]:
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 2, rows)
+    return x, np.sin(3 * x) + random.normal(0, 0.1, rows)
+
+
+def write_csv(path: Path, **columns: Floats) -> Path:
+    """With the six decimals that an instrument might write."""
+    with path.open("wb") as file:
+        file.writelines(csv_pieces({name: values.round(6) for name, values in columns.items()}))
+    return path

@@ -18,7 +18,7 @@ SOUND = LAMBDAS > 1e-4  # below this the peers' rounding shows
 
 
 def compare() -> Iterator[Comparison]:
-    ours = call(lambda: pf.run(SPEC), tries=5)
+    ours = call(lambda: pf.run(SPEC), tries=7)
     results: Results = ours.answer
     draw = 25, 0.05, range(200)
     train = drawn.training(results.spec, *draw)

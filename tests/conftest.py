@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,12 @@ def latest(name=""):
 def flat(text):
     """Output without its line breaks."""
     return " ".join(text.split())
+
+
+def until(condition):
+    """Wait for a true value, and return it."""
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return value

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from polyfit_cli import limits
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _OPTIONS = [
@@ -21,6 +23,13 @@ _OPTIONS = [
     click.option(
         "--json", "as_json", is_flag=True, help="Print run.json and nothing else on stdout."
     ),
+    click.option(
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(1, limits.JOBS),
+        help="Local workers.  [default: all cores, on a long run]",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask scheduler."),
 ]
 
 

@@ -9,7 +9,9 @@ import click
 
 from polyfit_cli.cli.messages import complain
 from polyfit_cli.cli.mine import Mine
+from polyfit_cli.errors import PolyfitError
 from polyfit_cli.experiment.pipeline import execute, prepare
+from polyfit_cli.experiment.workers import engage
 from polyfit_cli.report.blocks import Code, counted
 from polyfit_cli.report.folder import Folder
 from polyfit_cli.report.markdown import report
@@ -21,15 +23,30 @@ from polyfit_cli.spec.model import Spec
 
 
 def conduct(
-    spec: Spec, *, out: Path, no_plots: bool, dry_run: bool, as_json: bool, mine: Mine | None = None
+    spec: Spec,
+    *,
+    out: Path,
+    no_plots: bool,
+    dry_run: bool,
+    as_json: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    mine: Mine | None = None,
 ) -> Results | None:
     job = prepare(spec) if mine is None else prepare(spec).with_mine(mine)
+    if mine and scheduler:
+        raise PolyfitError("--mine runs your code on this machine only. Leave out --scheduler.")
     if dry_run:
         click.echo(_plan(job.spec, as_json))
         return None
-    folder = Folder(out, spec.name, ["polyfit", *sys.argv[1:]])
-    with folder.recording(job.spec, job.source), progress_bar() as progress:
-        results = execute(job, figures=not no_plots, progress=progress)
+    with (
+        engage(jobs, scheduler) as workers,
+        (folder := Folder(out, spec.name, ["polyfit", *sys.argv[1:]])).recording(
+            job.spec, job.source
+        ),
+        progress_bar() as progress,
+    ):
+        results = execute(job, workers, figures=not no_plots, progress=progress)
         if mine and mine.fault:
             results = replace(results, mine_fault=mine.fault)
         folder.save_numbers(results)

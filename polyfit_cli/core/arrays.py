@@ -16,6 +16,11 @@ def squares(a: Floats) -> Floats:
     return total
 
 
+def combine(amounts: Floats, rows: Floats) -> Floats:
+    """amounts @ rows, stored by columns: NumPy is fastest when the longest axis is contiguous."""
+    return (rows.mT @ amounts.mT).mT
+
+
 def norm(a: Floats) -> Floats:
     """The length of each vector along the last axis, safe where its square would overflow."""
     size = np.abs(a).max(axis=-1, initial=np.finfo(np.float64).tiny)

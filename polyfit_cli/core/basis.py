@@ -1,7 +1,7 @@
 """A basis, as the triangular matrices between its weights and Chebyshev coefficients."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Basis:
         """K in extended precision: each power is the last one times centre + half t."""
         f = self.features
         centre, half = (f.centre, f.half) if self.name == "monomial" else (0.0, 1.0)
-        up, _, down = self._recurrence("chebyshev")
+        up, _, down = _recurrence("chebyshev", self.size, centre, half)
         k = np.zeros((2, self.size, self.size))
         k[0, 0, 0] = f.unit
         for j in range(self.size - 1):
@@ -81,27 +81,34 @@ class Basis:
             )
         return Pair(*k)
 
-    def _recurrence(self, name: str) -> tuple[Floats, float, Floats]:
-        """The a, b, c with t f[j] = a[j] f[j+1] + b f[j] + c[j] f[j-1], which define a basis f."""
-        j = np.arange(self.size, dtype=np.float64)
-        if name == "chebyshev":
-            return np.where(j == 0, 1.0, 0.5), 0.0, np.where(j == 0, 0.0, 0.5)
-        if name == "legendre":
-            return (j + 1) / (2 * j + 1), 0.0, j / (2 * j + 1)
-        if name == "scaled":
-            return np.ones_like(j), 0.0, 0 * j
-        half, centre = self.features.half, self.features.centre
-        return np.full_like(j, 1 / half), -centre / half, 0 * j
-
     def _conversion(self, source: str, target: str) -> Floats:
-        """Column j holds function j of the source basis, written in the target basis."""
-        a, b, c = self._recurrence(source)
-        up, same, down = self._recurrence(target)
-        rows = np.zeros((self.size, self.size))
-        rows[0, 0] = 1.0
-        for j in range(self.size - 1):
-            following = (same - b) * rows[j] - c[j] * rows[j - 1]
-            following[1:] += (up * rows[j])[:-1]
-            following[:-1] += (down * rows[j])[1:]
-            rows[j + 1, : j + 2] = following[: j + 2] / a[j]
-        return rows.T
+        f = self.features
+        mapping = (f.centre, f.half) if "monomial" in (source, target) else (0.0, 1.0)
+        return _conversion(source, target, self.size, *mapping)
+
+
+def _recurrence(name: str, size: int, centre: float, half: float) -> tuple[Floats, float, Floats]:
+    """The a, b, c with t f[j] = a[j] f[j+1] + b f[j] + c[j] f[j-1], which define a basis f."""
+    j = np.arange(size, dtype=np.float64)
+    if name == "chebyshev":
+        return np.where(j == 0, 1.0, 0.5), 0.0, np.where(j == 0, 0.0, 0.5)
+    if name == "legendre":
+        return (j + 1) / (2 * j + 1), 0.0, j / (2 * j + 1)
+    if name == "scaled":
+        return np.ones_like(j), 0.0, 0 * j
+    return np.full_like(j, 1 / half), -centre / half, 0 * j
+
+
+@lru_cache(maxsize=16)
+def _conversion(source: str, target: str, size: int, centre: float, half: float) -> Floats:
+    """Column j holds function j of the source basis, written in the target basis."""
+    a, b, c = _recurrence(source, size, centre, half)
+    up, same, down = _recurrence(target, size, centre, half)
+    rows = np.zeros((size, size))
+    rows[0, 0] = 1.0
+    for j in range(size - 1):
+        following = (same - b) * rows[j] - c[j] * rows[j - 1]
+        following[1:] += (up * rows[j])[:-1]
+        following[:-1] += (down * rows[j])[1:]
+        rows[j + 1, : j + 2] = following[: j + 2] / a[j]
+    return rows.T

@@ -11,7 +11,6 @@ from polyfit_cli.core.filters import Filter
 from polyfit_cli.core.optimum import Optimum
 from polyfit_cli.core.powers import exact_powers
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.core.status import Status
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def estimate(
 ) -> Estimate:
     """Describe an optimum of one draw and one cell, or the `weights` that a solver found there.
 
-    With `exact_on`, its sample, a least-squares fit is refined and converted without rounding.
+    With `exact_on`, its sample, a sound least-squares fit is refined and converted exactly.
     """
     basis, reduced, fits = cell.basis, cell.reduced, cell.filters[0][1]
     features, size = basis.features, fits.size
@@ -50,7 +49,7 @@ def estimate(
         chebyshev, rss = padded[:size], float(reduced.rss(padded[None, None, None])[0, 0, 0])
     powers = basis.powers(chebyshev, fits.weights()[0, 0] if weights is None else weights[:size])
 
-    if exact_on and weights is None and not fits.ridge and cell.status[0, 0, 0] == Status.optimal:
+    if exact_on and weights is None and not fits.ridge:
         correction = np.zeros(size)
         if refinement.worthwhile(reduced, size):
             correction, rss = refinement.refine(exact_on, features, reduced, chebyshev)

@@ -1,11 +1,11 @@
 """The closed form: a fit keeps a share of each mode of the data, and leaves the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import EPS, Floats, Ints, squares
+from polyfit_cli.core.arrays import EPS, Floats, Ints, combine, squares
 from polyfit_cli.core.basis import Basis
 from polyfit_cli.core.modes import Modes, ridge_modes
 from polyfit_cli.core.reduction import Reduced
@@ -20,8 +20,7 @@ class Filter:
     modes: Modes
     kept: Floats  # s^2 / (s^2 + lambda)
     left: Floats  # lambda / (s^2 + lambda). Not 1 - kept, which is 0 for a tiny lambda.
-    spread: Floats  # 1 / sqrt(s^2 + lambda): each mode's standard deviation, for unit noise
-    sizes: Ints  # (fits,): the number of weights
+    root: Floats  # (fits, modes): the root of each mode's lambda
     ridge: bool
 
     @property
@@ -35,9 +34,17 @@ class Filter:
         return held[:, None]
 
     @cached_property
+    def spread(self) -> Floats:
+        """1 / sqrt(s^2 + lambda): each mode's standard deviation, for unit noise."""
+        length = np.hypot(self.modes.s[:, None], self.root)
+        return np.where(length == 0, 0.0, 1 / length) if self.ridge else self.kept
+
+    @cached_property
     def amounts(self) -> Floats:
         """V'w = s / (s^2 + lambda) U'z."""
-        return self._gain * self.data
+        amounts = self.kept * self.data
+        amounts /= self._divisor
+        return amounts
 
     @cached_property
     def residual(self) -> Floats:
@@ -45,11 +52,11 @@ class Filter:
 
     @cached_property
     def chebyshev(self) -> Floats:
-        return self.amounts @ self.modes.curves
+        return combine(self.amounts, self.modes.curves)
 
     def weights(self) -> Floats:
         if self.ridge:
-            return self.amounts @ self.modes.v
+            return combine(self.amounts, self.modes.v)
         return self.chebyshev @ self._from_chebyshev.T
 
     def fitted(self) -> Floats:
@@ -65,8 +72,12 @@ class Filter:
 
     def penalty(self) -> Floats:
         """lambda |w|^2, over the penalised weights."""
-        total: Floats = np.vecdot(self.kept * self.data, self.residual)
-        return total
+        return self.root[:, -1] ** 2 * self._penalised_squares
+
+    def weight_squares(self) -> Floats:
+        """|w|^2. Where every weight is penalised, V is orthogonal and keeps lengths."""
+        orthogonal = self.ridge and not self.basis.free_intercept
+        return self._penalised_squares if orthogonal else squares(self.weights())
 
     def log_volume(self) -> Floats:
         """ln det(I + X'X / lambda), over the penalised weights: the evidence's price on size."""
@@ -79,6 +90,13 @@ class Filter:
         weights = self.modes.v if self.ridge else curves @ self._from_chebyshev.T
         return curves, self.basis.powers(curves, weights)
 
+    def envelope(self, count: int) -> "Filter":
+        """A stand-in for each of `count` runs of lambdas, with about the run's worst error."""
+        runs = np.array_split(self.root[:, -1].argsort(), count)
+        least, most = [run[0] for run in runs], [run[-1] for run in runs]
+        kept, left = self.kept[:, least], self.left[:, most]
+        return replace(self, kept=kept, left=left, root=self.root[least])
+
     def error(self) -> Floats:
         """A first-order estimate of the rounding error in the Chebyshev coefficients.
 
@@ -89,7 +107,9 @@ class Filter:
         t_size = np.abs(self.reduced.r[:, :1, 0])
         length = np.sqrt(squares(self.chebyshev))
         y_size = np.sqrt(self.reduced.tail[:, :1])
-        from_fit = np.sqrt(self._gain**2 @ reach)[..., 0] * (t_size * length + y_size)
+        from_fit = np.sqrt((self.kept / self._divisor) ** 2 @ reach)[..., 0] * (
+            t_size * length + y_size
+        )
         inverse = self.spread**2
         if self.reduced.rank < self.size:
             # Modes that the data do not see turn with T, in proportion to r / lambda.
@@ -113,8 +133,12 @@ class Filter:
         return error
 
     @cached_property
-    def _gain(self) -> Floats:
-        return self.modes.s[:, None] * self.spread * self.spread
+    def _penalised_squares(self) -> Floats:
+        return squares(self.amounts[..., int(self.basis.free_intercept) :])
+
+    @cached_property
+    def _divisor(self) -> Floats:
+        return np.where(self.modes.s == 0, 1.0, self.modes.s)[:, None]
 
     @property
     def _from_chebyshev(self) -> Floats:
@@ -128,22 +152,15 @@ def by_order(reduced: Reduced, basis: Basis, sizes: Ints) -> Filter:
     ones = np.ones((1, size))
     modes = Modes(ones, np.eye(size)[None], curves, curves, 0 * ones, 0 * curves)
     kept = (np.arange(size) < sizes[None, :, None]).astype(np.float64)
-    return Filter(reduced, basis, modes, kept, 1 - kept, kept, sizes, ridge=False)
+    return Filter(reduced, basis, modes, kept, 1 - kept, 0 * kept[0], ridge=False)
 
 
 def by_lambda(reduced: Reduced, basis: Basis, size: int, lambdas: Floats) -> Filter:
     """Ridge at one order. Lambda 0 gives the limit: the weights of smallest norm."""
     modes = ridge_modes(reduced, basis, size)
-    s = modes.s[:, None]
     root = np.sqrt(lambdas)[:, None] * basis.penalized[:size]
-    # Scaled by the larger term, so that neither s^2 nor lambda can overflow or vanish.
-    larger = np.maximum(s, root)
-    unseen = larger == 0
-    larger[unseen] = np.inf
-    kept, left = (s / larger) ** 2, (root / larger) ** 2
-    left[unseen] = 1.0
-    total = kept + left
-    kept /= total
-    left /= total
-    spread = 1 / (larger * np.sqrt(total))
-    return Filter(reduced, basis, modes, kept, left, spread, np.full(len(lambdas), size), True)
+    # As a ratio of roots, neither s^2 nor lambda can overflow or vanish alone.
+    ratio = np.square(root.T / modes.s[..., None], order="C")
+    ratio[modes.s == 0] = np.inf
+    kept, left = 1 / (1 + ratio), 1 / (1 + 1 / ratio)
+    return Filter(reduced, basis, modes, kept.mT, left.mT, root, ridge=True)

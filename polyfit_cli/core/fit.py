@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
-from polyfit_cli.core.arrays import Floats, Ints
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints, squares
+
+Place = tuple[slice | int | Ints, ...]  # some fits of every draw, in (draws, orders, lambdas)
 
 
 @dataclass(frozen=True)
@@ -30,3 +34,14 @@ class Fit:
     seconds: Floats  # fits that take their steps together share the time
     stable_step: Floats  # the largest step that is sure not to diverge
     paths: dict[tuple[int, int], Path]
+
+    @property
+    def curves(self) -> list[tuple[Place, Floats]]:
+        return [((slice(None), i), self.chebyshev[:, i]) for i in range(self.rss.shape[1])]
+
+    def leading(self, draws: int) -> tuple[Floats, Floats]:
+        return self.weights[0], self.chebyshev[:draws]
+
+    @property
+    def weight_norm(self) -> Floats:
+        return np.sqrt(squares(self.weights))

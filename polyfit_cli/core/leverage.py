@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, blocks, squares
+from polyfit_cli.core.arrays import Floats, blocks, combine, squares
 from polyfit_cli.core.filters import Filter
 from polyfit_cli.core.optimum import Optimum
 from polyfit_cli.core.sample import BLOCK, Sample
@@ -35,11 +35,11 @@ class Rows:
             return residual, slack
         # Sums of what each mode leaves. With nothing subtracted, they are right at lambda 1e-40.
         unused = self.q[:, seen:]
-        residual = fits.residual[..., :seen] @ q
+        residual = combine(fits.residual[..., :seen], q)
         residual += (
             self.outside[0] + np.vecmat(fits.reduced.z[:, seen : self.q.shape[1]], unused)
         )[:, None]
-        slack = fits.left[..., :seen] @ (q * q)
+        slack = combine(fits.left[..., :seen], q * q)
         slack += (self.outside[1] + squares(unused.mT))[:, None]
         return residual, slack
 

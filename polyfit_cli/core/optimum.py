@@ -9,10 +9,11 @@ import numpy as np
 from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
 from polyfit_cli.core.basis import Basis
 from polyfit_cli.core.filters import Filter, by_lambda, by_order
+from polyfit_cli.core.fit import Place
 from polyfit_cli.core.reduction import Reduced
 from polyfit_cli.core.status import ACCURACY, Status
 
-Place = tuple[slice | int | Ints, ...]
+ENVELOPES = 7
 
 
 @dataclass(frozen=True)
@@ -52,19 +53,30 @@ class Optimum:
             grid[place] = quantity(fits)
         return grid
 
-    def gather_vectors(self, quantity: Callable[[Filter], Floats]) -> Floats:
-        grid = np.zeros((*self.shape, self.basis.size))
+    def gather_vectors(self, quantity: Callable[[Filter], Floats], draws: int = 0) -> Floats:
+        """For every draw, or for the first few."""
+        grid = np.zeros((draws or self.shape[0], *self.shape[1:], self.basis.size))
         for place, fits in self.filters:
-            grid[(*place, slice(fits.size))] = quantity(fits)
+            grid[(*place, slice(fits.size))] = quantity(fits)[: len(grid)]
         return grid
 
-    @cached_property
-    def chebyshev(self) -> Floats:
-        return self.gather_vectors(lambda fits: fits.chebyshev)
+    @property
+    def curves(self) -> list[tuple[Place, Floats]]:
+        """The Chebyshev coefficients, group by group and with no padding."""
+        return [(place, fits.chebyshev) for place, fits in self.filters]
+
+    def leading(self, draws: int) -> tuple[Floats, Floats]:
+        """The first draw's weights, and the Chebyshev coefficients of the first few."""
+        curves = self.gather_vectors(lambda fits: fits.chebyshev, draws)
+        return self.gather_vectors(Filter.weights, 1)[0], curves
 
     @cached_property
     def weights(self) -> Floats:
         return self.gather_vectors(Filter.weights)
+
+    @property
+    def weight_norm(self) -> Floats:
+        return np.sqrt(self.gather(Filter.weight_squares))
 
     @cached_property
     def fitted(self) -> Floats:
@@ -115,6 +127,12 @@ class Optimum:
         return np.broadcast_to(largest / smallest, self.shape)
 
     def _relative_error(self, fits: Filter) -> Floats:
+        if fits.ridge and len(fits.root) > 2 * ENVELOPES:
+            # Nearly always a few stand-ins show that every lambda is sound.
+            worst = self._relative_error(fits.envelope(ENVELOPES)).max(axis=1, keepdims=True)
+            bound: Floats = 3 * worst
+            if (bound <= ACCURACY).all():
+                return bound
         # A curve that is zero to rounding, such as the mean of a sine, is judged against y.
         y_size = self.reduced.tail[:, :1] / self.reduced.r[:, :1, 0] ** 2
         return fits.error() / np.sqrt(np.maximum(squares(fits.chebyshev), y_size) + 1e-300)

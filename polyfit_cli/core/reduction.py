@@ -12,11 +12,11 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import EPS, Floats, blocks, squares, tail_sums
+from polyfit_cli.core.arrays import EPS, Floats, combine, squares, tail_sums
 from polyfit_cli.core.features import Features
-from polyfit_cli.core.sample import BLOCK, Sample
-
-Triangle = tuple[Floats, Floats, Floats]  # R, z, and the squared length of y outside the span of Q
+from polyfit_cli.core.gram import by_gram
+from polyfit_cli.core.householder import by_householder
+from polyfit_cli.core.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,16 @@ class Reduced:
         return np.linalg.inv(r + pivots).astype(np.float64, copy=False)
 
     def coordinates(self, curves: Floats) -> Floats:
-        """Rc for curves of shape (draws, ..., size): their values, in the coordinates of Q."""
-        flat = curves.reshape(len(curves), -1, curves.shape[-1])
-        return (flat @ self.r.mT).reshape(curves.shape)
+        """Rc for curves of shape (draws, fits, p): their values, in the coordinates of Q."""
+        size = curves.shape[-1]
+        return combine(curves, self.r[:, :size, :size].mT)
 
     def rss(self, curves: Floats) -> Floats:
-        """The residual sum of squares of curves of shape (draws, orders, lambdas, size)."""
-        misfit = self.coordinates(curves)
-        misfit -= self.z[:, None, None]
-        return squares(misfit) + self.tail[:, -1, None, None]
+        """The residual sum of squares of curves of shape (draws, ..., p)."""
+        size = curves.shape[-1]
+        misfit = self.coordinates(curves.reshape(len(curves), -1, size))
+        misfit -= self.z[:, None, :size]
+        return (squares(misfit) + self.tail[:, size, None]).reshape(curves.shape[:-1])
 
     def first_draw(self) -> "Reduced":
         if len(self.z) == 1:
@@ -56,26 +57,9 @@ class Reduced:
 def reduce(sample: Sample, features: Features, size: int) -> Reduced:
     """Factor the sample's first `size` features. Memory does not grow with rows x size."""
     rank = sample.rank(features.through_origin, size)
-    r, z, outside = _householder_by_blocks(sample, features, size)
+    r, z, outside = by_gram(sample, features, size) or by_householder(sample, features, size)
     square, short = np.zeros((len(r), size, size)), np.zeros((len(z), size))
     square[:, :rank], short[:, :rank] = r[:, :rank], z[:, :rank]
     outside = outside + squares(z[:, rank:])
     tail = tail_sums(np.concatenate([short**2, outside[:, None]], axis=1))
     return Reduced(square, short, tail, sample.rows, rank)
-
-
-def _householder(t: Floats, y: Floats) -> Triangle:
-    q, r = np.linalg.qr(t.mT)
-    z = np.vecmat(y, q)
-    return r, z, squares(y - np.matvec(q, z)) * (q.shape[1] > q.shape[2])
-
-
-def _householder_by_blocks(sample: Sample, features: Features, size: int) -> Triangle:
-    """Each block leaves a triangle; two stacked triangles are reduced to one in the same way."""
-    first, *others = blocks(sample.rows, BLOCK)
-    r, z, outside = _householder(*sample.take(first).system(features, size))
-    for rows in others:
-        r_block, z_block, outside_block = _householder(*sample.take(rows).system(features, size))
-        r, z, gained = _householder(np.hstack([r, r_block]).mT, np.hstack([z, z_block]))
-        outside = outside + outside_block + gained
-    return r, z, outside

@@ -65,7 +65,7 @@ class Scores:
 
     @property
     def weight_norm(self) -> Floats:
-        return np.sqrt(squares(self.fit.weights))
+        return self.fit.weight_norm
 
     @property
     def condition(self) -> Floats:
@@ -103,7 +103,7 @@ class Scores:
         for fold in range(int(folds.max()) + 1):
             train, held = self.sample.take(folds != fold), self.sample.take(folds == fold)
             part = Optimum(reduce(train, features, size), whole.basis, whole.sizes, whole.lambdas)
-            total += reduce(held, features, size).rss(self.refit(train, part).chebyshev)
+            total += self._rss_on(reduce(held, features, size), self.refit(train, part))
             total[:, part.undetermined] = np.nan
         return self._rmse(total)
 
@@ -158,7 +158,13 @@ class Scores:
 
     def _holdout_rmse(self, name: str) -> Floats:
         points = self.holdouts[name]
-        return np.sqrt(points.rss(self.fit.chebyshev) / points.rows)
+        return np.sqrt(self._rss_on(points, self.fit) / points.rows)
+
+    def _rss_on(self, points: Reduced, fit: Fit | Optimum) -> Floats:
+        rss = np.empty(self.optimum.shape)
+        for place, curves in fit.curves:
+            rss[place] = points.rss(curves)
+        return rss
 
     def _rmse(self, weighted_rss: Floats) -> Floats:
         """The root of a weighted mean of squares, which is in the units of y."""
@@ -187,7 +193,7 @@ class Scores:
     def _residual_sizes(self) -> tuple[Floats, Floats]:
         """The sum of squares and the largest of the residuals, in the units of y."""
         basis, shape = self.optimum.basis, self.optimum.shape
-        curves = self.fit.chebyshev.reshape(shape[0], -1, basis.size)
+        curves = self.fit.leading(shape[0])[1].reshape(shape[0], -1, basis.size)
         total, largest = np.zeros((2, *curves.shape[:2]))
         for rows in blocks(self.sample.rows, min(BLOCK, max(64, 2**16 // total.size))):
             misfit = curves @ basis.features.matrix(self.sample.x[:, rows], basis.size)

@@ -32,18 +32,10 @@ def read_piece(rows: Rows, text: str, first: int, delimiter: str) -> int:
             )
         return count
     values, doubtful = parsed
-    lines = np.arange(first, first + count)
-    if doubtful.any():
-        split = text.split("\n")
-        doubts = np.flatnonzero(doubtful).tolist()
-        found, *others = rows.parse(
-            next(split_lines(split[k : k + 1], first + k, delimiter)) for k in doubts
-        )
-        doubtful[found - first] = False
-        for column, other in zip(values, others, strict=True):
-            column[found - first] = other
-        lines, values = lines[~doubtful], [column[~doubtful] for column in values]
-    rows.keep(lines, *values)
+    split = text.split("\n") if doubtful.any() else []
+    doubts = np.flatnonzero(doubtful).tolist()
+    records = (next(split_lines(split[k : k + 1], first + k, delimiter)) for k in doubts)
+    rows.merge(first, values, doubtful, records)
     return count
 
 

@@ -41,6 +41,17 @@ class Rows:
             raise self.footer[0]
         self.parts.append([lines, *values])
 
+    def merge(self, first: int, values: list[Any], doubtful: Any, doubts: Iterable[Record]) -> None:
+        """Keep columns that were read in bulk from line `first`, but for the doubtful rows."""
+        lines = np.arange(first, first + len(doubtful))
+        if doubtful.any():
+            found, *others = self.parse(doubts)
+            doubtful[found - first] = False
+            for column, other in zip(values, others, strict=True):
+                column[found - first] = other
+            lines, values = lines[~doubtful], [column[~doubtful] for column in values]
+        self.keep(lines, *values)
+
     def parse(self, records: Iterable[Record]) -> list[Any]:
         """The lines and the columns of the rows that are used."""
         used, after_gap = [], False
@@ -128,4 +139,8 @@ class Rows:
 
 def _is_summary(record: Record) -> bool:
     first = record.cells[0] or next((cell for cell in record.cells if cell), "")
-    return first[:1].isalpha() and bool(_SUMMARY.fullmatch(first))
+    return is_total(first)
+
+
+def is_total(label: str) -> bool:
+    return label[:1].isalpha() and bool(_SUMMARY.fullmatch(label))

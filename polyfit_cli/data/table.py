@@ -99,17 +99,20 @@ def _check_length(file: IO[bytes]) -> None:
 
 
 def _workbook(file: IO[bytes], options: Options) -> Table:
-    from polyfit_cli.data.workbook import sheets
+    from polyfit_cli.data.workbook import read_body, record, sheets
 
     faults = []
-    for name, records in sheets(file, options.sheet):
-        sample = list(itertools.islice(records, SAMPLE_LINES))
+    for name, cells in sheets(file, options.sheet):
+        sample = [record(line, row) for line, row in enumerate(cells[:SAMPLE_LINES], 1)]
         try:
             rows = _rows(find_layout(sample, options.marks, spaced=False), options)
         except Unreadable as fault:
             faults.append(Unreadable(f"on sheet `{name}`, {fault}", fault.line))
             continue
-        rows.read(r for r in itertools.chain(sample, records) if r.line >= rows.layout.start)
+        start = rows.layout.start - 1
+        end = max(start, len(cells) - FOOTER_LINES)
+        read_body(rows, cells[start:end], start + 1)
+        rows.read(record(line, row) for line, row in enumerate(cells[end:], end + 1))
         return replace(_finish(rows), sheet=name)
     raise min(faults, key=lambda fault: NO_TABLE in str(fault), default=Unreadable(NO_TABLE))
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import IO, Any
 
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from polyfit_cli.data.columns import Unreadable
 from polyfit_cli.data.records import Record, is_comment
+from polyfit_cli.data.rows import Rows, is_total
 from polyfit_cli.errors import quoted
 
 
-def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, Iterator[Record]]]:
+def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, list[list[Any]]]]:
     """The wanted sheet, or else each sheet in turn."""
     try:
         book = CalamineWorkbook.from_filelike(file)
@@ -19,11 +21,31 @@ def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, Iterator[
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False
             )
-            yield name, (_record(line, row) for line, row in enumerate(rows, 1))
+            yield name, rows
     except CalamineError as error:
         raise Unreadable(
             f"it is not a workbook that can be opened ({error}). Save it as .xlsx or CSV."
         ) from None
+
+
+def read_body(rows: Rows, cells: list[list[Any]], first: int) -> None:
+    """Take stored numbers as they are, and hand every other row to the row reader."""
+    doubtful = np.array([not _is_plain(row[0]) for row in cells], bool)
+    values: list[Any] = []
+    for column, style in zip(rows.columns, rows.styles, strict=True):
+        stored = (row[column.position] for row in cells)
+        numbers = np.array([v if style and type(v) is float else np.nan for v in stored])
+        doubtful |= np.isnan(numbers)
+        values.append(numbers if style else numbers.astype(object))
+    doubts = (record(first + k, cells[k]) for k in np.flatnonzero(doubtful).tolist())
+    rows.merge(first, values, doubtful, doubts)
+
+
+def _is_plain(label: Any) -> bool:
+    """Whether a row's first cell shows it to be neither a comment nor a total."""
+    if not isinstance(label, str):
+        return True
+    return bool(label := label.strip()) and not is_comment(label) and not is_total(label)
 
 
 def _find(names: list[str], wanted: str) -> str:
@@ -37,7 +59,7 @@ def _find(names: list[str], wanted: str) -> str:
     )
 
 
-def _record(line: int, row: list[Any]) -> Record:
+def record(line: int, row: list[Any]) -> Record:
     cells = [
         cell.strip() if isinstance(cell, str) else str(cell).removesuffix(".0") for cell in row
     ]

@@ -13,21 +13,33 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.measurements import Measurements, first_unusable
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.experiment.pipeline import execute, model_only, prepare
+from polyfit_cli.experiment.workers import engage
 from polyfit_cli.results.model import Model, floats
 from polyfit_cli.results.results import Results
 from polyfit_cli.spec import entries
 from polyfit_cli.spec.loader import load
 
 
-def run(spec: str | os.PathLike[str] | Mapping[str, Any] | None = None, **keys: Any) -> Results:
-    """Run a spec, given as a path or a dict. Keywords override its keys; `lambda_` is `lambda`."""
+def run(
+    spec: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **keys: Any,
+) -> Results:
+    """Run a spec, given as a path or a dict. Keywords override its keys; `lambda_` is `lambda`.
+
+    `jobs` and `scheduler` are the command line's --jobs and --scheduler.
+    """
     if isinstance(spec, str | os.PathLike):
         given = entries.from_file(spec)
     elif spec is None or isinstance(spec, Mapping):
         given = entries.from_mapping(spec or {})
     else:
         raise PolyfitError(f"A spec is a path or a dict, not a {type(spec).__name__}.")
-    return execute(prepare(load([*given, *entries.from_mapping(keys)])))
+    job = prepare(load([*given, *entries.from_mapping(keys)]))
+    with engage(jobs, scheduler) as workers:
+        return execute(job, workers)
 
 
 def fit(x: ArrayLike, y: ArrayLike, *, y_err: ArrayLike | None = None, **keys: Any) -> Model:

@@ -53,6 +53,7 @@ def problem_at(job: Job, grid: Grid, cell: Cell) -> Problem:
 def estimate_at(job: Job, grid: Grid, cell: Cell, optimum: Optimum, *, exact: bool) -> Estimate:
     first, direct = grid.first[cell[0], cell[1]], job.spec.solver[cell[5]].name == "direct"
     weights = None if direct else first.weights[cell[2:]]
+    exact = exact and first.status[cell[2:]] == Status.optimal
     return estimate(optimum, job.spec.noise(cell[1]), weights, first.sample if exact else None)
 
 

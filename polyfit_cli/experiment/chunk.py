@@ -81,7 +81,7 @@ def _run(job: Job, names: Sequence[str], chunk: Chunk) -> Outcome:
             if isinstance(fit, Fit):
                 stable_step[at] = fit.stable_step.min(axis=0)
             if averaged:
-                mean[at], scatter[at] = _moments(holdouts["true"], fit.chebyshev)
+                mean[at], scatter[at] = _moments(holdouts["true"], fit, shape[1:3])
             if first:
                 _record(job, first, b, v, fit)
     beyond = float(holdouts["true"].tail[0, -1]) if averaged else 0.0
@@ -119,10 +119,15 @@ def _refit(job: Job, solver: Solver, sample: Sample, optimum: Optimum) -> Fit | 
     return next(_fits(job, [solver], sample, optimum))[1]
 
 
-def _moments(truth: Reduced, curves: Floats) -> tuple[Floats, Floats]:
-    centre = curves.mean(axis=0, keepdims=True)
-    scatter = squares(truth.coordinates(curves - centre)).sum(axis=0)
-    return truth.coordinates(centre)[0] - truth.z[0], scatter
+def _moments(truth: Reduced, fit: Fit | Optimum, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+    mean, scatter = np.tile(-truth.z[0], (*shape, 1)), np.empty(shape)
+    for (_, *place), curves in fit.curves:
+        values = truth.coordinates(curves)
+        centre = values.mean(axis=0)
+        values -= centre
+        mean[(*place, slice(centre.shape[1]))] += centre
+        scatter[(*place,)] = squares(values).sum(axis=0)
+    return mean, scatter
 
 
 def _first_draw(job: Job, sample: Sample, reduced: Reduced, fan: int) -> FirstDraw:
@@ -141,8 +146,9 @@ def _first_draw(job: Job, sample: Sample, reduced: Reduced, fan: int) -> FirstDr
 
 def _record(job: Job, first: FirstDraw, b: int, v: int, fit: Fit | Optimum) -> None:
     at = (b, slice(None), slice(None), v)
-    first.status[at], first.gap[at], first.weights[at] = fit.status[0], fit.gap[0], fit.weights[0]
-    first.curves[at] = fit.chebyshev[: first.curves.shape[-2]].transpose(1, 2, 0, 3)
+    first.status[at], first.gap[at] = fit.status[0], fit.gap[0]
+    first.weights[at], curves = fit.leading(first.curves.shape[-2])
+    first.curves[at] = curves.transpose(1, 2, 0, 3)
     if isinstance(fit, Fit):
         first.seconds[at] = fit.seconds[0]
         first.paths.update({(b, i, j, v): path for (i, j), path in fit.paths.items()})

@@ -1,6 +1,6 @@
 """Join the chunks' outcomes into arrays over all of the spec's axes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +51,12 @@ def column_names(spec: Spec) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def collect(job: Job, names: Sequence[str], outcomes: Iterable[Outcome]) -> Grid:
+def collect(
+    job: Job,
+    names: Sequence[str],
+    outcomes: Iterable[Outcome],
+    progress: Callable[[float], None] = lambda share: None,
+) -> Grid:
     """Outcomes must come in the order of the job's chunks: the order of sums decides rounding."""
     spec, shape = job.spec, job.spec.shape
     columns = {name: np.empty((*shape, spec.repeats)) for name in names}
@@ -65,6 +70,7 @@ def collect(job: Job, names: Sequence[str], outcomes: Iterable[Outcome]) -> Grid
             columns[name][i, j, ..., span] = values
         choices[i, j, ..., span] = outcome.choices
         stable_step[i, j] = np.fmin(stable_step[i, j], outcome.stable_step)
+        progress((i * shape[1] + j + repeats.stop / spec.repeats) / (shape[0] * shape[1]))
         if outcome.first:
             first[i, j], mean = outcome.first, outcome.mean
         if spec.repeats > 1:

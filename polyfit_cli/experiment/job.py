@@ -1,7 +1,8 @@
 """A spec with its data, checked and cut into chunks of work."""
 
+import math
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from polyfit_cli.methods import MINE
 from polyfit_cli.spec.model import Spec
 from polyfit_cli.spec.solver import Solver
 
-CHUNK_FLOATS = 4_000_000  # working memory of a chunk, where one repeat needs no more
+CHUNK_FLOATS = 7_500_000  # working memory of a chunk, where one repeat needs no more
 CHUNK_REPEATS = 250
 DESCENTS = 128  # enough fits in step to spread Python's cost; more would only wait for the slowest
 
@@ -38,12 +39,12 @@ class Job:
     source: Measurements | None = None
     mine: Function | None = None
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         """The number of weights at each order."""
         return np.array([self.features.size(order) for order in self.spec.order])
 
-    @property
+    @cached_property
     def top(self) -> int:
         return self.features.size(max(self.spec.order))
 
@@ -77,9 +78,9 @@ class Job:
         """Roughly the working memory that one repeat adds to a chunk."""
         spec, top = self.spec, self.top
         lambdas, iterative = len(spec.lambda_), any(s.name != "direct" for s in spec.solver)
-        floats = (6 + 2 * len(spec.solver)) * len(spec.order) * lambdas * top + 3 * lambdas * min(
-            rows, 512
-        )
+        padded = (3 + 2 * len(spec.solver)) * top * iterative
+        cell = 5 * int(self.sizes.mean() + 1) + 16 * len(spec.solver) + padded
+        floats = lambdas * (len(spec.order) * cell + 3 * min(rows, 512))
         if not spec.from_file:
             floats += 4 * rows + 2 * (spec.validation_size + spec.test_size)
         if spec.spacing == "random" or spec.x_sigma or spec.repeats == 1:
@@ -87,19 +88,21 @@ class Job:
             floats += matrices * int((self.sizes**2).sum()) + 10 * top * min(rows, 8192)
         return floats
 
+    def chunk_repeats(self, rows: int) -> int:
+        """The repeats in a chunk: as many as suit, spread evenly."""
+        spec = self.spec
+        if spec.repeats == 1:
+            return 1
+        iterative = any(solver.iterative for solver in spec.solver)
+        most = DESCENTS // len(spec.lambda_) if iterative else CHUNK_REPEATS
+        most = max(1, min(most, CHUNK_FLOATS // self.floats_per_repeat(rows)))
+        return math.ceil(spec.repeats / math.ceil(spec.repeats / most))
+
     def chunks(self) -> list[Chunk]:
         """The cut depends on the spec alone, so the results cannot depend on who runs them."""
-        spec, chunks = self.spec, []
-        most = CHUNK_REPEATS
-        if any(solver.iterative for solver in spec.solver):
-            most = DESCENTS // len(spec.lambda_)
-        for i, rows in enumerate(spec.sample_size):
-            count = -(
-                -spec.repeats // max(1, min(most, CHUNK_FLOATS // self.floats_per_repeat(rows)))
-            )
-            parts = [
-                range(part.start, part.stop)
-                for part in blocks(spec.repeats, -(-spec.repeats // count))
-            ]
-            chunks += [Chunk(i, j, part) for j in range(spec.shape[1]) for part in parts]
-        return chunks
+        return [
+            Chunk(i, j, range(part.start, part.stop))
+            for i, rows in enumerate(self.spec.sample_size)
+            for j in range(self.spec.shape[1])
+            for part in blocks(self.spec.repeats, self.chunk_repeats(rows))
+        ]

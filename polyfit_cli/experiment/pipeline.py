@@ -1,7 +1,7 @@
 """The whole pipeline: spec -> data -> core -> results."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from contextlib import closing
 
 from polyfit_cli.core.features import Features
 from polyfit_cli.data import drawn
@@ -10,13 +10,14 @@ from polyfit_cli.experiment import tables
 from polyfit_cli.experiment.advice import advise
 from polyfit_cli.experiment.checks import check
 from polyfit_cli.experiment.chosen import build_model, optimum_at, saved_cell
-from polyfit_cli.experiment.chunk import Outcome, run_chunk
+from polyfit_cli.experiment.chunk import run_chunk
 from polyfit_cli.experiment.coefficients import coefficients
 from polyfit_cli.experiment.gallery import gallery
 from polyfit_cli.experiment.grid import collect, column_names
 from polyfit_cli.experiment.job import Job
 from polyfit_cli.experiment.mine import judge
 from polyfit_cli.experiment.threads import steady_arithmetic
+from polyfit_cli.experiment.workers import Workers
 from polyfit_cli.results.model import Model
 from polyfit_cli.results.results import Results
 from polyfit_cli.spec.loader import for_rows
@@ -40,17 +41,15 @@ def prepare(spec: Spec, source: Measurements | None = None) -> Job:
 
 
 def execute(
-    job: Job, *, figures: bool = False, progress: Callable[[float], None] = lambda share: None
+    job: Job,
+    workers: Workers,
+    *,
+    figures: bool = False,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> Results:
-    names, chunks = column_names(job.spec), job.chunks()
-
-    def outcomes() -> Iterator[Outcome]:
-        for done, outcome in enumerate(map(partial(run_chunk, job, names), chunks), 1):
-            progress(done / len(chunks))
-            yield outcome
-
-    with steady_arithmetic(job):
-        grid = collect(job, names, outcomes())
+    names = column_names(job.spec)
+    with steady_arithmetic(job), closing(workers.outcomes(job, names)) as outcomes:
+        grid = collect(job, names, outcomes, progress)
         cell = saved_cell(job, grid)
         model = build_model(job, grid, cell) if cell else None
         found = tables.of_grid(job, grid, cell, model)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from polyfit_cli import limits
@@ -154,7 +155,7 @@ class Spec:
         """The column of metrics.csv that `select` uses."""
         return SCORES[self.select]
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         """The length of each of AXES. An unknown sigma counts as one value."""
         return tuple(len(self[name]) or 1 for name in AXES)

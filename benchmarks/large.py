@@ -1,0 +1,44 @@
+"""One fit to very many points: arrays through Python, and a file through the command line."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.polynomial import Polynomial
+
+import polyfit_cli as pf
+from benchmarks.measure import POLYFIT, Comparison, call, measurements, process, write_csv
+
+PANDAS_AND_NUMPY = """
+import sys
+import numpy as np
+import pandas as pd
+frame = pd.read_csv(sys.argv[1])
+x, y = frame.x.to_numpy(), frame.y.to_numpy()
+fits = [np.polynomial.Polynomial.fit(x, y, order, full=True) for order in range(16)]
+print([float(np.sqrt(report[0][0] / len(x))) for _, report in fits])
+"""
+
+
+def compare() -> Iterator[Comparison]:
+    x, y = measurements(10_000_000)
+    ours = call(lambda: pf.fit(x, y, order=9))
+    peers = {
+        "np.polyfit": call(lambda: np.poly1d(np.polyfit(x, y, 9)), tries=2),
+        "Polynomial.fit": call(lambda: Polynomial.fit(x, y, 9), tries=2),
+    }
+    name = min(peers, key=lambda name: peers[name].seconds)
+    np.testing.assert_allclose(ours.answer(x[:999]), peers[name].answer(x[:999]), atol=1e-7)
+    yield Comparison("`fit`, 10 million points, order 9", f"`{name}`", ours, peers[name], 8)
+
+    with tempfile.TemporaryDirectory() as folder:
+        file = write_csv(Path(folder, "large.csv"), x=x[:5_000_000], y=y[:5_000_000])
+        ours = process(*POLYFIT, "fit", file, "--no-plots", "--out", folder, tries=3)
+        theirs = process(sys.executable, "-c", PANDAS_AND_NUMPY, file, tries=1)
+        metrics = np.genfromtxt(Path(folder, "latest/metrics.csv"), delimiter=",", names=True)
+    np.testing.assert_allclose(metrics["train_rmse"], json.loads(theirs.answer), rtol=1e-8)
+    work = "`polyfit fit`, 5 million rows, order chosen"
+    yield Comparison(work, "pandas, `Polynomial.fit` for each order", ours, theirs, 5)

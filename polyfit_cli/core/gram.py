@@ -1,0 +1,63 @@
+"""The triangle of very many points from T'T = R'R, wherever that loses nothing that matters.
+
+Chebyshev polynomials multiply as cosines do: 2 T_i T_j = T_(i+j) + T_|i-j|. So all of T'T
+follows from its first and last rows, and a point costs p operations where QR needs p^2.
+"""
+
+import numpy as np
+
+from polyfit_cli.core.arrays import EPS, Floats, blocks, squares
+from polyfit_cli.core.features import Features
+from polyfit_cli.core.householder import Triangle, by_householder
+from polyfit_cli.core.sample import BLOCK, Sample
+
+LOSS = 1e-10  # the most that R may be off by, relative to its smallest singular value
+GOLDEN = 0.6180339887498949  # its multiples fall in step with no period that the rows may have
+
+
+def by_gram(sample: Sample, features: Features, size: int) -> Triangle | None:
+    """None where the points are too few to gain, or lie too unevenly for it to be accurate."""
+    count = 512 + 4 * size
+    if sample.rows < 8 * count:
+        return None
+    # Summing what a pilot fit leaves of y keeps a small residual from cancelling.
+    some = sample.take((np.arange(count) * GOLDEN % 1 * sample.rows).astype(np.int64))
+    r, z, _ = by_householder(some, features, size)
+    if not _accurate(r.mT @ r, 100 * LOSS):
+        return None
+    pilot = _solve(r, z)
+
+    first, last, moment, rest = _sums(sample, features, pilot)
+    sums = np.hstack([first, 2 * last[:, 1:] - first[:, -2::-1]])  # of T_0 .. T_(2p-2)
+    i, j = np.indices((size, size))
+    gram = (sums[:, i + j] + sums[:, abs(i - j)]) / 2
+    if not _accurate(gram, LOSS):
+        return None
+
+    r = np.linalg.cholesky(gram, upper=True)
+    gained = _solve(r.mT, moment)
+    z, outside = np.matvec(r, pilot) + gained, np.maximum(rest - squares(gained), 0)
+    pilot_was_near = rest <= 100 * outside + (100 * EPS) ** 2 * squares(z)
+    return (r, z, outside) if pilot_was_near.all() else None
+
+
+def _accurate(gram: Floats, loss: float) -> bool:
+    if not np.isfinite(gram).all():
+        return False
+    values = np.linalg.eigvalsh(gram)
+    return bool((gram.shape[-1] * EPS * values[:, -1] < loss * values[:, 0]).all())
+
+
+def _solve(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.linalg.solve(a, b[..., None])[..., 0], np.float64)
+
+
+def _sums(sample: Sample, features: Features, pilot: Floats) -> list[Floats]:
+    """The first and last rows of T'T; and T'e and e'e, for the pilot's residual e."""
+    parts = []
+    for rows in blocks(sample.rows, BLOCK):
+        t, y = sample.take(rows).system(features, pilot.shape[1])
+        e = y - np.vecmat(pilot, t)
+        parts.append([*(np.matvec(t, v) for v in (t[:, 0], t[:, -1], e)), np.vecdot(e, e)])
+    # Along the last axis NumPy adds in pairs, so rounding does not grow with the rows.
+    return [np.stack(part, axis=-1).sum(axis=-1) for part in zip(*parts, strict=True)]

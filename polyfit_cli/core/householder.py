@@ -1,0 +1,31 @@
+"""The triangle by Householder reflections, which are stable however the points lie."""
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, blocks, squares
+from polyfit_cli.core.features import Features
+from polyfit_cli.core.sample import BLOCK, Sample
+
+Triangle = tuple[Floats, Floats, Floats]  # R, z, and the squared length of y outside the span of Q
+
+
+def by_householder(sample: Sample, features: Features, size: int) -> Triangle:
+    """Each block leaves a triangle; stacked triangles are reduced to one in the same way."""
+    parts: list[Triangle] = []
+    for rows in blocks(sample.rows, BLOCK // 2):  # LAPACK works on copies
+        parts.append(_factor(*sample.take(rows).system(features, size)))
+        if len(parts) > 1 and (len(parts) * size > BLOCK // 2 or rows.stop == sample.rows):
+            rs, zs, outsides = zip(*parts, strict=True)
+            r, z, gained = _factor(np.hstack(rs).mT, np.hstack(zs))
+            parts = [(r, z, gained + np.sum(outsides, axis=0))]
+    return parts[0]
+
+
+def _factor(t: Floats, y: Floats) -> Triangle:
+    size = t.shape[1]
+    if len(t) == len(y):  # with y as one more column, Q is never needed
+        both = np.asarray(np.linalg.qr(np.concatenate([t, y[:, None]], axis=1).mT, mode="r"))
+        return both[:, :size, :size], both[:, :size, size], squares(both[:, size:, size])
+    q, r = np.linalg.qr(t.mT)
+    z = np.vecmat(y, q)
+    return r, z, squares(y - np.matvec(q, z)) * (q.shape[1] > size)
