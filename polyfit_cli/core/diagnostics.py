@@ -1,6 +1,7 @@
 """What a fit's residuals say about it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,9 +29,9 @@ class Residuals:
     threshold: float
     structured: bool
 
-    @property
+    @cached_property
     def outliers(self) -> Bools:
-        return np.abs(self.studentized) > self.threshold
+        return (self.studentized > self.threshold) | (self.studentized < -self.threshold)
 
 
 def examine(sample: Sample, cell: Optimum, curve: Curve) -> Residuals:

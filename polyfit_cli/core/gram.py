@@ -17,8 +17,8 @@ GOLDEN = 0.6180339887498949  # its multiples fall in step with no period that th
 
 def by_gram(sample: Sample, features: Features, size: int) -> Triangle | None:
     """None where the points are too few to gain, or lie too unevenly for it to be accurate."""
-    count = 512 + 4 * size
-    if sample.rows < 8 * count:
+    count = 512 + size**2 // 2  # even points determine a curve well from about size^2 on
+    if sample.rows < 4 * count:
         return None
     # Summing what a pilot fit leaves of y keeps a small residual from cancelling.
     some = sample.take((np.arange(count) * GOLDEN % 1 * sample.rows).astype(np.int64))

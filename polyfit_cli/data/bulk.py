@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyfit_cli.data.cells import MISSING
+from polyfit_cli.data.cells import MISSING, Style
 from polyfit_cli.data.records import SPACES, split_lines
 from polyfit_cli.data.rows import Rows
 
 SMALLEST_PIECE = 100_000  # characters; below this, reading row by row is as quick as retrying
+_MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
 
 
 def read_piece(rows: Rows, text: str, first: int, delimiter: str) -> int:
@@ -55,31 +56,21 @@ def _parse(rows: Rows, text: str, count: int, delimiter: str) -> tuple[list[Any]
     layout, styles = rows.layout, [style for style in rows.styles if style]
     if (
         "\0" in text
-        or ("#" in text and re.search(r"#(?!N/A)", text))
+        or ("#" in text and _MAY_BE_COMMENT.search(text))
         or len({s.decimal for s in styles}) > 1
     ):
         return None
     decimal = styles[0].decimal if styles else "."
-    types = {
-        c.position: np.float64 if style else object
-        for c, style in zip(rows.columns, rows.styles, strict=True)
-    }
+    dated = [c.position for c, style in zip(rows.columns, rows.styles, strict=True) if not style]
+    # A first row of the right width makes pandas refuse any longer one.
+    top = [delimiter.join(map(str, range(layout.width))), delimiter.join("0" * layout.width)]
     try:
         with warnings.catch_warnings(action="ignore"):
-            # A first line of the right width makes pandas refuse any longer row.
             frame = pd.read_csv(
-                io.BytesIO(
-                    (
-                        delimiter.join(map(str, range(layout.width)))
-                        + "\n"
-                        + delimiter.join("0" * layout.width)
-                        + "\n"
-                        + text
-                    ).encode()
-                ),
+                io.BytesIO("\n".join([*top, text]).encode()),
                 sep=r"\s+" if delimiter == SPACES else delimiter,
                 decimal=decimal,
-                dtype={str(position): kind for position, kind in types.items() if kind is object},
+                dtype=dict.fromkeys(map(str, dated), object),
                 na_values=[*MISSING, *rows.missing, "***"],
                 skip_blank_lines=False,
                 skipinitialspace=True,
@@ -87,16 +78,26 @@ def _parse(rows: Rows, text: str, count: int, delimiter: str) -> tuple[list[Any]
             ).iloc[1:]
     except ValueError:
         return None
-    used = [frame.iloc[:, position] for position in types]
-    if len(frame) != count or any(
-        kind is not object and c.dtype.kind not in "if"
-        for c, kind in zip(used, types.values(), strict=True)
-    ):
+    if len(frame) != count:
         return None
     values = [
-        c.to_numpy(dtype=kind, copy=True) for c, kind in zip(used, types.values(), strict=True)
+        _column(frame.iloc[:, column.position], style)
+        for column, style in zip(rows.columns, rows.styles, strict=True)
     ]
     doubtful = frame.iloc[:, layout.numeric[-1]].isna().to_numpy(copy=True)  # a short row ends so
     for column in values:
         doubtful |= pd.isna(column) if column.dtype == object else ~np.isfinite(column)
     return values, doubtful
+
+
+def _column(cells: "pd.Series[Any]", style: Style | None) -> Any:
+    """Dates as text, or else numbers, with NaN for what the row reader must judge."""
+    if style is None or cells.dtype.kind in "if":
+        return cells.to_numpy(dtype=np.float64 if style else object, copy=True)
+    values = np.full(len(cells), np.nan)
+    for k, cell in enumerate(cells.tolist()):
+        try:
+            values[k] = style.read(str(cell).strip())
+        except ValueError:
+            continue
+    return values

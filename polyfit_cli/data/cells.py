@@ -45,6 +45,7 @@ _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+(?:[{mark}]\d*)?{_EXPONENT}")
     for mark, other in (".,", ",.")
 }
+_AS_FLOAT = {mark: str.maketrans(f"{mark}dD", ".ee", f"{other} '") for mark, other in (".,", ",.")}
 _TYPESET = str.maketrans("\u2212\u2013\u2012\u2019", "---'", "\u200b\u200e\u200f\ufeff")
 
 
@@ -103,7 +104,7 @@ class Style(NamedTuple):
                 f"could have a decimal or a thousands `{other}`. Say which mark is decimal: "
                 f"`decimal=.` or `decimal=,`"
             )
-        value = float(re.sub(f"[{other} ']", "", cell).replace(",", ".").lower().replace("d", "e"))
+        value = float(cell.translate(_AS_FLOAT[self.decimal]))
         if not math.isfinite(value):
             raise ValueError("is too large for a number")
         return value

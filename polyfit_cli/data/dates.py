@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.errors import quoted
 
 ISO = "ISO8601"
@@ -77,13 +77,17 @@ def _formats(cell: str) -> list[str]:
 def _read(cells: Sequence[str], form: str) -> Any:
     import pandas as pd
 
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            times = pd.to_datetime(
-                np.asarray(cells, dtype=object), format=form, utc=True, errors="coerce", cache=False
-            )
-    except (ValueError, OverflowError, re.error) as error:
-        raise BadDate(
-            0, cells[0], f"cannot be read with the `date_format` {quoted(form)}: {error}"
-        ) from None
-    return times.tz_localize(None).to_numpy().astype("datetime64[us]")
+    times = np.full(len(cells), "NaT", "datetime64[us]")
+    for rows in blocks(len(cells), 50_000):
+        part = np.asarray(cells[rows], dtype=object)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                read = pd.to_datetime(part, format=form, utc=True, errors="coerce", cache=False)
+        except (ValueError, OverflowError, re.error) as error:
+            raise BadDate(
+                0, cells[0], f"cannot be read with the `date_format` {quoted(form)}: {error}"
+            ) from None
+        times[rows] = read.tz_localize(None).to_numpy()
+        if read.hasnans:  # this format is ruled out
+            break
+    return times

@@ -11,32 +11,43 @@ from polyfit_cli.core.arrays import blocks
 from polyfit_cli.results.results import Table
 
 ROWS = 20_000
+BREAK = b"],["  # what JSON puts between rows
 
 
 def csv_pieces(table: Table) -> Iterator[bytes]:
     """The header, then the rows a block at a time. An undefined number is an empty cell."""
     yield (",".join(table) + "\n").encode()
     for rows in blocks(len(next(iter(table.values()))), ROWS):
-        runs = itertools.groupby(
-            table.items(), key=lambda item: (item[1].dtype.kind, item[0] == "iterations")
-        )
-        parts = [_cells([column[rows] for _, column in run], *kind) for kind, run in runs]
-        yield (
-            b"\n".join(parts[0] if len(parts) == 1 else map(b",".join, zip(*parts, strict=True)))
-            + b"\n"
-        )
+        yield _lines({name: column[rows] for name, column in table.items()})
 
 
-def _cells(columns: list[Any], kind: str, counts: bool) -> list[bytes]:
-    """Neighbouring columns of one type, joined row by row."""
-    if kind in "OU":
-        return [",".join(map(_quoted, row)).encode() for row in zip(*columns, strict=True)]
+def _lines(table: Table) -> bytes:
+    # Leading columns that do not change, as most axes do not, are written once.
+    fixed = list(itertools.takewhile(lambda k: (table[k] == table[k][0]).all(), list(table)[:-1]))
+    start = b"".join(run + b"," for run in _runs({name: table.pop(name)[:1] for name in fixed}))
+    runs = _runs(table)
+    if len(runs) == 1:
+        return start + runs[0].replace(BREAK, b"\n" + start) + b"\n"
+    rows = zip(*(run.split(BREAK) for run in runs), strict=True)
+    return start + (b"\n" + start).join(map(b",".join, rows)) + b"\n"
+
+
+def _runs(table: Table) -> list[bytes]:
+    """The rows of each run of neighbouring columns of one type."""
+    runs = itertools.groupby(table, key=lambda name: (table[name].dtype.kind, name == "iterations"))
+    return [_rows([table[name] for name in names], *kind) for kind, names in runs]
+
+
+def _rows(columns: list[Any], kind: str, counts: bool) -> bytes:
+    if kind in "OU":  # polyfit's own words: no table holds a user's text
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return BREAK.join(",".join(map(_quoted, row)).encode() for row in rows)
     # A JSON array of rows is CSV but for its brackets, and is written ten times as fast as repr.
     text = orjson.dumps(np.column_stack(columns), option=orjson.OPT_SERIALIZE_NUMPY)
     if counts:
         text = text.replace(b".0]", b"]")
-    return text[2:-2].replace(b"null", b"").split(b"],[")
+    return text[2:-2].replace(b"null", b"") if b"n" in text else text[2:-2]
 
 
 def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text else text
+    return f'"{text}"' if "," in text else text

@@ -1,0 +1,115 @@
+"""Each shortcut for large input against its plain twin."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from oracle import Exact
+
+import polyfit_cli as pf
+from polyfit_cli.core import optimum
+from polyfit_cli.core.features import Features
+from polyfit_cli.core.gram import by_gram
+from polyfit_cli.core.householder import by_householder
+from polyfit_cli.core.sample import Sample
+from polyfit_cli.data import table
+from polyfit_cli.report import csv_text
+
+SPREADS = {
+    "uniform": lambda random, n: random.uniform(3, 7, n),
+    "sorted": lambda random, n: np.linspace(1.7e9, 1.7e9 + 500, n),
+    "cycled": lambda random, n: np.resize(np.arange(16.0), n),
+    "normal": lambda random, n: random.normal(0, 1, n),
+    "skewed": lambda random, n: random.exponential(1, n),
+    "one far point": lambda random, n: np.append(random.uniform(0, 1, n - 1), 3),
+}
+
+
+@pytest.mark.parametrize("noise", [0.1, 1e-9])
+@pytest.mark.parametrize("spread", SPREADS)
+def test_many_points_fit_as_exact_arithmetic_does(spread, noise):
+    random = np.random.default_rng(1)
+    x = SPREADS[spread](random, 2500)
+    t = (x - x.min()) / np.ptp(x)
+    y, y_err = 50 + t**3 - t + random.normal(0, noise, len(x)), random.uniform(1, 2, len(x))
+    model = pf.fit(x, y, y_err=y_err, scale_errors=True, order=5)
+    exact = Exact(x, y, 5, y_err=y_err)
+    assert model(x[:99]) == pytest.approx(exact(x[:99]), rel=1e-12)
+    assert model.std_errors == pytest.approx(exact.std_errors(), rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("size", "origin", "xs"), [(1, False, 1), (10, True, 1), (10, False, 3), (80, False, 1)]
+)
+def test_moments_give_the_triangle_that_reflections_give(size, origin, xs):
+    random = np.random.default_rng(2)
+    x = random.uniform(1, 2, (xs, 30_000))
+    sample = Sample(x, 100 + np.sin(5 * x) + random.normal(0, 1e-3, (3, 30_000)))
+    features = Features(1, 2, origin)
+    (r, z, outside), (plain_r, plain_z, plain_outside) = (
+        route(sample, features, size) for route in (by_gram, by_householder)
+    )
+    signs = np.sign(plain_r.diagonal(0, 1, 2))
+    assert r == pytest.approx(signs[..., None] * plain_r, abs=1e-12 * r.max())
+    assert z == pytest.approx(signs * plain_z, abs=1e-13 * z.max())
+    assert outside == pytest.approx(plain_outside, rel=1e-10)
+
+
+def test_moments_are_not_used_where_they_would_lose_digits():
+    x = np.random.default_rng(3).exponential(1, (1, 30_000))
+    assert by_gram(Sample(x, np.sin(x)), Features(x.min(), x.max()), 12) is None
+
+
+@pytest.mark.parametrize("basis", ["monomial", "legendre"])
+def test_envelopes_mark_what_every_lambda_would(monkeypatch, basis):
+    keys = {"order": [5, 14, 25, 40], "sample_size": 15, "spacing": "random", "basis": basis}
+    keys.update(lambda_=np.logspace(-40, 2, 60), repeats=20)
+    quick = pf.run(keys).metrics.status
+    monkeypatch.setattr(optimum, "ENVELOPES", 1000)
+    assert list(quick) == list(pf.run(keys).metrics.status)
+    assert set(quick) == {"optimal", "inaccurate"}
+
+
+@pytest.mark.parametrize(
+    "row", ['{x},"{y:,.2f}",a', "{x},{y:.2f},run#{x}", "{x},{y:.2f},run #1", "{x},\u2212{y:.2f},a"]
+)
+def test_a_long_file_reads_as_a_short_one(write, monkeypatch, row):
+    lines = ["x,y,label", *(row.format(x=k, y=1234.56 * k + k % 7) for k in range(1, 3000))]
+    lines[1500:1500] = ["# 7,8,a", "9,NA,a", ""]
+    path = write("\n".join(lines) + "\n")
+    by_rows = pf.run(data=path, order=1)
+    monkeypatch.setattr(table, "HEAD", 2000)
+    in_bulk = pf.run(data=path, order=1)
+    assert in_bulk.residuals.equals(by_rows.residuals)
+    assert (len(in_bulk.residuals), in_bulk.warnings) == (2999, by_rows.warnings)
+
+
+@pytest.mark.parametrize(
+    ("odd", "fault"),
+    [(["7", " 3.5"], None), ([7, "12a"], "12a"), ([7, True], "True"), (["Total", 5], "total")],
+)
+def test_odd_rows_inside_a_long_workbook(tmp_path, odd, fault):
+    book, rows = openpyxl.Workbook(), [[k, k / 2] for k in range(400)]
+    for row in [["x", "y"], *rows[:200], [1, None], ["# note", 3], odd, *rows[200:], ["Mean", 3]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "long.xlsx")
+    if fault:
+        with pytest.raises(pf.PolyfitError, match=f"line 204.*{fault}"):
+            pf.run(data=path)
+    else:
+        results = pf.run(data=path, order=1)
+        assert list(results.residuals.line) == [*range(2, 202), *range(204, 405)]
+        assert results.model.coefficients == pytest.approx([0, 0.5], abs=1e-12)
+
+
+def test_csv_blocks_join_up(monkeypatch):
+    monkeypatch.setattr(csv_text, "ROWS", 3)
+    columns = {
+        "order": np.repeat([1, 2], 4),
+        "solver": np.repeat(np.array(["gd(step=1, tol=0)", "cg"], object), [6, 2]),
+        "gap": np.array([1e-300, np.nan, 0.1, 1 / 3, 5, 5, 5, 5]),
+    }
+    text = b"".join(csv_text.csv_pieces(columns))
+    assert pd.read_csv(io.BytesIO(text)).equals(pd.DataFrame(columns))
