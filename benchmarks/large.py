@@ -11,6 +11,7 @@ from numpy.polynomial import Polynomial
 
 import polyfit_cli as pf
 from benchmarks.measure import POLYFIT, Comparison, call, measurements, process, write_csv
+from polyfit_cli.core.arrays import Floats
 
 PANDAS_AND_NUMPY = """
 import sys
@@ -25,6 +26,15 @@ print([float(np.sqrt(report[0][0] / len(x))) for _, report in fits])
 
 def compare() -> Iterator[Comparison]:
     x, y = measurements(10_000_000)
+    yield arrays("`fit`, 10 million points, order 9", x, y, goal=8)
+    bell = np.random.default_rng(1).normal(1, 0.2, len(x))
+    yield arrays(
+        "The same, with x normally distributed", bell, y - np.sin(3 * x) + np.sin(3 * bell)
+    )
+    yield from_file(x[:5_000_000], y[:5_000_000])
+
+
+def arrays(work: str, x: Floats, y: Floats, goal: float | None = None) -> Comparison:
     ours = call(lambda: pf.fit(x, y, order=9))
     peers = {
         "np.polyfit": call(lambda: np.poly1d(np.polyfit(x, y, 9)), tries=2),
@@ -32,13 +42,15 @@ def compare() -> Iterator[Comparison]:
     }
     name = min(peers, key=lambda name: peers[name].seconds)
     np.testing.assert_allclose(ours.answer(x[:999]), peers[name].answer(x[:999]), atol=1e-7)
-    yield Comparison("`fit`, 10 million points, order 9", f"`{name}`", ours, peers[name], 8)
+    return Comparison(work, f"`{name}`", ours, peers[name], goal)
 
+
+def from_file(x: Floats, y: Floats) -> Comparison:
     with tempfile.TemporaryDirectory() as folder:
-        file = write_csv(Path(folder, "large.csv"), x=x[:5_000_000], y=y[:5_000_000])
+        file = write_csv(Path(folder, "large.csv"), x=x, y=y)
         ours = process(*POLYFIT, "fit", file, "--no-plots", "--out", folder, tries=3)
         theirs = process(sys.executable, "-c", PANDAS_AND_NUMPY, file, tries=1)
         metrics = np.genfromtxt(Path(folder, "latest/metrics.csv"), delimiter=",", names=True)
     np.testing.assert_allclose(metrics["train_rmse"], json.loads(theirs.answer), rtol=1e-8)
     work = "`polyfit fit`, 5 million rows, order chosen"
-    yield Comparison(work, "pandas, `Polynomial.fit` for each order", ours, theirs, 5)
+    return Comparison(work, "pandas, `Polynomial.fit` for each order", ours, theirs, 5)

@@ -9,7 +9,7 @@ import pytest
 from oracle import Exact
 
 import polyfit_cli as pf
-from polyfit_cli.core import optimum
+from polyfit_cli.core import crowded, optimum, reduction
 from polyfit_cli.core.features import Features
 from polyfit_cli.core.gram import by_gram
 from polyfit_cli.core.householder import by_householder
@@ -55,6 +55,21 @@ def test_moments_give_the_triangle_that_reflections_give(size, origin, xs):
     assert r == pytest.approx(signs[..., None] * plain_r, abs=1e-12 * r.max())
     assert z == pytest.approx(signs * plain_z, abs=1e-13 * z.max())
     assert outside == pytest.approx(plain_outside, rel=1e-10)
+
+
+@pytest.mark.parametrize("intercept", ["free", "none"])
+@pytest.mark.parametrize("spread", SPREADS)
+def test_crowded_points_fit_as_exact_arithmetic_does(monkeypatch, spread, intercept):
+    monkeypatch.setattr(crowded, "FEWEST", 0)
+    monkeypatch.setattr(crowded, "PIECE", 3000)
+    monkeypatch.setattr(reduction, "by_gram", lambda *_: None)
+    random = np.random.default_rng(4)
+    x = SPREADS[spread](random, 3100)
+    y = np.cos(4 * (x - x.min()) / np.ptp(x)) + random.normal(0, 0.01, len(x))
+    model = pf.fit(x, y, order=7, intercept=intercept, lambda_=1e-9)
+    exact = Exact(x, y, 7, 1e-9, "scaled", intercept)
+    assert model(x[::31]) == pytest.approx(exact(x[::31]), abs=1e-11)
+    assert model.residual_sd**2 * (len(x) - model.dof) == pytest.approx(float(exact.rss), rel=1e-11)
 
 
 def test_moments_are_not_used_where_they_would_lose_digits():

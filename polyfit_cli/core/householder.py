@@ -10,15 +10,22 @@ Triangle = tuple[Floats, Floats, Floats]  # R, z, and the squared length of y ou
 
 
 def by_householder(sample: Sample, features: Features, size: int) -> Triangle:
-    """Each block leaves a triangle; stacked triangles are reduced to one in the same way."""
+    """A block of rows at a time."""
     parts: list[Triangle] = []
     for rows in blocks(sample.rows, BLOCK // 2):  # LAPACK works on copies
         parts.append(_factor(*sample.take(rows).system(features, size)))
-        if len(parts) > 1 and (len(parts) * size > BLOCK // 2 or rows.stop == sample.rows):
-            rs, zs, outsides = zip(*parts, strict=True)
-            r, z, gained = _factor(np.hstack(rs).mT, np.hstack(zs))
-            parts = [(r, z, gained + np.sum(outsides, axis=0))]
-    return parts[0]
+        if len(parts) * size > BLOCK // 2:
+            parts = [stacked(parts)]
+    return stacked(parts)
+
+
+def stacked(parts: list[Triangle]) -> Triangle:
+    """The triangle of all the points, from the triangles of some."""
+    if len(parts) == 1:
+        return parts[0]
+    rs, zs, outsides = zip(*parts, strict=True)
+    r, z, gained = _factor(np.hstack(rs).mT, np.hstack(zs))
+    return r, z, gained + np.sum(outsides, axis=0)
 
 
 def _factor(t: Floats, y: Floats) -> Triangle:

@@ -13,9 +13,9 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, combine, squares, tail_sums
+from polyfit_cli.core.crowded import by_crowds
 from polyfit_cli.core.features import Features
 from polyfit_cli.core.gram import by_gram
-from polyfit_cli.core.householder import by_householder
 from polyfit_cli.core.sample import Sample
 
 
@@ -57,7 +57,7 @@ class Reduced:
 def reduce(sample: Sample, features: Features, size: int) -> Reduced:
     """Factor the sample's first `size` features. Memory does not grow with rows x size."""
     rank = sample.rank(features.through_origin, size)
-    r, z, outside = by_gram(sample, features, size) or by_householder(sample, features, size)
+    r, z, outside = by_gram(sample, features, size) or by_crowds(sample, features, size)
     square, short = np.zeros((len(r), size, size)), np.zeros((len(z), size))
     square[:, :rank], short[:, :rank] = r[:, :rank], z[:, :rank]
     outside = outside + squares(z[:, rank:])

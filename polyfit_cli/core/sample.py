@@ -22,7 +22,9 @@ class Sample:
 
     def take(self, rows: slice | Ints | Bools) -> "Sample":
         y_err = None if self.y_err is None else self.y_err[rows]
-        return Sample(self.x[:, rows], self.y[:, rows], y_err)
+        if isinstance(rows, slice) or len(self.y) > 1:
+            return Sample(self.x[:, rows], self.y[:, rows], y_err)
+        return Sample(self.x[0][rows][None], self.y[0][rows][None], y_err)  # flat picks are faster
 
     def first_draw(self) -> "Sample":
         return Sample(self.x[:1].copy(), self.y[:1].copy(), self.y_err) if len(self.y) > 1 else self
