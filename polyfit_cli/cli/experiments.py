@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from polyfit_cli.cli.messages import fail_check
-from polyfit_cli.cli.options import run_options
+from polyfit_cli.cli.options import complete_key, run_options
 
 if TYPE_CHECKING:
     from polyfit_cli.spec.model import Spec
@@ -19,7 +19,7 @@ _words = click.argument(
 
 @click.command()
 @click.argument("spec", type=click.Path(readable=False))
-@click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1)
+@click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1, shell_complete=complete_key)
 @run_options
 def run(spec: str, overrides: tuple[str, ...], **options: Any) -> None:
     """Run the experiment in a YAML spec.

@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from polyfit_cli.cli.messages import fail_check
-from polyfit_cli.cli.options import run_options
+from polyfit_cli.cli.options import complete_key, run_options
 from polyfit_cli.errors import PolyfitError
 
 
 @click.command()
 @click.argument("data", type=click.Path(allow_dash=True, readable=False))
-@click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1)
+@click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1, shell_complete=complete_key)
 @click.option("--x", metavar="COL", help="The column of x: a name, or a number from 1.")
 @click.option("--y", metavar="COL", help="The column of y.")
 @click.option("--y-err", metavar="COL", help="The column of standard deviations of y.")

@@ -1,10 +1,7 @@
 """The `polyfit` command, and the one place where errors become exit statuses."""
 
-import errno
 import io
-import os
 import sys
-from typing import Any
 
 import click
 
@@ -13,21 +10,22 @@ from polyfit_cli.cli import experiments
 from polyfit_cli.cli.export import export
 from polyfit_cli.cli.fit import fit
 from polyfit_cli.cli.init import init
-from polyfit_cli.cli.messages import complain
+from polyfit_cli.cli.messages import complain, discard_output, reader_may_leave
 from polyfit_cli.cli.predict import predict
+from polyfit_cli.cli.schema import schema
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
 class Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # any name can be printed in any locale
                 stream.reconfigure(errors="backslashreplace")
         try:
-            result = super().invoke(ctx)
-            sys.stdout.flush()
-            return result
+            with reader_may_leave():
+                super().invoke(ctx)
+            return
         except PolyfitError as error:
             complain("Error", str(error))
         except MemoryError:
@@ -36,10 +34,7 @@ class Commands(click.Group):
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
         except OSError as error:
-            # Whatever is left in the buffer would fail again, noisily, as Python exits.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            if error.errno == errno.EPIPE:  # the reader, such as `head`, has seen enough
-                ctx.exit(0)
+            discard_output()
             complain("Error", f"cannot write {error.filename or 'the output'}: {error.strerror}.")
         ctx.exit(BAD_INPUT)
 
@@ -67,5 +62,6 @@ for command in (
     predict,
     export,
     init,
+    schema,
 ):
     main.add_command(command)

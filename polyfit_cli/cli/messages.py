@@ -1,9 +1,11 @@
-"""Warnings and errors, which go to stderr."""
+"""Warnings and errors, which go to stderr, and an output that closes early."""
 
+import contextlib
 import os
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator
 
 import click
 
@@ -25,6 +27,22 @@ def complain(kind: str, text: str) -> None:
                 kind, fg="yellow" if kind == "Warning" else "red"
             ) + text.removeprefix(kind)
     click.echo(text, err=True)
+
+
+@contextlib.contextmanager
+def reader_may_leave() -> Iterator[None]:
+    """A reader such as `head` may stop early. That is no error, and changes no exit status."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        discard_output()
+
+
+def discard_output() -> None:
+    """Whatever is left in the buffer would fail again, noisily, as Python exits."""
+    with contextlib.suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def warn_of_status(status: str) -> None:

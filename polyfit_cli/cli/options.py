@@ -33,6 +33,16 @@ _OPTIONS = [
 ]
 
 
+def complete_key(ctx: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    """Shell completion for KEY=VALUE: the keys that match, or else file names."""
+    from click.shell_completion import CompletionItem
+
+    from polyfit_cli.spec.model import KEYS
+
+    keys = [CompletionItem(f"{name}=") for name in KEYS if name.startswith(typed)]
+    return keys or [CompletionItem(typed, type="file")]
+
+
 def run_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)

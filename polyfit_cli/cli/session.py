@@ -1,13 +1,14 @@
 """Take a spec through the pipeline into a results folder and the terminal."""
 
 import json
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from polyfit_cli.cli.messages import complain
+from polyfit_cli.cli.messages import complain, reader_may_leave
 from polyfit_cli.cli.mine import Mine
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.experiment.pipeline import execute, prepare
@@ -34,13 +35,11 @@ def conduct(
     mine: Mine | None = None,
 ) -> Results | None:
     job = prepare(spec) if mine is None else prepare(spec).with_mine(mine)
-    if mine and scheduler:
-        raise PolyfitError("--mine runs your code on this machine only. Leave out --scheduler.")
     if dry_run:
         click.echo(_plan(job.spec, as_json))
         return None
     with (
-        engage(jobs, scheduler) as workers,
+        engage(job, jobs, scheduler) as workers,
         (folder := Folder(out, spec.name, ["polyfit", *sys.argv[1:]])).recording(
             job.spec, job.source
         ),
@@ -50,15 +49,21 @@ def conduct(
         if mine and mine.fault:
             results = replace(results, mine_fault=mine.fault)
         folder.save_numbers(results)
-        figures = _draw(results, folder)
+        figures, failures = _draw(results, folder)
         text = report(results, folder.record["warnings"], figures)
         folder.write("report.md", [text.encode(errors="backslashreplace")])
-    if as_json:
-        click.echo(folder.json, nl=False)
-    else:
-        from polyfit_cli.report.terminal import show
+        if failures:
+            raise PolyfitError(
+                f"could not draw {'; '.join(failures)}. Everything else is in {folder.path}; "
+                "--no-plots leaves the figures out."
+            )
+    with reader_may_leave():
+        if as_json:
+            click.echo(folder.json, nl=False)
+        else:
+            from polyfit_cli.report.terminal import show
 
-        show([*summary(results), Code([f"Results: {folder.path}"])])
+            show([*summary(results), Code([f"Results: {folder.path}"])])
     for warning in folder.record["warnings"]:
         complain("Warning", warning)
     return results
@@ -71,13 +76,21 @@ def _plan(spec: Spec, as_json: bool) -> str:
     return f"{writer.to_yaml(spec)}# {spec.fits} fits: {cells} x {counted(spec.repeats, 'repeat')}"
 
 
-def _draw(results: Results, folder: Folder) -> list[str]:
+def _draw(results: Results, folder: Folder) -> tuple[list[str], list[str]]:
+    """The files that were written, and why any others were not. One failure spares the rest."""
     if results.gallery is None:
-        return []
+        return [], []
+    os.environ.pop("MPLBACKEND", None)  # a notebook sets one that this Python may lack
     from polyfit_cli.report import figures
 
-    files = []
+    files, failures = [], []
     for name, draw in figures.planned(results, results.gallery).items():
-        files.append(f"{name}.{results.spec.figure_format}")
-        folder.write(files[-1], [figures.render(draw, results, results.gallery)])
-    return files
+        file = f"{name}.{results.spec.figure_format}"
+        try:
+            image = figures.render(draw, results, results.gallery)
+        except Exception as error:
+            failures.append(f"{file} ({type(error).__name__}: {error})")
+        else:
+            folder.write(file, [image])
+            files.append(file)
+    return files, failures

@@ -52,7 +52,9 @@ def estimate(
     if exact_on and weights is None and not fits.ridge:
         correction = np.zeros(size)
         if refinement.worthwhile(reduced, size):
-            correction, rss = refinement.refine(exact_on, features, reduced, chebyshev)
+            refined = refinement.refine(exact_on, features, reduced, chebyshev)
+            if np.isfinite(refined[0]).all():  # extended precision overflows sooner than floats
+                correction, rss = refined
         powers = exact_powers(features, [chebyshev, correction])
         chebyshev = chebyshev + correction
 

@@ -37,7 +37,8 @@ class Fit:
 
     @property
     def curves(self) -> list[tuple[Place, Floats]]:
-        return [((slice(None), i), self.chebyshev[:, i]) for i in range(self.rss.shape[1])]
+        every = slice(None)
+        return [((every, i, every), self.chebyshev[:, i]) for i in range(self.rss.shape[1])]
 
     def leading(self, draws: int) -> tuple[Floats, Floats]:
         return self.weights[0], self.chebyshev[:draws]

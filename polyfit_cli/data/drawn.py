@@ -9,6 +9,8 @@ from polyfit_cli.data.streams import draw
 from polyfit_cli.spec.expression import evaluate
 from polyfit_cli.spec.model import Spec
 
+CHECKED = 2_000_000  # points; enough to check in a moment
+
 
 def truth(spec: Spec, x: Floats) -> Floats:
     y = np.broadcast_to(evaluate(spec.function, x), x.shape)
@@ -25,12 +27,12 @@ def truth(spec: Spec, x: Floats) -> Floats:
 
 
 def check(spec: Spec) -> None:
-    """Find a function that is not finite now, and not in the middle of the run."""
+    """Find a function that is not finite now. The run checks any points that this leaves out."""
     truth(spec, np.array(spec.domain))
     for count in (spec.validation_size, spec.test_size):
-        truth(spec, _midpoints(spec, count))
-    for size in spec.sample_size:
-        truth(spec, _positions(spec, size, range(1)))
+        truth(spec, _midpoints(spec, min(count, CHECKED)))
+    for size in spec.sample_size[: max(1, 10 * CHECKED // max(spec.sample_size))][:1000]:
+        truth(spec, _positions(spec, min(size, CHECKED), range(1)))
 
 
 def training(spec: Spec, size: int, sigma: float, repeats: range) -> Sample:

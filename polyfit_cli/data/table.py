@@ -3,10 +3,8 @@
 import hashlib
 import io
 import itertools
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -18,10 +16,10 @@ from polyfit_cli.data.columns import Column, Unreadable
 from polyfit_cli.data.layout import SAMPLE_LINES, Layout, find_delimiter, find_layout
 from polyfit_cli.data.records import SPACES, split_lines
 from polyfit_cli.data.rows import Rows
+from polyfit_cli.data.source import PIECE, open_source, too_long
 from polyfit_cli.errors import PolyfitError
 
 HEAD = 2**18  # characters that are read row by row, which spares a short file the wait for pandas
-PIECE = 2**23
 FOOTER_LINES = 50
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 NO_TABLE = "it has no rows of numbers. If it has, set `delimiter` or `encoding`."
@@ -60,9 +58,8 @@ class Table:
 
 def read_table(options: Options) -> Table:
     try:
-        with _open(options.path) as file:
+        with open_source(options.path) as file:
             piped = file.getvalue() if isinstance(file, io.BytesIO) else None
-            _check_length(file)
             digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             file.seek(0)
             head = file.read(HEAD)
@@ -76,26 +73,6 @@ def read_table(options: Options) -> Table:
         raise options.fault(f"cannot read the file: {error.strerror}.") from None
     except UnicodeError as error:
         raise options.fault(f"cannot decode the file: {error}. Set `encoding`.") from None
-
-
-def _open(path: str) -> IO[bytes]:
-    if path == "-":
-        return io.BytesIO(sys.stdin.buffer.read() if sys.stdin else b"")
-    if Path(path).is_char_device():
-        raise Unreadable("it is a device, not a file.")
-    return io.BytesIO(Path(path).read_bytes()) if Path(path).is_fifo() else Path(path).open("rb")
-
-
-def _check_length(file: IO[bytes]) -> None:
-    """Count the lines first where there could be too many, so that the refusal is quick."""
-    lines = 0
-    if file.seek(0, io.SEEK_END) > 2 * limits.POINTS:
-        file.seek(0)
-        while piece := file.read(PIECE):
-            lines += int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
-            if lines > limits.POINTS + SAMPLE_LINES:
-                raise Unreadable(f"it has more rows than the limit of {limits.POINTS:,}.")
-    file.seek(0)
 
 
 def _workbook(file: IO[bytes], options: Options) -> Table:
@@ -151,9 +128,7 @@ def _pieces(text: IO[str]) -> Iterator[str]:
     while piece := text.read(size):
         piece += text.readline(limits.LINE_LENGTH)
         if len(piece) - piece.rfind("\n", 0, -1) > limits.LINE_LENGTH:
-            raise Unreadable(
-                f"it has a line longer than the limit of {limits.LINE_LENGTH:,} characters."
-            )
+            raise too_long()
         inside = '"' in piece and piece.count('"') % 2
         for _ in range(30 if inside else 0):
             piece += (line := text.readline(limits.LINE_LENGTH))

@@ -6,10 +6,13 @@ from typing import IO, Any
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
+from polyfit_cli import memory
 from polyfit_cli.data.columns import Unreadable
 from polyfit_cli.data.records import Record, is_comment
 from polyfit_cli.data.rows import Rows, is_total
 from polyfit_cli.errors import quoted
+
+CELL_BYTES = 40
 
 
 def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, list[list[Any]]]]:
@@ -18,10 +21,14 @@ def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, list[list
         book = CalamineWorkbook.from_filelike(file)
         names = [sheet.name for sheet in book.sheets_metadata]
         for name in names if wanted is None else [_find(names, wanted)]:
-            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            height, width = (last + 1 for last in sheet.end or (0, 0))
+            memory.require(
+                height * (width * CELL_BYTES + 100),
+                f"The sheet {quoted(name)}, of {height:,} rows and {width:,} columns,",
+                "Clear any stray cell far from the table, or save the table as CSV.",
             )
-            yield name, rows
+            yield name, sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise Unreadable(
             f"it is not a workbook that can be opened ({error}). Save it as .xlsx or CSV."

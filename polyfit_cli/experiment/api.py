@@ -38,7 +38,7 @@ def run(
     else:
         raise PolyfitError(f"A spec is a path or a dict, not a {type(spec).__name__}.")
     job = prepare(load([*given, *entries.from_mapping(keys)]))
-    with engage(jobs, scheduler) as workers:
+    with engage(job, jobs, scheduler) as workers:
         return execute(job, workers)
 
 

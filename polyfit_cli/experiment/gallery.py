@@ -6,8 +6,10 @@ import math
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.fit import Path
 from polyfit_cli.core.status import Status
 from polyfit_cli.experiment.chosen import estimate_at, optimum_at, problem_at
+from polyfit_cli.experiment.chunk import FirstDraw
 from polyfit_cli.experiment.grid import Grid
 from polyfit_cli.experiment.job import Job
 from polyfit_cli.results.gallery import Cell, Gallery, Landscape, Panel
@@ -28,9 +30,7 @@ def gallery(job: Job, grid: Grid, saved: Cell | None) -> Gallery:
         truth=None if spec.from_file else np.broadcast_to(evaluate(spec.function, x), x.shape),
         panels=[_panel(job, grid, cell, x) for cell in _panel_cells(spec, focus)],
         weights=first.weights[b, i, :, v, : job.sizes[i]],
-        paths={
-            cell[3]: path for cell, path in sorted(first.paths.items()) if cell[:3] == (b, i, j)
-        },
+        paths=_paths(first, b, i, j),
         landscape=_landscape(job, grid, focus),
         fans=[_panel(job, grid, cell, x) for cell in _fan_cells(spec, grid, focus)],
         curvature=float(problem_at(job, grid, (n, s, b, i, least, v)).curvature.item())
@@ -77,13 +77,19 @@ def _panel(job: Job, grid: Grid, cell: Cell, x: Floats) -> Panel:
     return Panel(cell, status.name, first.sample.x[0], first.sample.y[0], curves, band)
 
 
+def _paths(first: FirstDraw, *at: int) -> dict[int, Path]:
+    return {cell[3]: path for cell, path in sorted(first.paths.items()) if cell[:3] == at}
+
+
 def _landscape(job: Job, grid: Grid, focus: Cell) -> Landscape | None:
     n, s, b, _, j, _ = focus
     if 2 not in job.sizes or not grid.first[n, s].paths:
         return None
     i, first = job.sizes.tolist().index(2), grid.first[n, s]
     p = problem_at(job, grid, (n, s, b, i, j, 0))
-    paths = {cell[3]: path for cell, path in sorted(first.paths.items()) if cell[:3] == (b, i, j)}
+    if not (np.isfinite([*p.best.flat, *p.hessian.flat]).all() and p.hessian.any()):
+        return None
+    paths = _paths(first, b, i, j)
     return Landscape(
         job.spec.order[i], p.best[0, 0], p.hessian[0, 0], float(p.best_loss[0, 0]), paths
     )

@@ -82,7 +82,7 @@ class Job:
         cell = 5 * int(self.sizes.mean() + 1) + 16 * len(spec.solver) + padded
         floats = lambdas * (len(spec.order) * cell + 3 * min(rows, 512))
         if not spec.from_file:
-            floats += 4 * rows + 2 * (spec.validation_size + spec.test_size)
+            floats += 3 * rows + 4 * max(spec.validation_size, spec.test_size)
         if spec.spacing == "random" or spec.x_sigma or spec.repeats == 1:
             matrices = 5 * any(spec.lambda_) + 3 * lambdas * iterative
             floats += matrices * int((self.sizes**2).sum()) + 10 * top * min(rows, 8192)

@@ -12,6 +12,7 @@ from polyfit_cli.experiment.checks import check
 from polyfit_cli.experiment.chosen import build_model, optimum_at, saved_cell
 from polyfit_cli.experiment.chunk import run_chunk
 from polyfit_cli.experiment.coefficients import coefficients
+from polyfit_cli.experiment.footprint import require_room
 from polyfit_cli.experiment.gallery import gallery
 from polyfit_cli.experiment.grid import collect, column_names
 from polyfit_cli.experiment.job import Job
@@ -35,9 +36,8 @@ def prepare(spec: Spec, source: Measurements | None = None) -> Job:
 
         source = read_measurements(spec)
     rank = source.sample.rank(through_origin, max(spec.order, default=FILE_ORDER) + 1)
-    return Job(
-        for_rows(spec, source.sample.rows, rank), Features(*source.x_range, through_origin), source
-    )
+    spec = for_rows(spec, source.sample.rows, rank)
+    return Job(spec, Features(*source.x_range, through_origin), source)
 
 
 def execute(
@@ -75,6 +75,7 @@ def execute(
 def model_only(job: Job) -> tuple[Model | None, list[str]]:
     """The model and advice that `execute` would give, without the scores that choose nothing."""
     names = ("status", "gap")
+    require_room(job)
     with steady_arithmetic(job):
         grid = collect(job, names, (run_chunk(job, names, chunk) for chunk in job.chunks()))
         cell = saved_cell(job, grid)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from polyfit_cli import limits
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.experiment.chunk import Outcome, run_chunk
+from polyfit_cli.experiment.footprint import require_room, room_for_workers
 from polyfit_cli.experiment.job import Chunk, Job
 
 if TYPE_CHECKING:
@@ -43,10 +44,13 @@ class Workers:
 
 
 @contextlib.contextmanager
-def engage(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
-    """A scheduler is reached now, so that a wrong address is found before any work starts."""
+def engage(job: Job, jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+    """Too little memory or a wrong address is found now, before any work starts."""
+    if job.mine and scheduler is not None:
+        raise PolyfitError("--mine runs your code on this machine only. Leave out --scheduler.")
     if jobs is not None and jobs not in range(1, limits.JOBS + 1):
         raise PolyfitError(f"`jobs` must be a whole number from 1 to {limits.JOBS}, not {jobs!r}.")
+    require_room(job)
     if scheduler is None:
         yield Workers(jobs and int(jobs))
         return
@@ -72,7 +76,7 @@ def _in_processes(
     """A dead worker costs only a restart. What workers keep dying on is left waiting."""
     from polyfit_cli.experiment import processes
 
-    count, failures = min(jobs or processes.cores(), len(waiting)), 0
+    count, failures = min(jobs or processes.cores(), len(waiting), room_for_workers(job)), 0
     while count > 1 and waiting and failures < RESTARTS:
         before = len(waiting)
         with contextlib.suppress(BrokenExecutor), processes.pool(count) as executor:

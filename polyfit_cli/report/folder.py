@@ -111,6 +111,7 @@ class Folder:
 
 def _claim(parent: Path, started: datetime, name: str) -> Path:
     """An exclusive mkdir, so that runs started in the same second cannot share a folder."""
+    name = name.encode(system := sys.getfilesystemencoding(), "replace").decode(system)
     safe = re.sub(r"[^\w.+-]+|\.{2,}", "-", name)[:50].strip("-.") or "run"
     try:
         parent.mkdir(parents=True, exist_ok=True)

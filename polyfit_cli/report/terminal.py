@@ -24,6 +24,7 @@ GAP = 2
 def show(blocks: Iterable[Block]) -> None:
     # Everything is printed as Text, so that a user's `[s]` is never taken for markup.
     console = Console(highlight=False)
+    console.on_broken_pipe = _raise_broken_pipe  # type: ignore[method-assign]
     for block in blocks:
         if isinstance(block, Listing):
             console.print(_table(block, console.width), crop=False)
@@ -34,6 +35,10 @@ def show(blocks: Iterable[Block]) -> None:
                 console.print(Text(printable(line)), soft_wrap=True)
         else:
             console.print(Text(printable(block.text), "bold" if block.strong else ""))
+
+
+def _raise_broken_pipe() -> None:
+    raise BrokenPipeError  # rich would exit with 1, which here means a failed check
 
 
 def _table(listing: Listing, width: int) -> Table:

@@ -37,7 +37,8 @@ def paths(results: Results, gallery: Gallery) -> Figure:
     half = reach * np.array([max(aspect, 1), max(1 / aspect, 1)])
     low, high = land.best / 2 - half, land.best / 2 + half
     w = np.stack(np.meshgrid(*np.linspace(low, high, 120).T), axis=-1)
-    height = np.sqrt(np.abs(np.vecdot(w - land.best, (w - land.best) @ land.hessian)))
+    away, bend = (w - land.best) / reach, land.hessian / np.abs(land.hessian).max()
+    height = np.sqrt(np.abs(np.vecdot(away, away @ bend)))
     for k, (axes, (solver, path)) in enumerate(zip(grid, shown.items(), strict=False)):
         look = {**style.solver_line(solver, []), "linestyle": "-", "lw": 1.4}
         axes.contour(
