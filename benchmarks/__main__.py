@@ -21,7 +21,9 @@ def shown(cost: Cost) -> str:
     return time if math.isnan(cost.memory) else f"{time}, {cost.memory / 1e6:,.0f} MB"
 
 
-print("| work | peer | polyfit | peer | times as fast | goal |\n|---|---|---|---|---|---|")
+print(
+    "| work | peer | polyfit takes | the peer takes | times as fast | goal |\n|---|---|---|---|---|---|"
+)
 for group in sys.argv[1:] or GROUPS:
     for work, peer, ours, theirs, goal in importlib.import_module(f"benchmarks.{group}").compare():
         ratio = theirs.seconds / ours.seconds

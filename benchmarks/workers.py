@@ -14,7 +14,7 @@ def compare() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as folder:
         for jobs in (2, 1):
             run = "run", *LONG, "--no-plots", "--out", folder, "--jobs", jobs
-            costs.append(process(*POLYFIT, *run, tries=1))
+            costs.append(process(*POLYFIT, *run, tries=2))
             tables.add(Path(folder, "latest/metrics.csv").read_bytes())
     assert len(tables) == 1
     yield Comparison("4.4 million fits with `--jobs 2`", "`--jobs 1`", *costs, 1.6)

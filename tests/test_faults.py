@@ -2,9 +2,9 @@
 
 import json
 import os
-import resource
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -12,6 +12,9 @@ from conftest import COMMAND, CONFIGS, latest, until
 
 from polyfit_cli import limits, memory
 from polyfit_cli.report import figures
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and resource limits")
+resource = pytest.importorskip("resource")
 
 OVERFIT = CONFIGS / "overfit.yaml"
 BOMB = "a: &a [1,1,1,1,1,1,1,1,1,1]\n" + "".join(

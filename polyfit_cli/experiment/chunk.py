@@ -41,7 +41,7 @@ class Outcome:
     """Arrays are (basis, order, lambda, solver, ...)."""
 
     chunk: Chunk
-    columns: dict[str, Floats]  # (..., repeats)
+    columns: dict[str, Floats]  # (..., repeats or 1)
     choices: Ints  # (basis, solver, repeats)
     stable_step: Floats
     mean: Floats  # (..., size): the mean curve less the truth, in the test points' coordinates
@@ -85,7 +85,14 @@ def _run(job: Job, names: Sequence[str], chunk: Chunk) -> Outcome:
             if first:
                 _record(job, first, b, v, fit)
     beyond = float(holdouts["true"].tail[0, -1]) if averaged else 0.0
+    columns = {name: _once_if_constant(values) for name, values in columns.items()}
     return Outcome(chunk, columns, choices, stable_step, mean, scatter, beyond, first)
+
+
+def _once_if_constant(values: Floats) -> Floats:
+    """A column that is the same in every repeat, as many are, need not travel in full."""
+    bits = values.view(np.int64)  # so that NaN equals NaN
+    return values[..., :1] if bits.shape[-1] > 1 and (bits == bits[..., :1]).all() else values
 
 
 def _points(job: Job, chunk: Chunk) -> tuple[Sample, dict[str, Reduced]]:

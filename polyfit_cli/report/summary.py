@@ -77,7 +77,11 @@ def candidates(results: Results, most: int) -> list[Block]:
     if len(shown) < len(cells):
         notes.append(f"{len(shown)} of {len(cells):,} rows")
     if spec.repeats > 1:
-        notes.append("medians over the draws")
+        notes.append(
+            "each rmse is the median over the draws"
+            if "bias2" in _measures(results)
+            else "medians over the draws"
+        )
     marked = shown.index(results.selected) if results.selected in shown and len(cells) > 1 else None
     if marked is not None:
         notes.append("* is the saved model")

@@ -95,7 +95,7 @@ def python_function(model: Model, float32: bool) -> Export:
     error = largest_error(model, series)
     if float32:  # Python's own floats compute with the same constants in double precision
         c, centre, half = (
-            np.float64(v.astype(str)) for v in (series.c, series.centre, series.half)
+            v.astype(str).astype(np.float64) for v in (series.c, series.centre, series.half)
         )
         error = max(error, largest_error(model, Series(c, centre, half, series.times_x)))
     comment = "\n".join(f"# {line}" for line in statement(model, error))

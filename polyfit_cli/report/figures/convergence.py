@@ -48,7 +48,7 @@ def convergence(results: Results, gallery: Gallery) -> Figure:
     by_step.set_ylabel("gap: share of the excess loss that remains")
     by_time.tick_params(labelleft=False)
     handles += [goal, Line2D([], [], marker="o", ms=8, ls="", color=style.GUIDE, label="stopped")]
-    if top > 1:
+    if any(path.gap[-1] > 1 for path in paths.values()):
         handles.append(Line2D([], [], marker="X", ms=8, ls="", color=style.GUIDE, label="diverged"))
     style.legend_beside(figure, by_time, handles)
     return figure

@@ -155,7 +155,7 @@ def solver_line(solver: Solver, earlier: list[Solver]) -> dict[str, Any]:
     return {
         "color": colour,
         "linestyle": cycle[(cycle.index(dashes) + variant) % 4],
-        "label": folded(solver.label, 25),
+        "label": folded(solver.label, 23),
     }
 
 
