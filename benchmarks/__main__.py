@@ -11,19 +11,13 @@ GROUPS = ("sweep", "large", "solvers", "startup", "features", "workers")
 
 def shown(cost: Cost) -> str:
     seconds = cost.seconds
-    time = (
-        f"{seconds:.3g} s"
-        if seconds >= 0.1
-        else f"{seconds * 1e3:.3g} ms"
-        if seconds >= 1e-4
-        else f"{seconds * 1e6:.3g} us"
-    )
+    scale, unit = (1, "s") if seconds >= 0.1 else (1e3, "ms") if seconds >= 1e-4 else (1e6, "us")
+    time = f"{seconds * scale:.3g} {unit}"
     return time if math.isnan(cost.memory) else f"{time}, {cost.memory / 1e6:,.0f} MB"
 
 
-print(
-    "| work | peer | polyfit takes | the peer takes | times as fast | goal |\n|---|---|---|---|---|---|"
-)
+print("| work | peer | polyfit takes | the peer takes | times as fast | goal |")
+print("|---" * 6 + "|")
 for group in sys.argv[1:] or GROUPS:
     for work, peer, ours, theirs, goal in importlib.import_module(f"benchmarks.{group}").compare():
         ratio = theirs.seconds / ours.seconds

@@ -62,6 +62,12 @@ class Shape:
         return branches
 
     @property
+    def direction(self) -> str:
+        if len(self.inside) != 1:
+            return "turns" if self.inside else "is flat"
+        return "rises" if self.inside[0].x[0] < self.inside[0].x[-1] else "falls"
+
+    @property
     def turning_points(self) -> list[float]:
         return [float(branch.x.max()) for branch in self.inside[:-1]]
 

@@ -6,26 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-MISSING = frozenset(
-    [
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "-nan",
-        "#n/a",
-        "<na>",
-        "nat",
-        "null",
-        "none",
-        "?",
-        "-",
-        "--",
-        "\u2013",
-        "\u2014",
-    ]
-)
+_MARKS = "na n/a n.a. nan -nan #n/a <na> nat null none ? - -- \u2013 \u2014"
+MISSING = frozenset(["", *_MARKS.split()])
 
 _EXPONENT = r"(?:[eEdD][+-]?\d+)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"

@@ -18,16 +18,12 @@ def advise(job: Job, grid: Grid, saved: Cell | None) -> list[str]:
     if job.mine:
         worst[..., -1] = Status.optimal  # it gets a verdict of its own
     direct = np.array([solver.name == "direct" for solver in spec.solver])
-    warnings = [
-        _explain(spec, grid, status, np.argwhere(cells))
-        for status in list(Status)[1:]
-        if (having := worst == status).any()
+    warnings = []
+    for status in map(Status, np.unique(worst[worst > Status.optimal])):
+        having = worst == status
         # `direct` and `normal` are inaccurate for different reasons.
-        for cells in (
-            (having & direct, having & ~direct) if status == Status.inaccurate else (having,)
-        )
-        if cells.any()
-    ]
+        groups = (having & direct, having & ~direct) if status == Status.inaccurate else (having,)
+        warnings += [_explain(spec, grid, status, np.argwhere(g)) for g in groups if g.any()]
     if saved:
         return warnings + _edges(job, grid, saved)
     if (worst < Status.inaccurate).any():
@@ -61,8 +57,7 @@ def _explain(spec: Spec, grid: Grid, status: Status, cells: np.ndarray) -> str:
     elif status == Status.max_iter and "batch_size" in METHODS[solver.name].settings:
         text = (
             f"the iterations ran out at a gap of {gap:.2g}. The noise of small batches keeps it "
-            f"from the "
-            "optimum: raise `batch_size`, or lower `step` and raise `max_iter`."
+            "from the optimum: raise `batch_size`, or lower `step` and raise `max_iter`."
         )
     elif status == Status.max_iter:
         text = (

@@ -19,28 +19,17 @@ def check(source: Measurements, model: Model, cell: Optimum) -> tuple[Checks, Ta
     sample = source.sample
     lines = np.arange(1, sample.rows + 1) if source.lines is None else source.lines
     found = examine(sample, cell, model.curve)
-    outliers, branches = found.outliers, model.shape.inside
+    outliers, stated = found.outliers, model.weighted or model.sigma_known
     largest = int(np.abs(found.raw).argmax())
-    direction = (
-        "is flat"
-        if not branches
-        else "turns"
-        if len(branches) > 1
-        else "rises"
-        if branches[0].x[0] < branches[0].x[-1]
-        else "falls"
-    )
     known = model.sigma if model.sigma_known else 1.0
     checks = Checks(
         largest=float(found.raw[largest]),
         largest_line=int(lines[largest]),
         outliers=int(outliers.sum()),
         threshold=found.threshold,
-        direction=direction,
+        direction=model.shape.direction,
         turning_points=model.shape.turning_points,
-        chi2=float(squares(found.scaled)) / known**2
-        if model.weighted or model.sigma_known
-        else None,
+        chi2=float(squares(found.scaled)) / known**2 if stated else None,
         residuals=found.scaled,
         studentized=found.studentized,
     )

@@ -28,26 +28,12 @@ class Grid:
 def column_names(spec: Spec) -> list[str]:
     """The columns of metrics.csv that have a value for each repeat."""
     errors = ("train_rmse", "loo_rmse") if spec.from_file else ERRORS
-    names = [
-        "status",
-        *errors,
-        "dof",
-        "weight_norm",
-        "condition",
-        "loss",
-        "gap",
-        "iterations",
-        spec.score,
-    ]
+    names = ["status", *errors, "dof", "weight_norm", "condition", "loss", "gap", "iterations"]
+    names.append(spec.score)
     if spec.from_file:
-        names += [
-            "r2",
-            "residual_sd",
-            "max_residual",
-            "aicc",
-            "bic",
-            *["chi2"] * (spec.y_err is not None),
-        ]
+        names += ["r2", "residual_sd", "max_residual", "aicc", "bic"]
+    if spec.y_err is not None:
+        names.append("chi2")
     return list(dict.fromkeys(names))
 
 

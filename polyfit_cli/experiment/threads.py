@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from polyfit_cli.experiment.job import Job
 
 _lock = threading.Lock()
-_users: list[None] = []
+_users: list[ThreadpoolController] = []  # one entry for each block that is running
 _limits: dict[ThreadpoolController, Any] = {}
 
 
@@ -36,12 +36,12 @@ def _one_thread(libraries: ThreadpoolController) -> Iterator[None]:
     with _lock:
         if libraries not in _limits:
             _limits[libraries] = libraries.limit(limits=1, user_api="blas")
-        _users.append(None)
+        _users.append(libraries)
     try:
         yield
     finally:
         with _lock:
-            _users.pop()
+            _users.remove(libraries)
             while _limits and not _users:
                 _limits.popitem()[1].restore_original_limits()
 

@@ -13,34 +13,9 @@ from polyfit_cli.errors import quoted, suggest
 from polyfit_cli.spec.document import Invalid
 
 CONSTANTS = {"pi": np.pi, "e": np.e}
-FUNCTIONS = {
-    **{
-        name: getattr(np, name)
-        for name in [
-            "sin",
-            "cos",
-            "tan",
-            "sinh",
-            "cosh",
-            "tanh",
-            "exp",
-            "log",
-            "log2",
-            "log10",
-            "sqrt",
-            "abs",
-            "sign",
-            "floor",
-            "ceil",
-        ]
-    },
-    **{
-        short + name: getattr(np, "arc" + name)
-        for name in ("sin", "cos", "tan")
-        for short in ("a", "arc")
-    },
-    "ln": np.log,
-}
+_AS_IN_NUMPY = "sin cos tan arcsin arccos arctan sinh cosh tanh exp log log2 log10 sqrt abs sign"
+FUNCTIONS = {name: getattr(np, name) for name in _AS_IN_NUMPY.split()}
+FUNCTIONS.update(floor=np.floor, ceil=np.ceil, ln=np.log, asin=np.asin, acos=np.acos, atan=np.atan)
 OPERATORS: dict[type, Any] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,

@@ -58,8 +58,7 @@ def for_rows(spec: Spec, rows: int, rank: int) -> Spec:
         raise spec.fault(
             "order",
             f"{rank} distinct {'non-zero ' * through_origin}x support order {supported} at "
-            f"most, not "
-            f"{max(spec.order)}. Lower the order, or set lambda above 0.",
+            f"most, not {max(spec.order)}. Lower the order, or set lambda above 0.",
         )
     order = spec.order or _orders(spec.intercept, min(FILE_ORDER, rows // 2, supported))
     return _checked(replace(spec, order=order, sample_size=(rows,)))

@@ -136,9 +136,8 @@ class Spec:
     encoding: str | None = of_file(values.ENCODING, "Such as `utf-8`, `cp1252` or `shift_jis`.")
     date_format: str | None = of_file(values.TEXT, "For dates as x, such as `%d/%m/%Y`.")
 
-    origins: dict[str, str] = field(
-        default_factory=dict, compare=False
-    )  # where each key that the user gave came from
+    # Where each key that the user gave came from.
+    origins: dict[str, str] = field(default_factory=dict, compare=False)
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, attribute(name))

@@ -114,13 +114,9 @@ def items(value: Any) -> list[Any]:
 def describe(value: Any) -> str:
     if value is None or (isinstance(value, str) and not value):
         return "an empty value"
-    return (
-        "a mapping"
-        if isinstance(value, dict)
-        else "a list"
-        if isinstance(value, list)
-        else quoted(value)
-    )
+    if isinstance(value, dict | list):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    return quoted(value)
 
 
 def _boolean(value: Any) -> bool:

@@ -100,7 +100,8 @@ class Problem:
 
     @cached_property
     def start_excess(self) -> Floats:
-        return self.excess(self.full(0.0)[None])[0]  # type: ignore[no-any-return]
+        excess: Floats = self.excess(self.full(0.0)[None])[0]
+        return excess
 
     def excess(self, w: Floats) -> Floats:
         """E(w) - E* for a stack of iterates, from w - w* so that nothing cancels."""
