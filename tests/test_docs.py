@@ -73,6 +73,7 @@ def test_the_solver_that_the_manual_adds(monkeypatch):
         ([], "comp", ["compare-solvers"]),
         (["run", "a.yaml"], "sam", ["sample_size="]),
         (["fit"], "--y-", ["--y-err"]),
+        (["sweep-lambda"], "solver.sh", ["solver.shrink="]),
     ],
 )
 def test_completion(before, typed, offered):

@@ -1,6 +1,7 @@
 """compare-solvers --mine."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -51,6 +52,8 @@ def test_a_right_solver_is_one_more_optimal_row(check, words):
             "a mean where a sum",
         ),
         (SOLVE.format(f"{GRAM} + 2 * lam * {EYE}", MOMENT), "factor of 2"),
+        (SOLVE.format(f"{GRAM} + lam", MOMENT), "every entry"),
+        (SOLVE.format(f"{GRAM} + 0.1 * {EYE}", MOMENT), "solves for lambda 0.1, not 0.01"),
         ("return np.linalg.lstsq(X, y)[0]", "penalty is missing"),
         (RIGHT + "[::-1]", "reverse order"),
         (DESCENT.format(0.01), "stopped too soon"),
@@ -64,8 +67,18 @@ def test_a_right_solver_is_one_more_optimal_row(check, words):
 def test_a_wrong_solver_fails_with_its_cause(check, body, cause):
     result = check(body, "--json", status=1)
     assert cause in result.stderr
+    assert cause in latest("report.md").read_text(encoding="utf-8")
     assert cause in json.loads(result.stdout)["mine"]
     assert list(pd.read_csv(latest("metrics.csv")).status == "optimal") == [True, True, False]
+
+
+def test_an_untested_penalty_is_declared(check):
+    assert "penalty was not tested" in check(RIGHT, "lambda=0", "order=3", status=0).stderr
+
+
+def test_the_table_shows_where_it_went_wrong(check):
+    shown = check(f"{RIGHT} * (X.shape[1] != 9)", "order=0..9", status=1).stdout
+    assert re.search(r"8 +mine +inaccurate", shown)
 
 
 def test_a_solver_cannot_spoil_the_data(check):

@@ -111,3 +111,14 @@ def test_only_the_shortest_optimum_is_min_norm():
     metrics = pf.run(EASY, order=6, sample_size=4, solver=["direct", "cg", "pcg"]).metrics
     assert list(metrics.status) == ["min_norm", "min_norm", "optimal"]
     assert metrics.weight_norm[2] > 1.01 * metrics.weight_norm[0]
+
+
+def test_the_shortest_optimum_is_the_one_saved():
+    results = pf.run(order=12, spacing="half-open", solver=["pcg", "direct"])
+    assert list(results.metrics.status) == ["optimal", "min_norm"]
+    assert results.model.solver == "direct"
+
+
+def test_cells_without_a_score_are_declared():
+    results = pf.run(order=[0, 9], select="loo", solver={"name": "gd", "max_iter": 100})
+    assert any("1 of 2 cells could not be selected" in text for text in results.warnings)

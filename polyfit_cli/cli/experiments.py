@@ -13,7 +13,11 @@ if TYPE_CHECKING:
     from polyfit_cli.spec.model import Spec
 
 _words = click.argument(
-    "words", metavar="[SPEC] [KEY=VALUE]...", nargs=-1, type=click.Path(readable=False)
+    "words",
+    metavar="[SPEC] [KEY=VALUE]...",
+    nargs=-1,
+    type=click.Path(readable=False),
+    shell_complete=complete_key,
 )
 
 
@@ -56,6 +60,7 @@ def sweep_lambda(words: tuple[str, ...], **options: Any) -> None:
 @click.option(
     "--mine",
     metavar="FILE.py:FUNCTION",
+    type=click.Path(readable=False),
     help="Check your own function (X, y, lam) -> weights; exit 1 unless it is optimal.",
 )
 @run_options

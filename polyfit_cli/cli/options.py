@@ -1,5 +1,6 @@
 """The options that every command which runs a spec shares."""
 
+import glob
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,9 +39,12 @@ def complete_key(ctx: click.Context, parameter: click.Parameter, typed: str) -> 
     from click.shell_completion import CompletionItem
 
     from polyfit_cli.spec.model import KEYS
+    from polyfit_cli.spec.solver import SETTINGS
 
-    keys = [CompletionItem(f"{name}=") for name in KEYS if name.startswith(typed)]
-    return keys or [CompletionItem(typed, type="file")]
+    names = [*KEYS, *(f"solver.{name}" for name in SETTINGS)]
+    keys = [CompletionItem(f"{name}=") for name in names if name.startswith(typed)]
+    takes_file = isinstance(parameter.type, click.Path) and glob.glob(f"{glob.escape(typed)}*")  # noqa: PTH207
+    return keys if keys and not takes_file else [CompletionItem(typed, type="file")]
 
 
 def run_options(command: Command) -> Command:

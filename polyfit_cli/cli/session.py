@@ -43,7 +43,7 @@ def conduct(
         (folder := Folder(out, spec.name, ["polyfit", *sys.argv[1:]])).recording(
             job.spec, job.source
         ),
-        progress_bar() as progress,
+        progress_bar(_size(job.spec)) as progress,
     ):
         results = execute(job, workers, figures=not no_plots, progress=progress)
         if mine and mine.fault:
@@ -72,8 +72,11 @@ def conduct(
 def _plan(spec: Spec, as_json: bool) -> str:
     if as_json:
         return json.dumps({"spec": writer.written(spec), "fits": spec.fits}, indent=2)
-    cells = counted(spec.fits // spec.repeats, "cell")
-    return f"{writer.to_yaml(spec)}# {spec.fits} fits: {cells} x {counted(spec.repeats, 'repeat')}"
+    return f"{writer.to_yaml(spec)}# {spec.fits} fits: {_size(spec)}"
+
+
+def _size(spec: Spec) -> str:
+    return f"{counted(spec.fits // spec.repeats, 'cell')} x {counted(spec.repeats, 'repeat')}"
 
 
 def _draw(results: Results, folder: Folder) -> tuple[list[str], list[str]]:

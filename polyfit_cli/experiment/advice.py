@@ -24,6 +24,16 @@ def advise(job: Job, grid: Grid, saved: Cell | None) -> list[str]:
         # `direct` and `normal` are inaccurate for different reasons.
         groups = (having & direct, having & ~direct) if status == Status.inaccurate else (having,)
         warnings += [_explain(spec, grid, status, np.argwhere(g)) for g in groups if g.any()]
+    if job.mine and not any(spec.lambda_):
+        warnings.append(
+            "Lambda is 0, so your penalty was not tested. Add `lambda=0.01` to test it."
+        )
+    unscored = (worst > Status.min_norm) & ~direct
+    if spec.select in ("loo", "evidence") and spec.shape[3] * spec.shape[4] > 1 and unscored.any():
+        warnings.append(
+            f"`{spec.score}` exists only at the optimum, so {unscored.sum():,} of {worst.size:,} "
+            "cells could not be selected. Use `select: kfold`, or the solver `direct`."
+        )
     if saved:
         return warnings + _edges(job, grid, saved)
     if (worst < Status.inaccurate).any():
@@ -75,7 +85,7 @@ def _explain(spec: Spec, grid: Grid, status: Status, cells: np.ndarray) -> str:
     elif solver.name == "direct":
         text = (
             "rounding may have spoiled this fit, because the points barely determine it. Lower "
-            "the order, raise lambda, or use `basis: chebyshev`."
+            "the order, add points, or raise lambda."
         )
     else:
         text = "inverting X'X lost too many digits to reach the optimum. Use the solver `direct`."

@@ -42,7 +42,9 @@ def run(
         return execute(job, workers)
 
 
-def fit(x: ArrayLike, y: ArrayLike, *, y_err: ArrayLike | None = None, **keys: Any) -> Model:
+def fit(
+    x: ArrayLike, y: ArrayLike, order: Any = None, *, y_err: ArrayLike | None = None, **keys: Any
+) -> Model:
     """Fit a polynomial to points. Without `order`, or given several, it chooses one.
 
     Keywords are the spec keys of a run on a file, and have the same defaults.
@@ -50,6 +52,7 @@ def fit(x: ArrayLike, y: ArrayLike, *, y_err: ArrayLike | None = None, **keys: A
     if "data" in keys:
         raise PolyfitError("`data`: fit takes arrays. For a file, call run(data=...).")
     source = _measurements(x, y, y_err)
+    keys = keys if order is None else {**keys, "order": order}
     given = {**keys, "data": "-", "name": "arrays", "y_err": None if y_err is None else "y_err"}
     model, advice = model_only(prepare(load(entries.from_mapping(given)), source))
     if model is None:

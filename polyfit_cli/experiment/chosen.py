@@ -29,11 +29,11 @@ def saved_cell(job: Job, grid: Grid) -> Cell | None:
     def distance(cell: Cell) -> tuple[int, float]:
         first = grid.first[cell[0], cell[1]]
         status = int(first.status[cell[2:]])
-        return (
-            (status, 0.0)
-            if status <= Status.min_norm
-            else (Status.stopped_early, first.gap[cell[2:]])
-        )
+        if status > Status.min_norm:
+            return Status.stopped_early, first.gap[cell[2:]]
+        # Where many curves fit equally well, any but the shortest is an accident of the solver.
+        arbitrary = job.spec.lambda_[cell[4]] == 0 and job.sizes[cell[3]] > first.reduced.rank
+        return (Status.min_norm, float(status == Status.optimal)) if arbitrary else (status, 0.0)
 
     usable = [
         c for c in winners(job, grid) if np.isfinite(grid.first[c[0], c[1]].curves[c[2:]][0]).all()

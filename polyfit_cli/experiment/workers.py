@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 WORTH_SHARING = 1.5  # seconds of work left; starting workers takes about a third of that
 RESTARTS = 3
+MANY_STEPS = 500_000
 
 Task = Callable[[Chunk], Outcome]
 
@@ -36,7 +37,7 @@ class Workers:
             with self.cluster.executor() as executor:
                 yield from _share(executor, task, waiting, self.cluster.threads)
         elif self.jobs != 1 and not job.mine:
-            if self.jobs is None:
+            if self.jobs is None and not _surely_long(job):
                 yield from _while_short(task, waiting)
             if len(waiting) > 1:
                 yield from _in_processes(job, task, waiting, self.jobs)
@@ -58,6 +59,12 @@ def engage(job: Job, jobs: int | None, scheduler: str | None) -> Iterator[Worker
 
     with connect(scheduler) as cluster:
         yield Workers(cluster=cluster)
+
+
+def _surely_long(job: Job) -> bool:
+    """Whether one chunk may take so long that timing it first would waste the other cores."""
+    slow = [s for s in job.spec.solver if s.iterative and s.name not in ("cg", "pcg")]
+    return sum(s.settings.max_iter for s in slow) * len(job.spec.order) >= MANY_STEPS
 
 
 def _while_short(task: Task, waiting: deque[Chunk]) -> Iterator[Outcome]:

@@ -22,7 +22,7 @@ def report(results: Results, warnings: list[str], figures: list[str]) -> str:
     parts = [f"# {_text(spec.name, typed)}"]
     for title, blocks in sections.items():
         parts += [f"## {title}", *(_block(block, typed) for block in blocks)]
-    if warnings:
+    if warnings := [*filter(None, [results.mine_fault]), *warnings]:
         parts += ["## Warnings", "\n".join(f"- {printable(warning)}" for warning in warnings)]
     if figures:
         parts += ["## Figures", *(_figure(Path(file)) for file in figures)]

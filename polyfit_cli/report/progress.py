@@ -9,7 +9,7 @@ DELAY = 1.0  # seconds
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[float], None]]:
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     """Yields a function to call with the share of the work that is done."""
     done: list[float] = []
     finished = threading.Event()
@@ -24,7 +24,7 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
         with Progress(
             *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
         ) as bar:
-            task = bar.add_task("Fitting", total=None)
+            task = bar.add_task(label, total=None)
             while not finished.wait(0.1):
                 if done:
                     bar.update(task, total=1.0, completed=done[-1])

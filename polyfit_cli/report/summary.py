@@ -99,7 +99,9 @@ def _rows(results: Results, most: int) -> tuple[list[Cell], list[str]]:
     score = np.nan_to_num(as_cost(spec.score, results.grid(spec.score)), nan=np.inf)
     # Where max_iter is what varies, early stopping is shown without the help of a penalty.
     score[..., np.argmin(spec.lambda_), spec.budgets] = -np.inf
-    if results.selected:
+    if results.mine_fault:  # show where it went wrong, beside the others there
+        score[:] = -np.nan_to_num(results.grid("gap")[..., -1:], nan=np.inf)
+    elif results.selected:
         score[results.selected] = -np.inf
     index, collapsed = np.arange(score.size).reshape(spec.shape), []
     for name in ("lambda", "order"):
@@ -111,7 +113,11 @@ def _rows(results: Results, most: int) -> tuple[list[Cell], list[str]]:
     cells = list(
         zip(*(axis.tolist() for axis in np.unravel_index(index.ravel(), spec.shape)), strict=True)
     )
-    notes = [f"the best {' and '.join(collapsed)} of each row"] if collapsed else []
+    named = " and ".join(collapsed)
+    kept = (
+        f"at your solver's worst {named}" if results.mine_fault else f"the best {named} of each row"
+    )
+    notes = [kept] if collapsed else []
     return cells, [
         *notes,
         *["the least lambda where max_iter varies"] * bool(collapsed and spec.budgets),

@@ -42,7 +42,9 @@ def parse(source: str, origin: str) -> Any:
         line = mark.line + 1 if mark else 1
         shown = "".join(source.splitlines()[line - 1 : line]).strip()
         problem = f"{quoted(shown)} is not valid YAML ({error.problem}). "
-        problem += "Write `key: value`, indent with spaces, and close each bracket and quote."
+        problem += (
+            "Put a space after each colon, indent with spaces, and close brackets and quotes."
+        )
     except (yaml.YAMLError, UnicodeError):
         line, problem = 0, "it holds characters that are not text. Save it as plain UTF-8."
     raise PolyfitError(f"{origin}, line {line}: {problem}" if line else f"{origin}: {problem}")

@@ -12,7 +12,7 @@ from polyfit_cli.errors import suggest
 from polyfit_cli.spec.document import Invalid, normal_key
 from polyfit_cli.spec.entries import Entry
 from polyfit_cli.spec.model import FILE_ORDER, KEYS, Spec, attribute, fault
-from polyfit_cli.spec.solver import with_setting
+from polyfit_cli.spec.solver import SETTINGS, with_setting
 
 
 def load(entries: Iterable[Entry]) -> Spec:
@@ -70,6 +70,9 @@ def _read(entry: Entry, given: dict[str, Any]) -> tuple[str, Any]:
         return "solver", with_setting(
             solvers, normal_key(entry.key.removeprefix("solver.")), entry.value
         )
+    if entry.key in SETTINGS:
+        example = f"`solver: {{name: gd, {entry.key}: ...}}` or `solver.{entry.key}=...`"
+        raise Invalid(f"is a solver's setting. Write {example}.")
     if entry.key not in KEYS:
         alias = {"degree": "order", "alpha": "lambda", "noise": "sigma", "n": "sample_size"}
         raise Invalid(f"is not a key. {suggest(alias.get(entry.key, entry.key), KEYS)}")

@@ -83,6 +83,10 @@ def choice(*options: str) -> Kind:
 def one_of(value: Any, options: Iterable[str]) -> str:
     word = re.sub(r"[_ ]", "-", text(value).strip().lower()).replace("penalised", "penalized")
     if word not in options:
+        if "," in word and word.split(",")[0] in options:
+            raise Invalid(
+                f"takes one value, not the list {quoted(value)}. Run each in turn.", value
+            )
         raise Invalid(f"{quoted(value)} is not known. {suggest(word, options)}", value)
     return word
 

@@ -22,7 +22,7 @@ def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
     ]
     columns += ["kfold_rmse"] * (spec.select == "kfold")
     draws = f"Medians and quartiles of {spec.repeats:,} draws; " if spec.repeats > 1 else ""
-    figure, (axes,) = style.canvas(f"Error by {name}", draws + style.held(results, name))
+    figure, (axes,) = style.canvas(f"Error by {name}", draws + style.held(results, name), left=1.3)
     ends = ("", "_q25", "_q75") if spec.repeats > 1 else ("",)
     series = {column: np.array([sweep.cut(column + end) for end in ends]) for column in columns}
     floor = np.hypot(
@@ -44,7 +44,9 @@ def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
 
     handles = [_series(axes, sweep.x, series[column], column, low, high) for column in columns]
     if floor.max() > 0:
-        handles += axes.plot(sweep.x, floor, ":", color=style.GUIDE, label="noise floor")
+        handles += axes.plot(
+            sweep.x, np.where(floor > 0, floor, np.nan), ":", color=style.GUIDE, label="noise floor"
+        )
     if name in ("order", "lambda") and results.selected:
         first = " (first draw)" * (spec.repeats > 1)
         handles.append(
@@ -52,6 +54,8 @@ def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
                 sweep.selected, color=style.SELECTED, lw=1, ls="--", label=f"selected{first}"
             )
         )
+    if not np.isfinite(series["train_rmse"]).any():
+        axes.text(0.5, 0.5, "Every fit here diverged.", ha="center", transform=axes.transAxes)
     _mark_interpolation(axes, sweep)
     style.legend_above(figure, handles)
     return figure

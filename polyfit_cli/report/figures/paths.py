@@ -54,7 +54,8 @@ def paths(results: Results, gallery: Gallery) -> Figure:
         start = axes.plot(0, 0, "s", color=style.POINTS, ms=7, label="start, w = 0")
         best = axes.plot(*land.best, "*", color=style.TRUTH, mec="white", ms=15, label="optimum")
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-        axes.set_title(f"{look['label']}: {counted(int(path.iteration[-1]), 'step')}", size=11)
+        steps = "diverged" if path.gap[-1] > 1 else counted(int(path.iteration[-1]), "step")
+        axes.set_title(f"{look['label']}: {steps}", size=11)
         for axis, edge, name in (
             (axes.xaxis, k + columns >= len(shown), "first"),
             (axes.yaxis, k % columns == 0, "second"),
