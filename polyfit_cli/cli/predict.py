@@ -50,12 +50,12 @@ def predict(
         raise PolyfitError("Give the values after MODEL, or else --from FILE.")
     model = model_file.load(path)
     wanted = (
-        queries.Wanted(model.y_name)
+        queries.Wanted(model.y_name, model.x_name)
         if inverse
-        else queries.Wanted(model.x_name, model.date_origin, model.date_format)
+        else queries.Wanted(model.x_name, model.y_name, model.date_origin, model.date_format)
     )
     values, warnings = (
-        (queries.typed(words, wanted), []) if file is None else queries.from_file(file, wanted)
+        queries.typed(words, wanted) if file is None else queries.from_file(file, wanted)
     )
     table = (prediction.backward if inverse else prediction.forward)(
         model, values, level, extrapolate

@@ -72,8 +72,7 @@ class Style(NamedTuple):
         if not _written_with(self.decimal, cell):
             if _written_with(other, cell):
                 raise ValueError(
-                    f"has `{other}` where the decimal mark is `{self.decimal}`. Mend it, or set "
-                    f"`decimal`"
+                    f"does not fit the decimal mark `{self.decimal}`. Mend it, or set `decimal`"
                 )
             raise ValueError("is not a number. Mend it, or name it in `missing`")
         if other in cell and self.decimal not in cell and not self.grouped:
@@ -105,6 +104,13 @@ def find_style(column: list[str], others: Iterable[str], decimal: str | None) ->
             cell.count(",") > 1 for cell in column
         )
     return Style(mark, grouped)
+
+
+def thousands_points(column: list[str], table: Iterable[str]) -> list[str]:
+    """Cells such as `1.500`, unless something in the table shows that a point is decimal."""
+    if any("," in cell or ("." in cell and not _GROUPED[","].fullmatch(cell)) for cell in table):
+        return []
+    return [cell for cell in column if re.fullmatch(r"[+-]?\d+\.\d+", cell)]
 
 
 def _decimal_shown(cells: Iterable[str]) -> str | None:

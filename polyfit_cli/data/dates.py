@@ -41,17 +41,35 @@ def parse(cells: Sequence[str], date_format: str | None) -> tuple[Any, str | Non
 
 
 def days_since(times: Any, origin: str) -> Floats:
-    days: Floats = (times - np.datetime64(origin)) / np.timedelta64(1, "D")
+    days: Floats = (times - _moment(origin)) / np.timedelta64(1, "D")
     return days
 
 
 def as_text(days: Floats, origin: str) -> Any:
     seconds = np.clip(days * 86400, -1e15, 1e15).round().astype("timedelta64[s]")
-    return np.datetime_as_string(np.datetime64(origin) + seconds, unit="auto")
+    return _written(_moment(origin) + seconds, zoned=origin.endswith("Z"))
 
 
-def first(times: Any) -> str:
-    return str(np.datetime_as_string(times.min(), unit="auto"))
+def first(times: Any, cell: str) -> str:
+    """The origin. If the cells have a time zone it is in UTC, and ends in Z."""
+    return str(_written(times.min(), has_zone(cell)))
+
+
+def has_zone(cell: str) -> bool:
+    return bool(re.search(r":\d\d(?:[.,]\d+)? ?(?:z|utc|[+-]\d\d(?::?\d\d)?)$", cell.strip(), re.I))
+
+
+def spreadsheet_day(origin: str) -> float:
+    """The number that a spreadsheet holds for this time."""
+    return float(days_since(_moment(origin), "1899-12-30"))
+
+
+def _moment(origin: str) -> np.datetime64:
+    return np.datetime64(origin.removesuffix("Z"))
+
+
+def _written(times: Any, zoned: bool) -> Any:
+    return np.datetime_as_string(times, *(("s", "UTC") if zoned else ("auto", "naive")))
 
 
 def _formats(cell: str) -> list[str]:

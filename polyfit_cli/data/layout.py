@@ -26,6 +26,12 @@ class Layout:
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows if column < len(row.cells)]
 
+    def may_be_labelled(self, record: Record) -> bool:
+        """Whether a comment would be a row, if its # were part of a label."""
+        return 0 not in self.numeric and _is_row(
+            record._replace(comment=False), self.numeric, self.width
+        )
+
     def holds_dates(self, column: int) -> bool:
         values = [cell for cell in self.cells(column) if is_value(cell)]
         return 2 * sum(bool(DATE.fullmatch(cell)) for cell in values) > len(values)
@@ -46,7 +52,11 @@ def find_delimiter(lines: Sequence[str], missing: frozenset[str]) -> str:
         delimiter: pattern
         for delimiter in DELIMITERS
         if (delimiter in text or delimiter == SPACES)
-        and (pattern := _pattern(list(split_lines(lines, 1, delimiter)), missing))
+        and (
+            pattern := _pattern(
+                [r.as_numbered() for r in split_lines(lines, 1, delimiter)], missing
+            )
+        )
     }
     if not patterns:
         return ","
@@ -62,6 +72,9 @@ def find_delimiter(lines: Sequence[str], missing: frozenset[str]) -> str:
 def find_layout(records: Sequence[Record], missing: frozenset[str], spaced: bool) -> Layout | None:
     """None if the records hold no row of numbers."""
     pattern = _pattern(records, missing)
+    if pattern is None or pattern.text[0]:
+        records = [record.as_numbered() for record in records]
+        pattern = _pattern(records, missing)
     if pattern is None:
         return None
     width = len(pattern.text)

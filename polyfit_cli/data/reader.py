@@ -26,7 +26,7 @@ def read_measurements(spec: Spec) -> Measurements:
             raise options.fault(
                 f"in {table.columns[0]}, {fault}", table.lines[fault.index]
             ) from None
-        x = dates.days_since(times, origin := dates.first(times))
+        x = dates.days_since(times, origin := dates.first(times, x[0]))
     for column, role, values in zip(
         table.columns, ("x", "y", "y_err"), (x, y, *y_err), strict=False
     ):

@@ -21,12 +21,19 @@ class Record(NamedTuple):
     line: int
     cells: list[str]
     comment: bool = False
+    numbered: bool = False  # a comment that starts as `#12` does, with no space
 
     @property
     def is_filler(self) -> bool:
         """An empty row or a ruled line."""
         text = "".join(self.cells)
         return not text or (bool(_RULE.fullmatch(text)) and max(map(len, self.cells)) > 2)
+
+    def as_numbered(self) -> "Record":
+        """In a column of labels, `#12` is a label and starts no comment."""
+        if self.numbered and len(self.cells) > 2 and self.cells[0].isdigit():
+            return Record(self.line, [f"#{self.cells[0]}", *self.cells[1:]])
+        return self
 
     @property
     def filled(self) -> int:
@@ -45,7 +52,8 @@ def split_lines(lines: Sequence[str], first: int, delimiter: str) -> Iterator[Re
             continue
         if "#" in line:
             if is_comment(line):
-                yield Record(first + index, split(line.lstrip(' \t#"'), delimiter), comment=True)
+                cells = split(re.sub(r'^\s*"(#\d+)"', r"\1", line).lstrip(' \t#"'), delimiter)
+                yield Record(first + index, cells, True, is_numbered(line))
                 continue
             line = line if '"' in line else _TRAILING_COMMENT.sub("", line)
         if (
@@ -60,6 +68,10 @@ def split_lines(lines: Sequence[str], first: int, delimiter: str) -> Iterator[Re
 
 def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
+
+
+def is_numbered(line: str) -> bool:
+    return bool(re.match(r'\s*"?#\d', line))
 
 
 def split(line: str, delimiter: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polyfit_cli.data.cells import Style, is_damaged_value, is_missing, is_value
+from polyfit_cli.data.cells import Style, is_damaged_value, is_missing, is_value, thousands_points
 from polyfit_cli.data.columns import Column, Unreadable
 from polyfit_cli.data.layout import Layout
 from polyfit_cli.data.records import Record
@@ -30,8 +30,28 @@ class Rows:
     styles: list[Style | None]
     missing: frozenset[str]
     parts: list[list[Any]] = field(default_factory=list)  # arrays: the lines, then each column
+    notes: list[str] = field(default_factory=list)
+    commented: list[int] = field(default_factory=list)  # or labelled with a # by chance
     skipped: list[int] = field(default_factory=list)
     footer: list[Unreadable] = field(default_factory=list)  # faults, unless the table has ended
+
+    def doubt_points(self, usual: bool) -> None:
+        """`1.500` may be fifteen hundred: surely so after 500, and perhaps where semicolons are."""
+        table = [cell for k in self.layout.numeric for cell in self.layout.cells(k)]
+        for column in self.columns:
+            cells = self.layout.cells(column.position)
+            if not (pointed := thousands_points(cells, table)):
+                continue
+            doubt = f"in {column}, {quoted(pointed[0])} could have a decimal or a thousands `.`"
+            advice = "Say which mark is decimal: `decimal=.` or `decimal=,`."
+            whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) == 3]
+            if max(whole, default=0) > 10 * min(abs(float(cell)) for cell in pointed):
+                line = next(row.line for row in self.layout.rows if pointed[0] in row.cells)
+                raise Unreadable(f"{doubt}. {advice}", line)
+            if not usual:
+                self.notes.append(
+                    f"{doubt.replace('in', 'In', 1)}, and was read as decimal. {advice}"
+                )
 
     def read(self, records: Iterable[Record]) -> None:
         self.keep(*self.parse(records))
@@ -57,6 +77,9 @@ class Rows:
         used, after_gap = [], False
         has_totals = not _is_summary(self.layout.rows[0])  # else such words are the rows' labels
         for record in records:
+            if record.comment and self.layout.may_be_labelled(record):
+                record = record.as_numbered()
+                self.commented += [record.line] * record.comment
             if record.comment or record.is_filler:
                 after_gap = after_gap or not record.comment
                 continue

@@ -5,14 +5,12 @@ import io
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import IO, Any
-
-import numpy as np
+from typing import IO
 
 from polyfit_cli import encoding, limits
-from polyfit_cli.core.arrays import Ints
 from polyfit_cli.data.cells import Style, find_style
 from polyfit_cli.data.columns import Column, Unreadable
+from polyfit_cli.data.finish import Table, finish
 from polyfit_cli.data.layout import SAMPLE_LINES, Layout, find_delimiter, find_layout
 from polyfit_cli.data.records import SPACES, split_lines
 from polyfit_cli.data.rows import Rows
@@ -43,17 +41,6 @@ class Options:
     def fault(self, problem: object, line: int = 0) -> PolyfitError:
         name = "stdin" if self.path == "-" else self.path
         return PolyfitError(f"{name}, line {line}: {problem}" if line else f"{name}: {problem}")
-
-
-@dataclass(frozen=True)
-class Table:
-    columns: list[Column]
-    values: list[Any]  # an array for each column: floats, or the text of dates
-    lines: Ints
-    warnings: list[str]
-    sheet: str | None = None
-    sha256: str | None = None
-    piped: bytes | None = None
 
 
 def read_table(options: Options) -> Table:
@@ -90,7 +77,7 @@ def _workbook(file: IO[bytes], options: Options) -> Table:
         end = max(start, len(cells) - FOOTER_LINES)
         read_body(rows, cells[start:end], start + 1)
         rows.read(record(line, row) for line, row in enumerate(cells[end:], end + 1))
-        return replace(_finish(rows), sheet=name)
+        return replace(finish(rows), sheet=name)
     raise min(faults, key=lambda fault: NO_TABLE in str(fault), default=Unreadable(NO_TABLE))
 
 
@@ -110,6 +97,8 @@ def _text(file: IO[bytes], head: bytes, options: Options) -> Table:
     records = list(split_lines(lines, 1, delimiter))
     layout = find_layout(records[:SAMPLE_LINES], options.marks, delimiter == SPACES)
     rows = _rows(layout or find_layout(records, options.marks, delimiter == SPACES), options)
+    if options.decimal is None:
+        rows.doubt_points(usual=delimiter != ";")
     rows.read(record for record in records if record.line >= rows.layout.start)
 
     line = len(lines) + 1
@@ -119,7 +108,7 @@ def _text(file: IO[bytes], head: bytes, options: Options) -> Table:
         body, tail = (piece, "") if following else _split_footer(piece)
         line += read_piece(rows, body, line, delimiter) if body else 0
         rows.read(split_lines(tail.split("\n")[:-1], line, delimiter))
-    return _finish(rows)
+    return finish(rows)
 
 
 def _pieces(text: IO[str]) -> Iterator[str]:
@@ -162,47 +151,3 @@ def _rows(layout: Layout | None, options: Options) -> Rows:
         else:
             styles.append(find_style(layout.cells(column.position), others, options.decimal))
     return Rows(layout, columns, styles, options.marks)
-
-
-def _finish(rows: Rows) -> Table:
-    # A column at a time, dropping its parts, so that only one column is ever held twice.
-    lines, *values = (
-        np.concatenate([part.pop(0) for part in rows.parts]) for _ in range(len(rows.columns) + 1)
-    )
-    skipped = rows.skipped
-    for mark in rows.missing:  # -999 also stands for -999.0
-        try:
-            number = Style("," if "," in mark else ".", grouped=False).read(mark)
-        except ValueError:
-            continue
-        marked = np.any([column == number for column in values], axis=0)
-        skipped += lines[marked].tolist()
-        lines, values = lines[~marked], [column[~marked] for column in values]
-    if not len(lines):
-        raise Unreadable(f"no row has a value in {' and '.join(map(str, rows.columns))}.")
-    warnings = []
-    if skipped:
-        warnings.append(
-            f"Skipped {_count(sorted(skipped), 'row')} with a missing value: "
-            f"{_lines(sorted(skipped))}."
-        )
-    if above := rows.layout.passed_over:
-        warnings.append(
-            f"Left out {_count(above, 'line')} of numbers above the table, in another layout: "
-            f"{_lines(above)}."
-        )
-    if footer := [fault.line for fault in rows.footer]:
-        warnings.append(
-            f"Left out {_count(footer, 'line')} of text below the table: {_lines(footer)}."
-        )
-    return Table(rows.columns, values, lines, warnings)
-
-
-def _count(lines: list[int], noun: str) -> str:
-    return f"{len(lines):,} {noun}{'s' * (len(lines) > 1)}"
-
-
-def _lines(lines: list[int]) -> str:
-    return (
-        f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:8]))}{', ...' * (len(lines) > 8)}"
-    )

@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from polyfit_cli import memory
 from polyfit_cli.data.columns import Unreadable
-from polyfit_cli.data.records import Record, is_comment
+from polyfit_cli.data.records import Record, is_comment, is_numbered
 from polyfit_cli.data.rows import Rows, is_total
 from polyfit_cli.errors import quoted
 
@@ -71,5 +71,5 @@ def record(line: int, row: list[Any]) -> Record:
         cell.strip() if isinstance(cell, str) else str(cell).removesuffix(".0") for cell in row
     ]
     if cells and is_comment(cells[0]) and cells[0] != "#":
-        return Record(line, [cells[0].lstrip("# "), *cells[1:]], comment=True)
+        return Record(line, [cells[0].lstrip("# "), *cells[1:]], True, is_numbered(cells[0]))
     return Record(line, cells)

@@ -24,6 +24,8 @@ def advise(job: Job, grid: Grid, saved: Cell | None) -> list[str]:
         # `direct` and `normal` are inaccurate for different reasons.
         groups = (having & direct, having & ~direct) if status == Status.inaccurate else (having,)
         warnings += [_explain(spec, grid, status, np.argwhere(g)) for g in groups if g.any()]
+    if warnings and saved and worst[saved] == Status.optimal and spec.from_file:
+        warnings[-1] += " The selected fit is not affected."
     if job.mine and not any(spec.lambda_):
         warnings.append(
             "Lambda is 0, so your penalty was not tested. Add `lambda=0.01` to test it."
@@ -84,7 +86,7 @@ def _explain(spec: Spec, grid: Grid, status: Status, cells: np.ndarray) -> str:
             )
     elif solver.name == "direct":
         text = (
-            "rounding may have spoiled this fit, because the points barely determine it. Lower "
+            "rounding may have spoiled the fit there, as the points barely determine it. Lower "
             "the order, add points, or raise lambda."
         )
     else:

@@ -17,7 +17,9 @@ from polyfit_cli.experiment.workers import engage
 from polyfit_cli.results.model import Model, floats
 from polyfit_cli.results.results import Results
 from polyfit_cli.spec import entries
+from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.loader import load
+from polyfit_cli.spec.model import KEYS
 
 
 def run(
@@ -49,8 +51,9 @@ def fit(
 
     Keywords are the spec keys of a run on a file, and have the same defaults.
     """
-    if "data" in keys:
-        raise PolyfitError("`data`: fit takes arrays. For a file, call run(data=...).")
+    for name in map(normal_key, keys):
+        if name in KEYS and KEYS[name].only == "file" and name != "scale_errors":
+            raise PolyfitError(f"`{name}` is for a file, and fit takes arrays. Call run(data=...).")
     source = _measurements(x, y, y_err)
     keys = keys if order is None else {**keys, "order": order}
     given = {**keys, "data": "-", "name": "arrays", "y_err": None if y_err is None else "y_err"}

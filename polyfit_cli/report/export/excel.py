@@ -7,6 +7,7 @@ from numpy.polynomial import polynomial
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.powers import exact_powers
+from polyfit_cli.data.dates import spreadsheet_day
 from polyfit_cli.report.equation import round_centre
 from polyfit_cli.report.export.statement import Export, largest_error, statement
 from polyfit_cli.results.model import Model
@@ -18,9 +19,11 @@ def excel_formula(model: Model) -> Export:
     """Horner's rule in a centred, scaled x; a sum of cosines at orders where that loses digits."""
     features, series = model.curve.features, model.curve.chebyshev
     centre, half = round_centre(features.centre, features.half), float(f"{features.half:.2g}")
+    origin = spreadsheet_day(model.date_origin) if model.date_origin else 0.0
+    cell = f"(A1-{_literal(origin)})" if model.date_origin else "A1"
     c = _kept(exact_powers(features, [series], centre, half))
     if len(c) <= NESTING and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / features.unit:
-        u = _mapped(centre, half)
+        u = _mapped(cell, centre, half)
         text = f"+{u}*(".join(map(_literal, c)) + ")" * (len(c) - 1)
 
         def evaluate(x: Floats) -> Any:
@@ -33,7 +36,7 @@ def excel_formula(model: Model) -> Export:
         )
         degrees = np.arange(len(c))
         # At the ends of the range, rounding may push the mapped x past 1, where ACOS fails.
-        u = _mapped(centre, half)
+        u = _mapped(cell, centre, half)
         angle = f"ACOS(IF(ABS({u})<1.000001,MAX(-1,MIN(1,{u})),NA()))"
         arrays = (",".join(map(_literal, values.tolist())) for values in (c, degrees))
         text = "SUMPRODUCT({{{}}},COS({{{}}}*{}))".format(*arrays, angle)
@@ -41,17 +44,18 @@ def excel_formula(model: Model) -> Export:
         def evaluate(x: Floats) -> Any:
             return np.cos(np.arccos(np.clip((x - centre) / half, -1, 1))[:, None] * degrees) @ c
 
-    error = largest_error(model, lambda x: evaluate(x) * (x if features.through_origin else 1.0))
-    formula = f"=A1*({text})" if features.through_origin else f"={text}"
-    return Export(
-        formula + "\n",
-        error,
-        "\n".join([*statement(model, error), "The formula reads x from cell A1."]),
-    )
+    def in_sheet(x: Floats) -> Any:
+        x = (x + origin) - float(_literal(origin))
+        return evaluate(x) * (x if features.through_origin else 1.0)
+
+    error = largest_error(model, in_sheet)
+    formula = f"={cell}*({text})" if features.through_origin else f"={text}"
+    reads = f"The formula reads {'a date' if model.date_origin else 'x'} from cell A1."
+    return Export(formula + "\n", error, "\n".join([*statement(model, error), reads]))
 
 
-def _mapped(centre: float, half: float) -> str:
-    return f"(A1{'+' if centre < 0 else '-'}{_literal(abs(centre))})/{_literal(half)}"
+def _mapped(cell: str, centre: float, half: float) -> str:
+    return f"({cell}{'+' if centre < 0 else '-'}{_literal(abs(centre))})/{_literal(half)}"
 
 
 def _literal(value: float) -> str:

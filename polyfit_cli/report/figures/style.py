@@ -52,7 +52,7 @@ def settings(text: str) -> Any:
         "axes.titlesize": 12,
         "axes.titley": 1.0,
         "axes.axisbelow": True,
-        "axes.formatter.useoffset": False,
+        "axes.formatter.offset_threshold": 5,  # years stay whole; 10 MHz to a millihertz does not
         "grid.color": "#E6E6E6",
         "lines.linewidth": 2,
         "lines.markersize": 5,
