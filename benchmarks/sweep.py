@@ -1,13 +1,15 @@
 """200 repeats x 16 orders x 50 lambdas, on 25 random points."""
 
 from collections.abc import Iterator
+from functools import partial
+from statistics import fmean
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
 import polyfit_cli as pf
 from benchmarks.measure import Comparison, call
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import drawn
 from polyfit_cli.results.results import Results
@@ -26,9 +28,16 @@ def compare() -> Iterator[Comparison]:
         name: drawn.holdout(results.spec, name, *draw) for name in ("validation", "test", "true")
     }
 
-    theirs = call(lambda: ridge_cv(train), tries=1, memory=False)
-    np.testing.assert_allclose(_grid(results, "loo_rmse"), theirs.answer[:, SOUND], rtol=1e-6)
-    yield Comparison("Repeated order x lambda sweep", "scikit-learn RidgeCV", ours, theirs, 30)
+    # The peer is slow, so whole sweeps take turns with tenths of its work: both meet the same load.
+    mine, seconds, errors = [], 0.0, []
+    for part in blocks(200, 20):
+        tenth = call(partial(ridge_cv, train.x[part], train.y[part]), tries=1, memory=False)
+        seconds, errors = seconds + tenth.seconds, [*errors, *tenth.answer]
+        mine.append(call(lambda: pf.run(SPEC), tries=1, memory=False).seconds)
+    median = np.median(errors, axis=0)
+    np.testing.assert_allclose(_grid(results, "loo_rmse"), median[:, SOUND], rtol=1e-6)
+    costs = ours._replace(seconds=fmean(mine)), tenth._replace(seconds=seconds)
+    yield Comparison("Repeated order x lambda sweep", "scikit-learn RidgeCV", *costs, 30)
 
     theirs = call(lambda: numpy_loop(train, held))
     for name, values in theirs.answer.items():
@@ -36,14 +45,14 @@ def compare() -> Iterator[Comparison]:
     yield Comparison("The same", "NumPy loop, one SVD a fit", ours, theirs, 2)
 
 
-def ridge_cv(train: Sample) -> Floats:
-    errors = np.empty((len(train.y), len(ORDERS), len(LAMBDAS)))
-    for repeat, (x, y) in enumerate(zip(train.x, train.y, strict=True)):
+def ridge_cv(xs: Floats, ys: Floats) -> Floats:
+    errors = np.empty((len(ys), len(ORDERS), len(LAMBDAS)))
+    for repeat, (x, y) in enumerate(zip(xs, ys, strict=True)):
         for order in ORDERS:
             model = RidgeCV(LAMBDAS, fit_intercept=False, store_cv_results=True)
             model.fit(np.vander(x, order + 1), y)
             errors[repeat, order] = np.sqrt(model.cv_results_.mean(axis=0))
-    return np.median(errors, axis=0)
+    return errors
 
 
 def numpy_loop(train: Sample, held: dict[str, Sample]) -> dict[str, Floats]:

@@ -20,12 +20,9 @@ def jacobi_svd(a: Floats) -> tuple[Floats, Floats, Floats]:
     s = np.full((count, height), np.nan)
     u = np.zeros((count, height, height))
     v = np.tile(np.eye(width), (count, 1, 1))
-    finite = np.flatnonzero(np.isfinite(a).all(axis=(1, 2)) & (height > 0))
-    if finite.size:
-        answers = (dgejsv(matrix, *JOBS) for matrix in a[finite].mT)
-        values, right, left, scale, _, failed = zip(*answers, strict=True)
-        work = np.array(scale)
-        s[finite] = np.array(values) * (work[:, :1] / work[:, 1:2])
-        u[finite], v[finite] = [matrix.T for matrix in left], [matrix.T for matrix in right]
-        s[finite[np.array(failed) != 0]] = np.nan
+    for i in np.flatnonzero(np.isfinite(a).all(axis=(1, 2)) & (height > 0)).tolist():
+        values, right, left, scale, _, failed = dgejsv(a[i].T, *JOBS)
+        u[i], v[i] = left.T, right.T
+        if not failed:
+            s[i] = values * (scale[0] / scale[1])
     return s, u, v
