@@ -133,6 +133,33 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_dies(cli, dask):
     assert tables() == alone
 
 
+DIES_HANDING_OVER = """
+import os, pathlib, sys
+from polyfit_cli.experiment.cluster import connect
+
+mark = pathlib.Path(sys.argv[2])
+
+class Answer:
+    def __reduce__(self):
+        if not mark.exists():
+            mark.touch()
+            os._exit(1)
+        return int, (42,)
+
+with connect(sys.argv[1]) as cluster, cluster.executor() as executor:
+    print(executor.submit(Answer).result())
+"""
+
+
+def test_a_worker_that_dies_with_a_finished_chunk_is_replaced_quietly(dask, write, tmp_path):
+    for _ in range(2):
+        dask("worker", dask.address, "--no-nanny", "--nthreads", 1)
+    mark = tmp_path / "died"
+    command = [sys.executable, write(DIES_HANDING_OVER, "s.py"), dask.address, mark]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.stdout, done.stderr, mark.exists()) == ("42\n", "", True)
+
+
 def test_a_scheduler_that_dies(cli, dask):
     dask("worker", dask.address, "--no-nanny", "--nthreads", 1)
     run = start(*LONG, "repeats=40000", "--scheduler", dask.address)

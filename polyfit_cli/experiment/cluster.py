@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.metadata
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from dataclasses import dataclass
@@ -23,6 +24,12 @@ class Cluster:
     def executor(self) -> Iterator[Executor]:
         from distributed import KilledWorker
 
+        def serious(record: logging.LogRecord) -> bool:
+            """Dask warns when it reruns a lost chunk, which leaves the user nothing to do."""
+            return record.levelno > logging.WARNING
+
+        log = logging.getLogger("distributed.client")
+        log.addFilter(serious)
         try:
             yield self.client.get_executor(pure=False)
         except KilledWorker:
@@ -31,6 +38,8 @@ class Cluster:
             ) from None
         except (CancelledError, OSError):
             raise PolyfitError("--scheduler: the connection was lost during the run.") from None
+        finally:
+            log.removeFilter(serious)
 
 
 @contextlib.contextmanager
