@@ -124,6 +124,24 @@ def test_leave_one_out_agrees_with_refitting(points, order, lam, intercept):
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("weighted", [False, True])
+def test_leave_one_out_of_isolated_points(write, seed, weighted):
+    random = np.random.default_rng(seed)
+    x, y, y_err = random.uniform(1, 2, 14), random.normal(size=14), random.uniform(1, 3, 14)
+    y_err = y_err if weighted else np.ones(14)
+    file = write("x,y,e\n" + "".join(f"{a},{b},{e}\n" for a, b, e in zip(x, y, y_err, strict=True)))
+    orders, keys = [2, 11, 12], {"y_err": "e"} if weighted else {}
+    found = pf.run(data=file, order=[*orders, 13], select="loo", **keys).metrics.loo_rmse
+    for order, loo in zip(orders, found, strict=False):
+        misses = [
+            Exact(x[kept], y[kept], order, y_err=y_err[kept])(x[~kept])[0] - y[~kept][0]
+            for kept in ~np.eye(14, dtype=bool)
+        ]
+        expected = np.sqrt(np.average(np.square(misses), weights=y_err**-2))
+        assert loo == pytest.approx(expected, rel=1e-11)
+
+
 def test_leave_one_out_in_blocks_agrees_with_the_hat_matrix():
     results = pf.run(
         sample_size=9000, order=[2, 5], lambda_=[0, 3], basis="chebyshev", spacing="random"

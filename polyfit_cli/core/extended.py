@@ -63,8 +63,8 @@ def matmul(a: Pair, b: Floats) -> tuple[Floats, Floats]:
 
     Also returns the size of the terms that were rounded, which bounds the error.
     """
-    bits = (52 - len(b).bit_length()) // 2
-    a_coarse, b_coarse = _on_grid(a.high, bits, 1), _on_grid(b, bits, 0)
+    bits = (52 - b.shape[-2].bit_length()) // 2
+    a_coarse, b_coarse = _on_grid(a.high, bits, -1), _on_grid(b, bits, -2)
     a_fine, b_fine = a.high - a_coarse + a.low, b - b_coarse
     product = a_coarse @ b_coarse + (a_coarse @ b_fine + a_fine @ b)
     return product, abs(product) + abs(a_coarse) @ abs(b_fine) + abs(a_fine) @ abs(b)

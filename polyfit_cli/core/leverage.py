@@ -4,14 +4,17 @@ Leaving point i out changes its residual from r to r / (1 - h), with h its lever
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, blocks, combine, squares
 from polyfit_cli.core.filters import Filter
 from polyfit_cli.core.optimum import Optimum
+from polyfit_cli.core.refinement import refine_q
 from polyfit_cli.core.sample import BLOCK, Sample
+
+FRAIL = 1e-6  # a 1 - h below this comes from entries of Q so small that their rounding shows
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,12 @@ class Rows:
     q: Floats  # Q': (draws or 1, rank, points)
     y: Floats  # (draws, points), divided by y_err
     outside: tuple[Floats, Floats] | None  # the residual and 1 - h that no feature can reduce
+    refined: "Rows | None" = None  # for least squares, which, unlike ridge, needs no R to match Q
 
     def residuals(self, fits: Filter) -> tuple[Floats, Floats]:
         """r and 1 - h, of shape (draws or 1, fits, points)."""
+        if self.refined and not fits.ridge:
+            return self.refined.residuals(fits)
         seen = min(fits.size, self.q.shape[1])
         q = fits.modes.u[:, :seen, :seen] @ self.q[:, :seen] if fits.ridge else self.q[:, :seen]
         if self.outside is None:
@@ -35,10 +41,10 @@ class Rows:
             return residual, slack
         # Sums of what each mode leaves. With nothing subtracted, they are right at lambda 1e-40.
         unused = self.q[:, seen:]
-        residual = combine(fits.residual[..., :seen], q)
-        residual += (
-            self.outside[0] + np.vecmat(fits.reduced.z[:, seen : self.q.shape[1]], unused)
-        )[:, None]
+        z = fits.reduced.z[:, : self.q.shape[1]] if fits.ridge else np.matvec(self.q, self.y)
+        left = fits.residual[..., :seen] if fits.ridge else fits.left * z[:, None, :seen]
+        residual = combine(left, q)
+        residual += (self.outside[0] + np.vecmat(z[:, seen:], unused))[:, None]
         slack = combine(fits.left[..., :seen], q * q)
         slack += (self.outside[1] + squares(unused.mT))[:, None]
         return residual, slack
@@ -58,18 +64,30 @@ def row_blocks(sample: Sample, optimum: Optimum) -> Iterator[Rows]:
 
 
 def _all_rows(sample: Sample, optimum: Optimum) -> Rows:
-    rank = optimum.reduced.rank
-    t, y = sample.system(optimum.basis.features, optimum.basis.size)
+    features, reduced, rank = optimum.basis.features, optimum.reduced, optimum.reduced.rank
+    t, y = sample.system(features, optimum.basis.size)
     q, r = np.linalg.qr(t.mT, mode="complete")
     # Each column of Q is fixed only up to its sign, and must agree with the R already in use.
-    agreement = r.diagonal(0, 1, 2)[:, :rank] * optimum.reduced.r.diagonal(0, 1, 2)[:, :rank]
-    inside, rest = q[..., :rank] * np.where(agreement < 0, -1.0, 1.0)[:, None], q[..., rank:]
+    agreement = r.diagonal(0, 1, 2)[:, :rank] * reduced.r.diagonal(0, 1, 2)[:, :rank]
+    q[..., :rank] *= np.where(agreement < 0, -1.0, 1.0)[:, None]
+    interpolates = sample.rank(features.through_origin, rank + 1) == rank
+    rows = _split(q, y, rank, interpolates)
+    frail = squares(q[..., rank - interpolates :]).min(axis=1) < FRAIL
+    if optimum.lambdas.all() or not frail.any():
+        return rows
+    q, draws = q.copy(), replace(sample, x=sample.x[frail])
+    q[frail] = refine_q(draws, features, q[frail], reduced.r_inverse[frail])
+    return replace(rows, refined=_split(q, y, rank, interpolates))
+
+
+def _split(q: Floats, y: Floats, rank: int, interpolates: bool) -> Rows:
+    rest = q[..., rank:]
     residual, slack = np.matvec(rest, np.vecmat(y, rest)), squares(rest)
-    if sample.rank(optimum.basis.features.through_origin, rank + 1) == rank:
-        # The top order interpolates, so a point whose x is not repeated has h = 1 exactly.
+    if interpolates:
+        # At the top order, a point whose x is not repeated then has h = 1 exactly.
         alone = slack < 1e-12
         residual, slack = np.where(alone, 0.0, residual), np.where(alone, 0.0, slack)
-    return Rows(slice(None), np.ascontiguousarray(inside.mT), y, (residual, slack))
+    return Rows(slice(None), np.ascontiguousarray(q[..., :rank].mT), y, (residual, slack))
 
 
 def leave_one_out(sample: Sample, optimum: Optimum) -> Floats:

@@ -1,7 +1,8 @@
 """One step of iterative refinement, which makes a least-squares fit right to its last digit.
 
 The curve is accurate without it. Its coefficients of x are not: each is a difference of large
-terms, and needs the Chebyshev coefficients to more digits than a float holds.
+terms, and needs the Chebyshev coefficients to more digits than a float holds. Nor is the
+leave-one-out error of an isolated point, which is a ratio of tiny entries of Q.
 """
 
 import numpy as np
@@ -49,10 +50,27 @@ def refine(
     return inverse @ explained, left if left > 16 * EPS * rss else 0.0
 
 
+def refine_q(sample: Sample, features: Features, q: Floats, r_inverse: Floats) -> Floats:
+    """The square Q of T = QR, with its tiny entries right to their own size, not just to 1e-16.
+
+    T'Q should be zero above its diagonal. What is left there, in extended precision, gives the
+    small rotation that takes the traces of earlier columns out of each column.
+    """
+    rank = r_inverse.shape[-1]
+    t = Pair(*(part.swapaxes(0, 1) for part in _features(features, sample.x, rank)))
+    if sample.y_err is not None:
+        t = extended.over(t, sample.y_err)
+    turn = np.zeros_like(q)
+    turn[:, :rank] = np.triu(r_inverse.mT @ np.triu(extended.matmul(t, q)[0], 1), 1)
+    turn[~(abs(turn) < 1e-7).all(axis=-1)] = 0.0  # more would spoil Q's orthogonality
+    refined: Floats = q + q @ (turn.mT - turn)
+    return refined
+
+
 def _features(features: Features, x: Floats, size: int) -> Pair:
-    """Features.matrix in extended precision."""
+    """Features.matrix in extended precision, of shape (size, *x.shape)."""
     t = extended.over(extended.exact_sum(x, -features.centre), features.half)
-    rows = np.zeros((2, size, len(x)))
+    rows = np.zeros((2, size, *x.shape))
     rows[0, 0] = x / features.unit if features.through_origin else 1.0
     if size > 1:
         rows[:, 1] = extended.times(t, rows[0, 0])
