@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 
 import polyfit_cli as pf
-from benchmarks.measure import Comparison, call
+from benchmarks.measure import Comparison, Cost, call
 from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import drawn
@@ -29,14 +29,15 @@ def compare() -> Iterator[Comparison]:
     }
 
     # The peer is slow, so whole sweeps take turns with tenths of its work: both meet the same load.
-    mine, seconds, errors = [], 0.0, []
+    once = partial(call, tries=1, memory=False)
+    tenths, sweeps = [], []
     for part in blocks(200, 20):
-        tenth = call(partial(ridge_cv, train.x[part], train.y[part]), tries=1, memory=False)
-        seconds, errors = seconds + tenth.seconds, [*errors, *tenth.answer]
-        mine.append(call(lambda: pf.run(SPEC), tries=1, memory=False).seconds)
-    median = np.median(errors, axis=0)
+        tenths.append(once(partial(ridge_cv, train.x[part], train.y[part])))
+        sweeps.append(once(lambda: pf.run(SPEC)).seconds)
+    median = np.median(np.concatenate([tenth.answer for tenth in tenths]), axis=0)
     np.testing.assert_allclose(_grid(results, "loo_rmse"), median[:, SOUND], rtol=1e-6)
-    costs = ours._replace(seconds=fmean(mine)), tenth._replace(seconds=seconds)
+    theirs = Cost(sum(tenth.seconds for tenth in tenths), np.nan, median)
+    costs = ours._replace(seconds=fmean(sweeps)), theirs
     yield Comparison("Repeated order x lambda sweep", "scikit-learn RidgeCV", *costs, 30)
 
     theirs = call(lambda: numpy_loop(train, held))

@@ -41,8 +41,11 @@ class Rows:
             return residual, slack
         # Sums of what each mode leaves. With nothing subtracted, they are right at lambda 1e-40.
         unused = self.q[:, seen:]
-        z = fits.reduced.z[:, : self.q.shape[1]] if fits.ridge else np.matvec(self.q, self.y)
-        left = fits.residual[..., :seen] if fits.ridge else fits.left * z[:, None, :seen]
+        if fits.ridge:
+            z, left = fits.reduced.z[:, : self.q.shape[1]], fits.residual[..., :seen]
+        else:
+            z = np.matvec(self.q, self.y)  # afresh, as this Q may have been refined
+            left = fits.left * z[:, None, :seen]
         residual = combine(left, q)
         residual += (self.outside[0] + np.vecmat(z[:, seen:], unused))[:, None]
         slack = combine(fits.left[..., :seen], q * q)
@@ -72,8 +75,10 @@ def _all_rows(sample: Sample, optimum: Optimum) -> Rows:
     q[..., :rank] *= np.where(agreement < 0, -1.0, 1.0)[:, None]
     interpolates = sample.rank(features.through_origin, rank + 1) == rank
     rows = _split(q, y, rank, interpolates)
+    if optimum.lambdas.all():  # only least squares can use a refined Q
+        return rows
     frail = squares(q[..., rank - interpolates :]).min(axis=1) < FRAIL
-    if optimum.lambdas.all() or not frail.any():
+    if not frail.any():
         return rows
     q, draws = q.copy(), replace(sample, x=sample.x[frail])
     q[frail] = refine_q(draws, features, q[frail], reduced.r_inverse[frail])

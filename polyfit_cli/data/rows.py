@@ -42,16 +42,14 @@ class Rows:
             cells = self.layout.cells(column.position)
             if not (pointed := thousands_points(cells, table)):
                 continue
-            doubt = f"in {column}, {quoted(pointed[0])} could have a decimal or a thousands `.`"
+            doubt = f"{column}, {quoted(pointed[0])} could have a decimal or a thousands `.`"
             advice = "Say which mark is decimal: `decimal=.` or `decimal=,`."
             whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) == 3]
             if max(whole, default=0) > 10 * min(abs(float(cell)) for cell in pointed):
                 line = next(row.line for row in self.layout.rows if pointed[0] in row.cells)
-                raise Unreadable(f"{doubt}. {advice}", line)
+                raise Unreadable(f"in {doubt}. {advice}", line)
             if not usual:
-                self.notes.append(
-                    f"{doubt.replace('in', 'In', 1)}, and was read as decimal. {advice}"
-                )
+                self.notes.append(f"In {doubt}, and was read as decimal. {advice}")
 
     def read(self, records: Iterable[Record]) -> None:
         self.keep(*self.parse(records))
