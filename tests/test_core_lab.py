@@ -47,7 +47,7 @@ def test_solvers():
     assert set(metrics.status[~metrics.index.str.match("sgd|adam")]) == {"optimal"}
     steps = metrics.iterations[["gd", "gd-exact", "nesterov", "cg-fixed", "cg", "pcg"]]
     assert list(steps) == near(25_000, 12_500, 3_300, 560, 7, 6)
-    assert 0.8 * 600 <= run("solvers", solver="cg-backtracking").metrics.iterations[0] <= 1.2 * 900
+    assert list(run("solvers", solver="cg-backtracking").metrics.iterations) == near(500)
     hard = run("solvers", sample_size=10, lambda_=0, solver=["pcg", "cg"]).metrics
     assert list(hard.iterations) == near(10, 35)
     assert set(hard.status) == {"optimal"}
