@@ -9,7 +9,8 @@ import click
 
 from polyfit_cli import limits
 from polyfit_cli.cli.main import main
-from polyfit_cli.methods import METHODS, Settings
+from polyfit_cli.core.solvers import SOLVERS
+from polyfit_cli.core.solvers.method import Settings
 from polyfit_cli.results.meanings import COLUMNS, STATUSES
 from polyfit_cli.spec.expression import FUNCTIONS
 from polyfit_cli.spec.model import KEYS
@@ -52,7 +53,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "commands": commands,
     "solvers": lambda: table(
         "solver method settings",
-        [(code(name), m.summary, ", ".join(map(code, m.settings))) for name, m in METHODS.items()],
+        [(code(name), m.summary, ", ".join(map(code, m.settings))) for name, m in SOLVERS.items()],
     ),
     "settings": lambda: (
         "The defaults: "

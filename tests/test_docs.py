@@ -11,10 +11,9 @@ from conftest import CONFIGS, ROOT
 
 import polyfit_cli as pf
 from docs import tables
-from polyfit_cli import methods
 from polyfit_cli.cli.main import main
-from polyfit_cli.core.solvers import ITERATIVE
-from polyfit_cli.core.solvers.driver import Iterative
+from polyfit_cli.core.solvers import SOLVERS
+from polyfit_cli.core.solvers.method import FIXED_STEP, Method
 from polyfit_cli.core.status import Status
 from polyfit_cli.results.meanings import COLUMNS, STATUSES
 from polyfit_cli.spec.model import AXES, SCORES
@@ -62,8 +61,9 @@ def test_every_column_and_status_has_a_meaning(points):
 
 def test_the_solver_that_the_manual_adds(monkeypatch):
     exec(dict(blocks(ROOT / "docs/architecture.md"))["python"], names := {})
-    monkeypatch.setitem(ITERATIVE, "heavy-ball", Iterative(names["heavy_ball"]))
-    monkeypatch.setitem(methods.METHODS, "heavy-ball", methods.METHODS["gd"])
+    monkeypatch.setitem(
+        SOLVERS, "heavy-ball", Method("heavy-ball", "", FIXED_STEP, names["heavy_ball"])
+    )
     assert pf.run(order=3, lambda_=0.1, solver="heavy-ball").model.status == "optimal"
 
 

@@ -11,8 +11,8 @@ from hypothesis import example, given, note
 from hypothesis import strategies as st
 
 import polyfit_cli as pf
+from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.data import table
-from polyfit_cli.methods import METHODS
 from polyfit_cli.report.markdown import report
 from polyfit_cli.spec import entries, expression, loader, writer
 from polyfit_cli.spec.document import Invalid
@@ -31,7 +31,7 @@ NUMBERS = some(
 )
 WORDS = st.sampled_from(
     [
-        *METHODS,
+        *SOLVERS,
         "auto",
         "kfold",
         "none",
@@ -161,8 +161,8 @@ EXTREMES = st.fixed_dictionaries(
         "x_sigma": st.sampled_from([0.1, 1e100]),
         "select": some("loo kfold mdl aicc bic evidence"),
         "repeats": st.just(3),
-        "solver": st.sampled_from(list(METHODS)).map(
-            lambda name: {"name": name, "max_iter": [3, 20]} if METHODS[name].settings else name
+        "solver": st.sampled_from(list(SOLVERS)).map(
+            lambda name: {"name": name, "max_iter": [3, 20]} if SOLVERS[name].settings else name
         ),
     },
 )

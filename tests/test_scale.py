@@ -9,10 +9,12 @@ import pytest
 from oracle import Exact
 
 import polyfit_cli as pf
-from polyfit_cli.core import crowded, optimum, reduction
-from polyfit_cli.core.features import Features
-from polyfit_cli.core.gram import by_gram
-from polyfit_cli.core.householder import by_householder
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce import crowded
+from polyfit_cli.core.reduce import triangle as reduction
+from polyfit_cli.core.reduce.gram import by_gram
+from polyfit_cli.core.reduce.householder import by_householder
+from polyfit_cli.core.ridge import optimum
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import table
 from polyfit_cli.report import csv_text
@@ -47,9 +49,9 @@ def test_moments_give_the_triangle_that_reflections_give(size, origin, xs):
     random = np.random.default_rng(2)
     x = random.uniform(1, 2, (xs, 30_000))
     sample = Sample(x, 100 + np.sin(5 * x) + random.normal(0, 1e-3, (3, 30_000)))
-    features = Features(1, 2, origin)
+    space = Space(1, 2, origin)
     (r, z, outside), (plain_r, plain_z, plain_outside) = (
-        route(sample, features, size) for route in (by_gram, by_householder)
+        route(sample, space, size) for route in (by_gram, by_householder)
     )
     signs = np.sign(plain_r.diagonal(0, 1, 2))
     assert r == pytest.approx(signs[..., None] * plain_r, abs=1e-12 * r.max())
@@ -74,7 +76,7 @@ def test_crowded_points_fit_as_exact_arithmetic_does(monkeypatch, spread, interc
 
 def test_moments_are_not_used_where_they_would_lose_digits():
     x = np.random.default_rng(3).exponential(1, (1, 30_000))
-    assert by_gram(Sample(x, np.sin(x)), Features(x.min(), x.max()), 12) is None
+    assert by_gram(Sample(x, np.sin(x)), Space(x.min(), x.max()), 12) is None
 
 
 @pytest.mark.parametrize("basis", ["monomial", "legendre"])

@@ -5,18 +5,14 @@ import pytest
 from oracle import Exact
 
 import polyfit_cli as pf
-from polyfit_cli.core.solvers import ITERATIVE
-from polyfit_cli.methods import METHODS
+from polyfit_cli.core.solvers import SOLVERS
 
 EASY = {"order": 3, "sample_size": 12, "domain": [-1, 1], "function": "exp(x)"}
-
-
-def test_every_listed_solver_has_a_method():
-    assert set(METHODS) == {"direct", "normal", *ITERATIVE}
+ITERATIVE = [name for name, method in SOLVERS.items() if method.iterates]
 
 
 @pytest.mark.parametrize("intercept", ["penalized", "free", "none"])
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", SOLVERS)
 def test_loss_gap_and_status_are_true(name, intercept):
     solver = {"name": name, "max_iter": [2, 3000]} if name in ITERATIVE else name
     results = pf.run(EASY, solver=solver, lambda_=[0, 0.5], intercept=intercept, repeats=1)
@@ -36,7 +32,7 @@ def test_loss_gap_and_status_are_true(name, intercept):
         assert row.gap == pytest.approx(gap, rel=1e-6, abs=1e-20)
         assert row.loss == pytest.approx(loss, rel=1e-10)
         assert row.status == ("optimal" if gap <= 1e-10 else "max_iter")
-        if "max_iter=3000" in row.solver and "batch_size" not in METHODS[name].settings:
+        if "max_iter=3000" in row.solver and "batch_size" not in SOLVERS[name].settings:
             assert row.status == "optimal"
 
 
@@ -54,7 +50,7 @@ def test_zero_data_needs_no_step(name):
     assert (row.status, row.gap, row.iterations) == ("optimal", 0, 0)
 
 
-@pytest.mark.parametrize("name", [n for n in ITERATIVE if "batch_size" not in METHODS[n].settings])
+@pytest.mark.parametrize("name", [n for n in ITERATIVE if "batch_size" not in SOLVERS[n].settings])
 def test_the_rounding_floor_is_not_divergence(name):
     solver = {"name": name, "stop": "gradient", "tol": 0, "max_iter": 5000}
     assert set(pf.run(EASY, solver=solver, lambda_=[0, 1], repeats=5).metrics.status) == {"optimal"}

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Bools, Floats, squares
-from polyfit_cli.core.curve import Curve
 from polyfit_cli.core.distributions import f_above, two_sided
-from polyfit_cli.core.features import Features
-from polyfit_cli.core.leverage import row_blocks
-from polyfit_cli.core.optimum import Optimum
-from polyfit_cli.core.reduction import reduce
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce.triangle import reduce
+from polyfit_cli.core.ridge.leverage import row_blocks
+from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import Sample
 
 OUTLIER_RISK = 0.01  # that a clean file has any point flagged, however many rows it has
@@ -44,7 +44,7 @@ def examine(sample: Sample, cell: Optimum, curve: Curve) -> Residuals:
 
     leverage, studentized = np.empty(sample.rows), np.full(sample.rows, np.nan)
     for rows in row_blocks(sample, cell):
-        slack = rows.residuals(cell.filters[0][1])[1][0, 0]
+        slack = rows.residuals(cell.groups[0][1])[1][0, 0]
         leverage[rows.where] = 1 - np.nan_to_num(slack)
         if telling:
             # Against the scatter of the other points, so that an outlier cannot hide itself.
@@ -65,9 +65,9 @@ def _structured(sample: Sample, raw: Floats, curve: Curve) -> bool:
     likeness = 1 - squares(np.diff(r)) / (2 * squares(r))  # von Neumann's ratio, centred
     if n > 8 and likeness * np.sqrt(n) > two_sided(2 * STRUCTURE_RISK):
         return True
-    features = Features(curve.features.low, curve.features.high)
+    space = Space(curve.space.low, curve.space.high)
     size = len(curve.chebyshev)
-    reduced = reduce(left, features, size + 3)
+    reduced = reduce(left, space, size + 3)
     for wider in range(size + 1, min(reduced.rank, n - 1) + 1):
         rest = reduced.tail[0, wider] / (n - wider)
         gain = (reduced.tail[0, size] - reduced.tail[0, wider]) / (wider - size)

@@ -1,5 +1,6 @@
 """Double-double arithmetic: about 32 digits, as the unevaluated sum of two floats.
 
+After Dekker, "A floating-point technique for extending the available precision" (1971).
 numpy.longdouble is no substitute, because it is plain float64 on Windows and Apple silicon.
 """
 
@@ -49,7 +50,10 @@ def over(a: Pair, b: Floats | float) -> Pair:
 
 
 def total(a: Pair, axis: int) -> Pair:
-    """The sum along an axis. Parts that lie on one coarse grid add up without rounding."""
+    """The sum along an axis, by error-free extraction (Rump, Ogita and Oishi, 2008).
+
+    Each value is split into parts that are multiples of one power of two, and so add exactly.
+    """
     bits = 52 - a.high.shape[axis].bit_length()
     coarse = _on_grid(a.high, bits, axis)
     fine = a.high - coarse
@@ -61,7 +65,8 @@ def total(a: Pair, axis: int) -> Pair:
 def matmul(a: Pair, b: Floats) -> tuple[Floats, Floats]:
     """The product ab, with about six more digits than floats keep where it cancels.
 
-    Also returns the size of the terms that were rounded, which bounds the error.
+    This is Ozaki's splitting: the leading halves of a and b multiply without rounding.
+    It also returns the size of the terms that were rounded, which bounds the error.
     """
     bits = (52 - b.shape[-2].bit_length()) // 2
     a_coarse, b_coarse = _on_grid(a.high, bits, -1), _on_grid(b, bits, -2)

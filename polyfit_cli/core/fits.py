@@ -10,7 +10,7 @@ Place = tuple[slice | int | Ints, ...]  # some fits of every draw, in (draws, or
 
 
 @dataclass(frozen=True)
-class Path:
+class History:
     """One descent of the first draw, at iterations thinned on a log scale."""
 
     iteration: Ints
@@ -21,7 +21,7 @@ class Path:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Solved:
     """Arrays are (draws, orders, lambdas), as in Optimum. A diverged fit's values are NaN."""
 
     weights: Floats
@@ -33,7 +33,7 @@ class Fit:
     iterations: Floats
     seconds: Floats  # fits that take their steps together share the time
     stable_step: Floats  # the largest step that is sure not to diverge
-    paths: dict[tuple[int, int], Path]
+    paths: dict[tuple[int, int], History]
 
     @property
     def curves(self) -> list[tuple[Place, Floats]]:

@@ -1,10 +1,14 @@
-"""The SVD of strongly graded matrices."""
+"""The SVD of matrices whose rows or columns differ in scale by many orders of magnitude.
+
+This is LAPACK's dgejsv: Drmac and Veselic, "New fast and accurate Jacobi SVD algorithm" (2008).
+"""
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 
-# joba: rows and columns may both be graded. jobu, jobv: all vectors. No range limit or tricks.
+# dgejsv's options: allow for scaled rows and columns; return all singular vectors; and do not
+# truncate tiny values, transpose the matrix or perturb it.
 JOBS = 2, 1, 0, 0, 0, 0
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints
-from polyfit_cli.core.features import Features
+from polyfit_cli.core.polynomial.space import Space
 
 BLOCK = 8192  # rows whose features stay in the processor's cache
 
@@ -29,11 +29,11 @@ class Sample:
     def first_draw(self) -> "Sample":
         return Sample(self.x[:1].copy(), self.y[:1].copy(), self.y_err) if len(self.y) > 1 else self
 
-    def system(self, features: Features, size: int) -> tuple[Floats, Floats]:
+    def system(self, space: Space, size: int) -> tuple[Floats, Floats]:
         """T transposed and y, with each point divided by its y_err."""
         if self.y_err is None:
-            return features.matrix(self.x, size), self.y
-        return features.matrix(self.x, size, 1 / self.y_err), self.y / self.y_err
+            return space.matrix(self.x, size), self.y
+        return space.matrix(self.x, size, 1 / self.y_err), self.y / self.y_err
 
     def rank(self, through_origin: bool, enough: int) -> int:
         """How many weights the x can determine, counted no further than `enough`."""

@@ -8,11 +8,11 @@ import numpy as np
 
 from polyfit_cli.core import criteria
 from polyfit_cli.core.arrays import EPS, Floats, Ints, blocks, squares
-from polyfit_cli.core.filters import Filter
-from polyfit_cli.core.fit import Fit
-from polyfit_cli.core.leverage import leave_one_out
-from polyfit_cli.core.optimum import Optimum
-from polyfit_cli.core.reduction import Reduced, reduce
+from polyfit_cli.core.fits import Solved
+from polyfit_cli.core.reduce.triangle import Reduced, reduce
+from polyfit_cli.core.ridge.filter_factors import Filtered
+from polyfit_cli.core.ridge.leverage import leave_one_out
+from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import BLOCK, Sample
 from polyfit_cli.core.selection import as_cost, choose
 from polyfit_cli.core.status import Status
@@ -26,10 +26,10 @@ class Scores:
 
     sample: Sample
     optimum: Optimum
-    fit: Fit | Optimum
+    fit: Solved | Optimum
     holdouts: Mapping[str, Reduced]  # validation, test and true, for drawn data
     folds: Callable[[], Ints]  # the fold of each point
-    refit: Callable[[Sample, Optimum], Fit | Optimum]  # the same solver, on other points
+    refit: Callable[[Sample, Optimum], Solved | Optimum]  # the same solver, on other points
     sigma: float | None
 
     def column(self, name: str) -> Floats:
@@ -98,18 +98,18 @@ class Scores:
     @cached_property
     def kfold_rmse(self) -> Floats:
         whole, folds = self.optimum, self.folds()
-        features, size = whole.basis.features, whole.basis.size
+        space, size = whole.basis.space, whole.basis.size
         total = np.zeros(whole.shape)
         for fold in range(int(folds.max()) + 1):
             train, held = self.sample.take(folds != fold), self.sample.take(folds == fold)
-            part = Optimum(reduce(train, features, size), whole.basis, whole.sizes, whole.lambdas)
-            total += self._rss_on(reduce(held, features, size), self.refit(train, part))
+            part = Optimum(reduce(train, space, size), whole.basis, whole.sizes, whole.lambdas)
+            total += self._rss_on(reduce(held, space, size), self.refit(train, part))
             total[:, part.undetermined] = np.nan
         return self._rmse(total)
 
     @cached_property
     def mdl(self) -> Floats:
-        constant = not self.optimum.basis.features.through_origin
+        constant = not self.optimum.basis.space.through_origin
         null_rss = np.maximum(self._null_rss, self._rounding_rss)
         n = self.sample.rows
         return criteria.mdl(self._floored_rss, self.optimum.dof, null_rss, n, constant)
@@ -127,7 +127,7 @@ class Scores:
         best, free = self.optimum, self.optimum.basis.free_intercept
         twice_loss = np.maximum(best.rss + best.penalty, self._rounding_rss)
         # A free intercept has a flat prior. Integrating it out uses up one point.
-        volume = best.gather(Filter.log_volume) + free * np.log(best.reduced.r[:, :1, :1] ** 2)
+        volume = best.gather(Filtered.log_volume) + free * np.log(best.reduced.r[:, :1, :1] ** 2)
         value = criteria.log_evidence(twice_loss, volume, self.sample.rows - free, self.sigma)
         if self.sample.y_err is not None:
             value -= np.log(self.sample.y_err).sum()
@@ -160,7 +160,7 @@ class Scores:
         points = self.holdouts[name]
         return np.sqrt(self._rss_on(points, self.fit) / points.rows)
 
-    def _rss_on(self, points: Reduced, fit: Fit | Optimum) -> Floats:
+    def _rss_on(self, points: Reduced, fit: Solved | Optimum) -> Floats:
         rss = np.empty(self.optimum.shape)
         for place, curves in fit.curves:
             rss[place] = points.rss(curves)
@@ -173,7 +173,7 @@ class Scores:
 
     @property
     def _null_rss(self) -> Floats:
-        constant = not self.optimum.basis.features.through_origin
+        constant = not self.optimum.basis.space.through_origin
         return self.optimum.reduced.tail[:, int(constant), None, None]
 
     @property
@@ -196,7 +196,7 @@ class Scores:
         curves = self.fit.leading(shape[0])[1].reshape(shape[0], -1, basis.size)
         total, largest = np.zeros((2, *curves.shape[:2]))
         for rows in blocks(self.sample.rows, min(BLOCK, max(64, 2**16 // total.size))):
-            misfit = curves @ basis.features.matrix(self.sample.x[:, rows], basis.size)
+            misfit = curves @ basis.space.matrix(self.sample.x[:, rows], basis.size)
             misfit -= self.sample.y[:, None, rows]
             total += squares(misfit)
             np.maximum(largest, np.abs(misfit, out=misfit).max(axis=-1), out=largest)

@@ -6,7 +6,6 @@ from polyfit_cli import limits
 from polyfit_cli.core.status import OPTIMAL_GAP, Status
 from polyfit_cli.experiment.grid import Grid
 from polyfit_cli.experiment.job import Job
-from polyfit_cli.methods import METHODS
 from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.results import describe
 from polyfit_cli.spec.model import AXES, Spec
@@ -66,7 +65,7 @@ def _explain(spec: Spec, grid: Grid, status: Status, cells: np.ndarray) -> str:
             "Use `stop: gap` with the default `tol`; if you did, rounding stalled it, so try "
             "`basis: chebyshev`."
         )
-    elif status == Status.max_iter and "batch_size" in METHODS[solver.name].settings:
+    elif status == Status.max_iter and "batch_size" in solver.method.settings:
         text = (
             f"the iterations ran out at a gap of {gap:.2g}. The noise of small batches keeps it "
             "from the optimum: raise `batch_size`, or lower `step` and raise `max_iter`."
@@ -106,7 +105,7 @@ def _edges(job: Job, grid: Grid, saved: Cell) -> list[str]:
             "Two rows cannot tell a line from noise. For the line through them, give `order=1`."
         )
     if len(orders) > 1 and (orders[i] == orders.max()).mean() > 0.5 and orders.max() < limits.ORDER:
-        rank = grid.first[n, s].sample.rank(job.features.through_origin, job.top + 1)
+        rank = grid.first[n, s].sample.rank(job.space.through_origin, job.top + 1)
         if rank > job.top or lambdas.any():
             wider = min(
                 orders.max() + 5, limits.ORDER, max(spec.sample_size[n] - 1, orders.max() + 1)

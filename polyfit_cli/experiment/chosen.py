@@ -4,8 +4,8 @@ import numpy as np
 
 from polyfit_cli.core import criteria
 from polyfit_cli.core.arrays import squares
-from polyfit_cli.core.estimate import Estimate, estimate
-from polyfit_cli.core.optimum import Optimum
+from polyfit_cli.core.ridge.estimate import Estimate, estimate
+from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
 from polyfit_cli.experiment.grid import Grid
@@ -63,7 +63,7 @@ def build_model(job: Job, grid: Grid, cell: Cell) -> Model:
     sample, found = first.sample, estimate_at(job, grid, cell, optimum, exact=True)
     weighted = sample.y_err is not None
     rss = squares(sample.y[0] - found.curve(sample.x[0])) if weighted else np.array(found.rss)
-    low, high = job.features.low, job.features.high
+    low, high = job.space.low, job.space.high
     if spec.x_sigma:
         low, high = min(low, float(sample.x.min())), max(high, float(sample.x.max()))
     return Model(

@@ -8,16 +8,16 @@ from time import perf_counter
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
-from polyfit_cli.core.fit import Fit, Path
-from polyfit_cli.core.optimum import Optimum
-from polyfit_cli.core.reduction import Reduced, reduce
+from polyfit_cli.core.fits import History, Solved
+from polyfit_cli.core.reduce.triangle import Reduced, reduce
+from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.scores import Scores
 from polyfit_cli.core.solvers.solve import solve
+from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.data import drawn, streams
 from polyfit_cli.experiment.job import Chunk, Job
 from polyfit_cli.experiment.threads import steady_arithmetic
-from polyfit_cli.spec.solver import Solver, descents
 
 FAN = 20  # the repeats whose curves are kept for a figure
 
@@ -33,7 +33,7 @@ class FirstDraw:
     weights: Floats
     curves: Floats  # (..., the first few repeats, size)
     seconds: Floats
-    paths: dict[tuple[int, ...], Path]
+    paths: dict[tuple[int, ...], History]
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def run_chunk(job: Job, names: Sequence[str], chunk: Chunk) -> Outcome:
 def _run(job: Job, names: Sequence[str], chunk: Chunk) -> Outcome:
     spec, count = job.spec, len(chunk.repeats)
     sample, holdouts = _points(job, chunk)
-    reduced = reduce(sample, job.features, job.top)
+    reduced = reduce(sample, job.space, job.top)
     folds = cache(partial(streams.folds, spec.seed, sample.rows, spec.folds))
 
     shape, averaged = spec.shape[2:], spec.repeats > 1
@@ -78,7 +78,7 @@ def _run(job: Job, names: Sequence[str], chunk: Chunk) -> Outcome:
             for name, column in columns.items():
                 column[at] = scores.column(name).transpose(1, 2, 0)
             choices[b, v] = scores.best(spec.score)
-            if isinstance(fit, Fit):
+            if isinstance(fit, Solved):
                 stable_step[at] = fit.stable_step.min(axis=0)
             if averaged:
                 mean[at], scatter[at] = _moments(holdouts["true"], fit, shape[1:3])
@@ -101,7 +101,7 @@ def _points(job: Job, chunk: Chunk) -> tuple[Sample, dict[str, Reduced]]:
     spec = job.spec
     draw = spec.sample_size[chunk.size], spec.sigma[chunk.sigma], chunk.repeats
     holdouts = {
-        purpose: reduce(drawn.holdout(spec, purpose, *draw), job.features, job.top)
+        purpose: reduce(drawn.holdout(spec, purpose, *draw), job.space, job.top)
         for purpose in ("validation", "test", "true")
     }
     return drawn.training(spec, *draw), holdouts
@@ -109,24 +109,24 @@ def _points(job: Job, chunk: Chunk) -> tuple[Sample, dict[str, Reduced]]:
 
 def _fits(
     job: Job, solvers: Sequence[Solver], sample: Sample, optimum: Optimum
-) -> Iterator[tuple[int, Fit | Optimum]]:
+) -> Iterator[tuple[int, Solved | Optimum]]:
     """Each solver's position and fit. Solvers that differ only in max_iter share one descent."""
     for descent, members in descents(solvers).items():
         if descent.name == "direct":
             yield members[0], optimum
             continue
         budgets = [solvers[v].settings.max_iter for v in members]
-        fits = solve(
-            descent.name, descent.settings, budgets, job.problems(sample, optimum), job.mine
-        )
+        fits = solve(descent, budgets, job.problems(sample, optimum))
         yield from zip(members, fits, strict=True)
 
 
-def _refit(job: Job, solver: Solver, sample: Sample, optimum: Optimum) -> Fit | Optimum:
+def _refit(job: Job, solver: Solver, sample: Sample, optimum: Optimum) -> Solved | Optimum:
     return next(_fits(job, [solver], sample, optimum))[1]
 
 
-def _moments(truth: Reduced, fit: Fit | Optimum, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+def _moments(
+    truth: Reduced, fit: Solved | Optimum, shape: tuple[int, ...]
+) -> tuple[Floats, Floats]:
     mean, scatter = np.tile(-truth.z[0], (*shape, 1)), np.empty(shape)
     for (_, *place), curves in fit.curves:
         values = truth.coordinates(curves)
@@ -151,12 +151,12 @@ def _first_draw(job: Job, sample: Sample, reduced: Reduced, fan: int) -> FirstDr
     )
 
 
-def _record(job: Job, first: FirstDraw, b: int, v: int, fit: Fit | Optimum) -> None:
+def _record(job: Job, first: FirstDraw, b: int, v: int, fit: Solved | Optimum) -> None:
     at = (b, slice(None), slice(None), v)
     first.status[at], first.gap[at] = fit.status[0], fit.gap[0]
     first.weights[at], curves = fit.leading(first.curves.shape[-2])
     first.curves[at] = curves.transpose(1, 2, 0, 3)
-    if isinstance(fit, Fit):
+    if isinstance(fit, Solved):
         first.seconds[at] = fit.seconds[0]
         first.paths.update({(b, i, j, v): path for (i, j), path in fit.paths.items()})
     elif len(job.spec.solver) > 1:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polyfit_cli.core.estimate import noise_level, unit_std_errors
+from polyfit_cli.core.ridge.estimate import noise_level, unit_std_errors
 from polyfit_cli.core.status import Status
 from polyfit_cli.experiment.chosen import winners
 from polyfit_cli.experiment.grid import Grid
@@ -16,7 +16,7 @@ EVERY_CELL_UP_TO = 1_000
 
 
 def coefficients(job: Job, grid: Grid, saved: Cell | None, model: Model | None) -> Table:
-    spec, lowest = job.spec, int(job.features.through_origin)
+    spec, lowest = job.spec, int(job.space.through_origin)
     few = spec.fits // spec.repeats <= EVERY_CELL_UP_TO
     cells = np.array(
         list(np.ndindex(spec.shape)) if few else sorted(winners(job, grid)), np.int64

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.fit import Path
+from polyfit_cli.core.fits import History
 from polyfit_cli.core.status import Status
 from polyfit_cli.experiment.chosen import estimate_at, optimum_at, problem_at
 from polyfit_cli.experiment.chunk import FirstDraw
@@ -24,7 +24,7 @@ def gallery(job: Job, grid: Grid, saved: Cell | None) -> Gallery:
     spec, focus = job.spec, saved or (0,) * len(AXES)
     n, s, b, i, j, v = focus
     first, least = grid.first[n, s], int(np.argmin(spec.lambda_))
-    x = np.linspace(job.features.low, job.features.high, max(400, 5 * job.top))
+    x = np.linspace(job.space.low, job.space.high, max(400, 5 * job.top))
     return Gallery(
         x=x,
         truth=None if spec.from_file else np.broadcast_to(evaluate(spec.function, x), x.shape),
@@ -73,11 +73,11 @@ def _panel(job: Job, grid: Grid, cell: Cell, x: Floats) -> Panel:
         band = np.hypot(
             found.curve.std_error(x), found.noise if first.sample.y_err is None else 0.0
         )
-    curves = first.curves[cell[2:]] @ job.features.matrix(x, job.top)
+    curves = first.curves[cell[2:]] @ job.space.matrix(x, job.top)
     return Panel(cell, status.name, first.sample.x[0], first.sample.y[0], curves, band)
 
 
-def _paths(first: FirstDraw, *at: int) -> dict[int, Path]:
+def _paths(first: FirstDraw, *at: int) -> dict[int, History]:
     return {cell[3]: path for cell, path in sorted(first.paths.items()) if cell[:3] == at}
 
 

@@ -8,18 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import Ints, blocks
-from polyfit_cli.core.basis import Basis
-from polyfit_cli.core.features import Features
-from polyfit_cli.core.optimum import Optimum
-from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.core.polynomial.basis import Basis
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.core.solvers.outside import Function
 from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.core.solvers.solver import Solver
+from polyfit_cli.core.solvers.user import Function
 from polyfit_cli.data import streams
 from polyfit_cli.data.measurements import Measurements
-from polyfit_cli.methods import MINE
 from polyfit_cli.spec.model import Spec
-from polyfit_cli.spec.solver import Solver
 
 CHUNK_FLOATS = 7_500_000  # working memory of a chunk, where one repeat needs no more
 CHUNK_REPEATS = 250
@@ -35,27 +34,29 @@ class Chunk(NamedTuple):
 @dataclass(frozen=True)
 class Job:
     spec: Spec
-    features: Features
+    space: Space
     source: Measurements | None = None
     mine: Function | None = None
 
     @cached_property
     def sizes(self) -> Ints:
         """The number of weights at each order."""
-        return np.array([self.features.size(order) for order in self.spec.order])
+        return np.array([self.space.size(order) for order in self.spec.order])
 
     @cached_property
     def top(self) -> int:
-        return self.features.size(max(self.spec.order))
+        return self.space.size(max(self.spec.order))
 
     def with_mine(self, function: Function) -> "Job":
         """This job with the user's function as one more solver."""
         return replace(
-            self, spec=replace(self.spec, solver=(*self.spec.solver, Solver(MINE))), mine=function
+            self,
+            spec=replace(self.spec, solver=(*self.spec.solver, Solver("mine", function=function))),
+            mine=function,
         )
 
     def basis(self, index: int) -> Basis:
-        return Basis(self.spec.basis[index], self.features, self.top, self.spec.intercept == "free")
+        return Basis(self.spec.basis[index], self.space, self.top, self.spec.intercept == "free")
 
     def optimum(
         self,

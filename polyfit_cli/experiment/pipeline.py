@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 
-from polyfit_cli.core.features import Features
+from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.data import drawn
 from polyfit_cli.data.measurements import Measurements
 from polyfit_cli.experiment import tables
@@ -30,14 +30,14 @@ def prepare(spec: Spec, source: Measurements | None = None) -> Job:
     through_origin = spec.intercept == "none"
     if not spec.from_file:
         drawn.check(spec)
-        return Job(spec, Features(*spec.domain, through_origin))
+        return Job(spec, Space(*spec.domain, through_origin))
     if source is None:
         from polyfit_cli.data.reader import read_measurements
 
         source = read_measurements(spec)
     rank = source.sample.rank(through_origin, max(spec.order, default=FILE_ORDER) + 1)
     spec = for_rows(spec, source.sample.rows, rank)
-    return Job(spec, Features(*source.x_range, through_origin), source)
+    return Job(spec, Space(*source.x_range, through_origin), source)
 
 
 def execute(

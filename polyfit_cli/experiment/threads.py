@@ -25,7 +25,7 @@ def steady_arithmetic(job: Job) -> Iterator[None]:
     the order of sums. Overflow and 0/0 are expected, and become a status or an empty cell.
     """
     spec = job.spec
-    needs_svd = any(spec.lambda_) or job.top > min(spec.sample_size) - job.features.through_origin
+    needs_svd = any(spec.lambda_) or job.top > min(spec.sample_size) - job.space.through_origin
     with _one_thread(_libraries(needs_svd)), np.errstate(all="ignore"):
         yield
 

@@ -63,7 +63,7 @@ def engage(job: Job, jobs: int | None, scheduler: str | None) -> Iterator[Worker
 
 def _surely_long(job: Job) -> bool:
     """Whether one chunk may take so long that timing it first would waste the other cores."""
-    slow = [s for s in job.spec.solver if s.iterative and s.name not in ("cg", "pcg")]
+    slow = [s for s in job.spec.solver if s.iterative and not s.method.few_steps]
     return sum(s.settings.max_iter for s in slow) * len(job.spec.order) >= MANY_STEPS
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from polyfit_cli.core.arrays import EPS, Floats
-from polyfit_cli.core.powers import exact_powers
+from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.results.model import Model
 
 SHARE_OF_SD = 0.002
@@ -98,18 +98,18 @@ def equation(model: Model) -> Equation:
                 )
                 if np.abs(short(x) - curve).max() + rounding <= max(wanted, floor * size):
                     return short
-    features = model.curve.features
-    series = [plain(c) for c in (model.curve.chebyshev / features.unit).tolist()]
-    return Equation(series, features.centre, features.half, features.through_origin)
+    space = model.curve.space
+    series = [plain(c) for c in (model.curve.chebyshev / space.unit).tolist()]
+    return Equation(series, space.centre, space.half, space.through_origin)
 
 
 def _power_forms(model: Model, x: Floats, size: float) -> Iterator[Equation]:
-    features = model.curve.features
-    centre = round_centre(features.centre, features.half)
-    centred = exact_powers(features, [model.curve.chebyshev], centre)
+    space = model.curve.space
+    centre = round_centre(space.centre, space.half)
+    centred = exact_powers(space, [model.curve.chebyshev], centre)
     for values, shift, times_x in (
         (model.coefficients, 0.0, False),
-        (centred, centre, features.through_origin),
+        (centred, centre, space.through_origin),
     ):
         form = Equation([repr(c) for c in values.tolist()], shift, times_x=times_x)
         rounding_only = np.abs(form.terms(x)).max(axis=0) < 4 * EPS * size

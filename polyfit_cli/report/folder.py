@@ -16,7 +16,6 @@ from typing import Any
 import polyfit_cli
 from polyfit_cli.data.measurements import Measurements
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.methods import MINE
 from polyfit_cli.report.csv_text import csv_pieces
 from polyfit_cli.results import model_file
 from polyfit_cli.results.results import Results
@@ -65,7 +64,7 @@ class Folder:
             self.write(f"{name}.csv", csv_pieces(table))
         self.record["warnings"] += results.warnings
         self.record["rows"] = results.spec.sample_size[results.focus[0]]
-        if results.spec.solver[-1].name == MINE:
+        if results.spec.solver[-1].function:
             self.record["mine"] = results.mine_fault or "optimal"
         if model := results.model:
             self.write("model.json", [model_file.to_json(model).encode()])

@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from polyfit_cli.methods import MINE
 from polyfit_cli.report.blocks import metric
 from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.results import Results, describe
@@ -24,7 +23,7 @@ def verdict(results: Results) -> str:
     spec, cell = results.spec, results.selected
     if cell is None:
         return "Nothing was selected: no fit has a usable score."
-    if spec.solver[-1].name == MINE:
+    if spec.solver[-1].function:
         return (
             "Your solver did not reach the optimum."
             if results.mine_fault

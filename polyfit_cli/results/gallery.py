@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.fit import Path
+from polyfit_cli.core.fits import History
 
 Cell = tuple[int, ...]  # a position on each of the spec's axes
 
@@ -28,7 +28,7 @@ class Landscape:
     best: Floats
     hessian: Floats
     least: float
-    paths: dict[int, Path]  # by solver
+    paths: dict[int, History]  # by solver
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Gallery:
     truth: Floats | None
     panels: list[Panel]
     weights: Floats  # (lambdas, weights), through the selected cell
-    paths: dict[int, Path]  # by solver, at the selected cell's other axes
+    paths: dict[int, History]  # by solver, at the selected cell's other axes
     landscape: Landscape | None
     fans: list[Panel]  # stiff, balanced and flexible, where there are repeats
     curvature: float  # L at the smallest lambda, where max_iter varies

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.curve import Curve
-from polyfit_cli.core.inverse import Shape
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.shape import Shape
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.results import prediction
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from polyfit_cli import limits
-from polyfit_cli.core.curve import Curve
-from polyfit_cli.core.features import Features
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.results.model import Model
 
@@ -22,7 +22,7 @@ _FLAGS = ("sigma_known", "weighted")
 
 def to_json(model: Model) -> str:
     """One key a line. An undefined number is null."""
-    features = model.curve.features
+    space = model.curve.space
     fields = {
         "format": FORMAT,
         "order": model.order,
@@ -32,7 +32,7 @@ def to_json(model: Model) -> str:
             name: _plain(getattr(model, name))
             for name in ("x_range", "dof", "sigma", "residual_sd", "coefficients", "std_errors")
         },
-        "domain": [features.low, features.high],
+        "domain": [space.low, space.high],
         "chebyshev": _plain(model.curve.chebyshev),
         "covariance_factor": _plain(model.curve.covariance_factor),
     }
@@ -106,8 +106,8 @@ def _model(fields: dict[str, Any]) -> Model:
             not np.isnat(np.datetime64(fields["date_origin"].removesuffix("Z"))),
             "`date_origin` is not a date",
         )
-    features = Features(low, high, fields["intercept"] == "none")
-    size = features.size(fields["order"])
+    space = Space(low, high, fields["intercept"] == "none")
+    size = space.size(fields["order"])
     return Model(
         lambda_=numbers("lambda", least=0),
         coefficients=numbers("coefficients", fields["order"] + 1, finite=False),
@@ -117,7 +117,7 @@ def _model(fields: dict[str, Any]) -> Model:
         dof=numbers("dof", least=0),
         x_range=(first, last),
         curve=Curve(
-            features,
+            space,
             numbers("chebyshev", size),
             numbers("covariance_factor", size, size, finite=False),
         ),

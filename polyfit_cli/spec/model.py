@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from polyfit_cli import limits
+from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.spec import values
 from polyfit_cli.spec.axes import axis
-from polyfit_cli.spec.solver import SOLVERS, Solver, descents
+from polyfit_cli.spec.solver import SOLVER_AXIS
 from polyfit_cli.spec.values import Kind, choice, integer, real
 
 SCORES = {
@@ -85,7 +86,7 @@ class Spec:
         file="free",
     )
     solver: tuple[Solver, ...] = key(
-        SOLVERS,
+        SOLVER_AXIS,
         "Axis. A name, or `{name: gd, step: 0.05}`. A setting given as a list expands.",
         "direct",
     )

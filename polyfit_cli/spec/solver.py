@@ -2,13 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from polyfit_cli import limits
+from polyfit_cli.core.solvers import SOLVERS
+from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.errors import quoted, suggest
-from polyfit_cli.methods import METHODS, Settings
 from polyfit_cli.spec.axes import axis
 from polyfit_cli.spec.document import Invalid, normal_key
 from polyfit_cli.spec.values import Kind, choice, integer, items, one_of, real
@@ -21,45 +20,6 @@ SETTINGS = {
     "tol": axis(real(0)),
     "stop": axis(choice("gap", "loss", "gradient")),
 }
-
-
-@dataclass(frozen=True)
-class Solver:
-    name: str
-    given: tuple[tuple[str, Any], ...] = ()  # the settings that the spec gave
-
-    @property
-    def settings(self) -> Settings:
-        return Settings(**dict(self.given))
-
-    @property
-    def iterative(self) -> bool:
-        return self.name in METHODS and "max_iter" in METHODS[self.name].settings
-
-    @property
-    def label(self) -> str:
-        shown = ", ".join(f"{key}={str(value).removesuffix('.0')}" for key, value in self.given)
-        return f"{self.name}({shown})" if shown else self.name
-
-    @property
-    def written(self) -> Any:
-        return {"name": self.name, **dict(self.given)} if self.given else self.name
-
-    @property
-    def descent(self) -> "Solver":
-        """This solver without its max_iter. Solvers that agree here share one descent."""
-        return Solver(self.name, tuple(pair for pair in self.given if pair[0] != "max_iter"))
-
-
-def descents(solvers: Sequence[Solver]) -> dict[Solver, list[int]]:
-    """The positions of the solvers that each descent serves, in order of max_iter."""
-    members: dict[Solver, list[int]] = {}
-    for v, solver in enumerate(solvers):
-        members.setdefault(solver.descent, []).append(v)
-    return {
-        descent: sorted(at, key=lambda v: solvers[v].settings.max_iter)
-        for descent, at in members.items()
-    }
 
 
 def read_solvers(value: Any) -> tuple[Solver, ...]:
@@ -75,7 +35,7 @@ def with_setting(solvers: tuple[Solver, ...], key: str, value: Any) -> tuple[Sol
     """Set `key` on each solver that has it."""
     if key not in SETTINGS:
         raise Invalid(f"{quoted(key)} is not a solver setting. {suggest(key, SETTINGS)}")
-    if not any(key in METHODS[solver.name].settings for solver in solvers):
+    if not any(key in SOLVERS[solver.name].settings for solver in solvers):
         names = ", ".join(dict.fromkeys(solver.name for solver in solvers))
         raise Invalid(
             f"no listed solver ({names}) has a `{key}`. Choose one that does, such as `solver=gd`."
@@ -85,7 +45,7 @@ def with_setting(solvers: tuple[Solver, ...], key: str, value: Any) -> tuple[Sol
             {
                 "name": s.name,
                 **dict(s.given),
-                **({key: value} if key in METHODS[s.name].settings else {}),
+                **({key: value} if key in SOLVERS[s.name].settings else {}),
             }
             for s in solvers
         ]
@@ -97,11 +57,11 @@ def _expand(item: Any, room: int) -> list[Solver]:
     names = [value for key, value in entries.items() if normal_key(key) == "name"]
     if not names:
         raise Invalid("needs a `name`, as in {name: gd, step: 0.05}.", next(iter(entries), None))
-    name, lists = one_of(names[0], METHODS), {}
+    name, lists = one_of(names[0], SOLVERS), {}
     for key, value in entries.items():
         if (setting := normal_key(key)) == "name":
             continue
-        if setting not in (allowed := METHODS[name].settings):
+        if setting not in (allowed := SOLVERS[name].settings):
             advice = suggest(setting, allowed) if allowed else "It has no settings."
             raise Invalid(f"`{name}` has no setting {quoted(key)}. {advice}", key)
         try:
@@ -116,7 +76,7 @@ def _expand(item: Any, room: int) -> list[Solver]:
     ]
 
 
-_NAME = {"enum": list(METHODS)}
+_NAME = {"enum": list(SOLVERS)}
 _MAPPING = {
     "type": "object",
     "properties": {"name": _NAME, **{key: kind.schema for key, kind in SETTINGS.items()}},
@@ -124,4 +84,4 @@ _MAPPING = {
     "additionalProperties": False,
 }
 _LIST = {"type": "array", "items": {"anyOf": [_NAME, _MAPPING]}, "minItems": 1}
-SOLVERS = Kind(read_solvers, {"anyOf": [_NAME, _MAPPING, _LIST]})
+SOLVER_AXIS = Kind(read_solvers, {"anyOf": [_NAME, _MAPPING, _LIST]})

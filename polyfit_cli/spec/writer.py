@@ -4,7 +4,6 @@ from typing import Any
 
 import yaml
 
-from polyfit_cli.methods import METHODS
 from polyfit_cli.spec.model import KEYS, Spec
 
 
@@ -17,7 +16,11 @@ def written(spec: Spec) -> dict[str, Any]:
         if key.only not in (None, source) or value is None or value == ():
             continue
         if name == "solver":
-            listed = [solver.written for solver in value if solver.name in METHODS]
+            listed = [
+                {"name": s.name, **dict(s.given)} if s.given else s.name
+                for s in value
+                if not s.function
+            ]
             value = listed if len(listed) > 1 else listed[0]
         plain[name] = getattr(value, "written", list(value) if isinstance(value, tuple) else value)
     return plain

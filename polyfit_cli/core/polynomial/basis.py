@@ -5,13 +5,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from polyfit_cli.core import extended
+from polyfit_cli.core import double_double as dd
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.extended import Pair
-from polyfit_cli.core.features import Features
+from polyfit_cli.core.double_double import Pair
 from polyfit_cli.core.jacobi import jacobi_svd
+from polyfit_cli.core.polynomial.space import Space
 
-SAFE_POWERS = 16  # up to this many, rounding K costs under four digits
+SAFE_POWERS = 16  # with no more powers than this, rounding K costs under four digits
 
 
 @dataclass(frozen=True)
@@ -19,19 +19,19 @@ class Basis:
     """What the weights multiply, and which of them lambda penalises."""
 
     name: str
-    features: Features
+    space: Space
     size: int
     free_intercept: bool = False
 
     @cached_property
     def to_chebyshev(self) -> Floats:
         """K. Its leading blocks serve the lower orders."""
-        return self._conversion(self.name, "chebyshev") * self.features.unit
+        return self._conversion(self.name, "chebyshev") * self.space.unit
 
     @cached_property
     def from_chebyshev(self) -> Floats:
         """The inverse of K, built by its own recurrence because inverting K would lose digits."""
-        return self._conversion("chebyshev", self.name) / self.features.unit
+        return self._conversion("chebyshev", self.name) / self.space.unit
 
     @cached_property
     def penalized(self) -> Floats:
@@ -39,11 +39,12 @@ class Basis:
         return (np.arange(self.size) >= self.free_intercept).astype(np.float64)
 
     def rotated(self, size: int) -> tuple[Floats, Floats, Floats]:
-        """KW, the size of its terms, and W', for an orthogonal W on the penalised weights.
+        """K times an orthogonal matrix W; the size of that product's rounded terms; and W'.
 
         Rotating the weights leaves their norm, and so the fit, as it is. High powers are so
-        nearly parallel that merely rounding K costs eight digits at order 40. Turned onto its
-        own singular vectors in extended precision, K can be rounded without harm.
+        nearly parallel that merely rounding K costs eight digits at order 40. With W the right
+        singular vectors of K, and the product taken in extended precision, the columns of KW
+        are orthogonal and can be rounded without harm.
         """
         own = slice(int(self.free_intercept), size)
         k = self.to_chebyshev[own, own]
@@ -51,7 +52,7 @@ class Basis:
             return k, np.abs(k), np.eye(len(k))
         rotation = jacobi_svd(k[None])[2][0]
         exact = Pair(*(part[own, own] for part in self._powers_in_chebyshev))
-        return *extended.matmul(exact, rotation.T), rotation
+        return *dd.matmul(exact, rotation.T), rotation
 
     def powers(self, chebyshev: Floats, weights: Floats) -> Floats:
         """The coefficients of powers of x, from whichever form holds them more accurately."""
@@ -62,12 +63,12 @@ class Basis:
 
     @cached_property
     def _to_powers(self) -> Floats:
-        return self._conversion("chebyshev", "monomial") / self.features.unit
+        return self._conversion("chebyshev", "monomial") / self.space.unit
 
     @cached_property
     def _powers_in_chebyshev(self) -> Pair:
         """K in extended precision: each power is the last one times centre + half t."""
-        f = self.features
+        f = self.space
         centre, half = (f.centre, f.half) if self.name == "monomial" else (0.0, 1.0)
         up, _, down = _recurrence("chebyshev", self.size, centre, half)
         k = np.zeros((2, self.size, self.size))
@@ -75,14 +76,12 @@ class Basis:
         for j in range(self.size - 1):
             last = k[:, :, j]
             raised, lowered = np.roll(up * last, 1, axis=1), np.roll(down * last, -1, axis=1)
-            times_t = extended.add(Pair(*raised), Pair(*lowered))
-            k[:, :, j + 1] = extended.add(
-                extended.times(Pair(*last), centre), extended.times(times_t, half)
-            )
+            times_t = dd.add(Pair(*raised), Pair(*lowered))
+            k[:, :, j + 1] = dd.add(dd.times(Pair(*last), centre), dd.times(times_t, half))
         return Pair(*k)
 
     def _conversion(self, source: str, target: str) -> Floats:
-        f = self.features
+        f = self.space
         mapping = (f.centre, f.half) if "monomial" in (source, target) else (0.0, 1.0)
         return _conversion(source, target, self.size, *mapping)
 

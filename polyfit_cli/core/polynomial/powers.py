@@ -7,11 +7,11 @@ from fractions import Fraction
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.features import Features
+from polyfit_cli.core.polynomial.space import Space
 
 
 def exact_powers(
-    features: Features, parts: Sequence[Floats], centre: float = 0.0, scale: float = 1.0
+    space: Space, parts: Sequence[Floats], centre: float = 0.0, scale: float = 1.0
 ) -> Floats:
     """The series that is the sum of `parts`, in powers of u = (x - centre) / scale.
 
@@ -24,7 +24,7 @@ def exact_powers(
         sum(above * (common // below) for above, below in term)
         for term in zip(*ratios, strict=True)
     ]
-    line = [Fraction(scale), Fraction(centre) - Fraction(features.centre), Fraction(features.half)]
+    line = [Fraction(scale), Fraction(centre) - Fraction(space.centre), Fraction(space.half)]
     whole = math.lcm(*(value.denominator for value in line))
     slope, offset, d = (value.numerator * (whole // value.denominator) for value in line)
 
@@ -37,7 +37,7 @@ def exact_powers(
         ]
         current[0] += series[j] * power
         last, before, power = current, last, power * (d if j else 1)
-    unit_above, unit_below = features.unit.as_integer_ratio()
+    unit_above, unit_below = space.unit.as_integer_ratio()
     return np.array([_rounded(value * unit_below, power * common * unit_above) for value in last])
 
 

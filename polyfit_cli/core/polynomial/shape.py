@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from polyfit_cli.core.arrays import EPS, Bools, Floats, blocks
-from polyfit_cli.core.curve import Curve
+from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.sample import BLOCK
 
 NODES = 2049
@@ -20,7 +20,7 @@ class Branch:
 
     x: Floats
     y: Floats
-    slack: float  # a y this far past either end is that end, to rounding
+    slack: float  # the rounding error in y: a value no further past an end counts as on the branch
 
     def holds(self, y: Floats) -> Bools:
         return (y >= float(self.y[0]) - self.slack) & (y <= float(self.y[-1]) + self.slack)
@@ -38,7 +38,7 @@ class Shape:
         turns = self._turns[(self._turns > self.low) & (self._turns < self.high)]
         edges = np.array([self.low, *turns, self.high])
         rise = np.diff(self.curve(edges))
-        # A pause, as x^3 makes at 0, is not a turn.
+        # A point of inflection with zero slope, as x^3 has at 0, is not a turn.
         moving = np.flatnonzero(np.abs(rise) > self._slack)
         if not moving.size:
             return []
@@ -52,12 +52,10 @@ class Shape:
         branches = []
         for end, side in ((self.low, -1), (self.high, 1)):
             beyond = side * (self._turns - end)
-            reach = beyond[beyond > 1e-9 * self.curve.features.half].min(
-                initial=1e15 * self.curve.features.half
+            reach = beyond[beyond > 1e-9 * self.curve.space.half].min(
+                initial=1e15 * self.curve.space.half
             )
-            x = end + side * np.append(
-                0, np.geomspace(1e-10 * self.curve.features.half, reach, NODES)
-            )
+            x = end + side * np.append(0, np.geomspace(1e-10 * self.curve.space.half, reach, NODES))
             branches.append(self._branch(x[np.isfinite(self.curve(x))]))
         return branches
 
@@ -75,7 +73,7 @@ class Shape:
         return self._derivative(x)
 
     def solve(self, branch: Branch, y: Floats) -> Floats:
-        """Newton's method from the table, halving the bracket wherever a step would leave it."""
+        """Safeguarded Newton: start from the table, and bisect where a step leaves the bracket."""
         found = np.empty(len(y))
         for rows in blocks(len(y), BLOCK):
             goal = np.clip(y[rows], branch.y[0], branch.y[-1])
@@ -88,10 +86,10 @@ class Shape:
                 under, over = np.where(miss < 0, x, under), np.where(miss > 0, x, over)
                 newton = x - miss / self.slope(x)
                 within = (newton - under) * (newton - over) <= 0
-                # The step after one this small would be below rounding.
-                settled = (
-                    abs(newton - x) <= 1e-11 * self.curve.features.half + 4 * EPS * abs(x)
-                ) | (miss == 0)
+                # Newton's method doubles the digits, so the next step would be below rounding.
+                settled = (abs(newton - x) <= 1e-11 * self.curve.space.half + 4 * EPS * abs(x)) | (
+                    miss == 0
+                )
                 x = np.where(within, newton, np.where(settled, x, (under + over) / 2))
                 if settled.all():
                     break
@@ -100,21 +98,21 @@ class Shape:
 
     @cached_property
     def _derivative(self) -> Curve:
-        features, series = self.curve.features, self.curve.chebyshev
-        if features.through_origin:
-            series = np.asarray(chebyshev.chebmul([features.centre, features.half], series), float)
-        plain = replace(features, through_origin=False)
+        space, series = self.curve.space, self.curve.chebyshev
+        if space.through_origin:
+            series = np.asarray(chebyshev.chebmul([space.centre, space.half], series), float)
+        plain = replace(space, through_origin=False)
         return Curve(
             plain,
-            np.asarray(chebyshev.chebder(series), float) / features.unit / features.half,
+            np.asarray(chebyshev.chebder(series), float) / space.unit / space.half,
             self.curve.covariance_factor,
         )
 
     @cached_property
     def _turns(self) -> Floats:
-        series, features = self._derivative.chebyshev, self.curve.features
+        series, space = self._derivative.chebyshev, self.curve.space
         roots = chebyshev.chebroots(chebyshev.chebtrim(series, EPS * np.abs(series).max()))
-        return np.sort(features.centre + features.half * roots.real[np.abs(roots.imag) < 1e-7])
+        return np.sort(space.centre + space.half * roots.real[np.abs(roots.imag) < 1e-7])
 
     @cached_property
     def _slack(self) -> float:

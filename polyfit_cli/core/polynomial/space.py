@@ -1,4 +1,4 @@
-"""The Chebyshev features in which every fit is computed, stored and evaluated."""
+"""The Chebyshev polynomials in which every fit is computed, stored and evaluated."""
 
 import math
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from polyfit_cli.core.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Features:
-    """T_0(t), T_1(t), ..., with t the range [low, high] of x mapped to [-1, 1].
+class Space:
+    """The features T_0(t), T_1(t), ..., with t the range [low, high] of x mapped to [-1, 1].
 
     For a curve through the origin each feature is multiplied by x / unit.
     """

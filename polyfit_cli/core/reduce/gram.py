@@ -1,4 +1,4 @@
-"""The triangle of very many points from T'T = R'R, wherever that loses nothing that matters.
+"""Cholesky QR: the triangle of very many points from T'T = R'R, where T is well conditioned.
 
 Chebyshev polynomials multiply as cosines do: 2 T_i T_j = T_(i+j) + T_|i-j|. So all of T'T
 follows from its first and last rows, and a point costs p operations where QR needs p^2.
@@ -7,27 +7,28 @@ follows from its first and last rows, and a point costs p operations where QR ne
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, blocks, squares
-from polyfit_cli.core.features import Features
-from polyfit_cli.core.householder import Triangle, by_householder
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import BLOCK, Sample
 
 LOSS = 1e-10  # the most that R may be off by, relative to its smallest singular value
-GOLDEN = 0.6180339887498949  # its multiples fall in step with no period that the rows may have
+GOLDEN = 0.6180339887498949  # rows picked at its multiples are spread evenly, even in cyclic data
 
 
-def by_gram(sample: Sample, features: Features, size: int) -> Triangle | None:
+def by_gram(sample: Sample, space: Space, size: int) -> Triangle | None:
     """None where the points are too few to gain, or lie too unevenly for it to be accurate."""
-    count = 512 + size**2 // 2  # even points determine a curve well from about size^2 on
+    count = 512 + size**2 // 2  # evenly spaced points need to be about size^2 to condition T well
     if sample.rows < 4 * count:
         return None
-    # Summing what a pilot fit leaves of y keeps a small residual from cancelling.
+    # The residual sum of squares is y'y - z'z, which cancels when the fit is close. So y is
+    # replaced by its residual from a pilot fit to a few of the rows.
     some = sample.take((np.arange(count) * GOLDEN % 1 * sample.rows).astype(np.int64))
-    r, z, _ = by_householder(some, features, size)
+    r, z, _ = by_householder(some, space, size)
     if not _accurate(r.mT @ r, 100 * LOSS):
         return None
     pilot = _solve(r, z)
 
-    first, last, moment, rest = _sums(sample, features, pilot)
+    first, last, moment, rest = _sums(sample, space, pilot)
     sums = np.hstack([first, 2 * last[:, 1:] - first[:, -2::-1]])  # of T_0 .. T_(2p-2)
     i, j = np.indices((size, size))
     gram = (sums[:, i + j] + sums[:, abs(i - j)]) / 2
@@ -52,11 +53,11 @@ def _solve(a: Floats, b: Floats) -> Floats:
     return np.asarray(np.linalg.solve(a, b[..., None])[..., 0], np.float64)
 
 
-def _sums(sample: Sample, features: Features, pilot: Floats) -> list[Floats]:
+def _sums(sample: Sample, space: Space, pilot: Floats) -> list[Floats]:
     """The first and last rows of T'T; and T'e and e'e, for the pilot's residual e."""
     parts = []
     for rows in blocks(sample.rows, BLOCK):
-        t, y = sample.take(rows).system(features, pilot.shape[1])
+        t, y = sample.take(rows).system(space, pilot.shape[1])
         e = y - np.vecmat(pilot, t)
         parts.append([*(np.matvec(t, v) for v in (t[:, 0], t[:, -1], e)), np.vecdot(e, e)])
     # Along the last axis NumPy adds in pairs, so rounding does not grow with the rows.

@@ -1,19 +1,22 @@
-"""The triangle by Householder reflections, which are stable however the points lie."""
+"""The triangle by Householder reflections, which are stable however the points lie.
+
+Blocks of rows are factored apart, and then their triangles together. This is tall-skinny QR
+(Demmel, Grigori, Hoemmen and Langou, 2012).
+"""
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, blocks, squares
-from polyfit_cli.core.features import Features
+from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import BLOCK, Sample
 
 Triangle = tuple[Floats, Floats, Floats]  # R, z, and the squared length of y outside the span of Q
 
 
-def by_householder(sample: Sample, features: Features, size: int) -> Triangle:
-    """A block of rows at a time."""
+def by_householder(sample: Sample, space: Space, size: int) -> Triangle:
     parts: list[Triangle] = []
-    for rows in blocks(sample.rows, BLOCK // 2):  # LAPACK works on copies
-        parts.append(_factor(*sample.take(rows).system(features, size)))
+    for rows in blocks(sample.rows, BLOCK // 2):  # half, as LAPACK's copy must be in cache too
+        parts.append(_factor(*sample.take(rows).system(space, size)))
         if len(parts) * size > BLOCK // 2:
             parts = [stacked(parts)]
     return stacked(parts)

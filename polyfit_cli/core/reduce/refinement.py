@@ -1,5 +1,7 @@
 """One step of iterative refinement, which makes a least-squares fit right to its last digit.
 
+The step solves the corrected seminormal equations (Bjorck, 1987).
+
 The curve is accurate without it. Its coefficients of x are not: each is a difference of large
 terms, and needs the Chebyshev coefficients to more digits than a float holds. Nor is the
 leave-one-out error of an isolated point, which is a ratio of tiny entries of Q.
@@ -7,11 +9,11 @@ leave-one-out error of an isolated point, which is a ratio of tiny entries of Q.
 
 import numpy as np
 
-from polyfit_cli.core import extended
+from polyfit_cli.core import double_double as dd
 from polyfit_cli.core.arrays import EPS, Floats, blocks
-from polyfit_cli.core.extended import Pair
-from polyfit_cli.core.features import Features
-from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.core.double_double import Pair
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 
 ALWAYS_ROWS = 5_000  # up to here the step takes a few milliseconds
@@ -23,9 +25,7 @@ def worthwhile(reduced: Reduced, size: int) -> bool:
     return reduced.rows <= ALWAYS_ROWS or bool(EPS**2 * reduced.tail[0, 0] > 1e-12 * noise)
 
 
-def refine(
-    sample: Sample, features: Features, reduced: Reduced, curve: Floats
-) -> tuple[Floats, float]:
+def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> tuple[Floats, float]:
     """The correction to the curve's Chebyshev coefficients, and the corrected curve's RSS.
 
     Both the residual r and the gradient T'r are in extended precision: with a large residual,
@@ -35,47 +35,47 @@ def refine(
     gradient, rss = Pair(*np.zeros((2, size))), 0.0
     for rows in blocks(sample.rows, max(256, 2**14 // size)):
         part = sample.take(rows)
-        t = _features(features, part.x[0], size)
-        fitted = extended.total(extended.times(t, -curve[:, None]), axis=0)
-        r = extended.add(fitted, Pair(part.y[0], 0 * part.y[0]))
+        t = _exact_matrix(space, part.x[0], size)
+        fitted = dd.total(dd.times(t, -curve[:, None]), axis=0)
+        r = dd.add(fitted, Pair(part.y[0], 0 * part.y[0]))
         if part.y_err is not None:
-            r = extended.over(r, part.y_err)
+            r = dd.over(r, part.y_err)
         rss += float(r.high @ r.high)
         if part.y_err is not None:
-            r = extended.over(r, part.y_err)
-        gradient = extended.add(gradient, extended.total(extended.times(t, *r), axis=1))
+            r = dd.over(r, part.y_err)
+        gradient = dd.add(gradient, dd.total(dd.times(t, *r), axis=1))
     inverse = reduced.r_inverse[0, :size, :size]
     explained = gradient.high @ inverse
     left = rss - float(explained @ explained)
     return inverse @ explained, left if left > 16 * EPS * rss else 0.0
 
 
-def refine_q(sample: Sample, features: Features, q: Floats, r_inverse: Floats) -> Floats:
+def refine_q(sample: Sample, space: Space, q: Floats, r_inverse: Floats) -> Floats:
     """The square Q of T = QR, with its tiny entries right to their own size, not just to 1e-16.
 
     T'Q should be zero above its diagonal. What is left there, in extended precision, gives the
     small rotation that takes the traces of earlier columns out of each column.
     """
     rank = r_inverse.shape[-1]
-    t = Pair(*(part.swapaxes(0, 1) for part in _features(features, sample.x, rank)))
+    t = Pair(*(part.swapaxes(0, 1) for part in _exact_matrix(space, sample.x, rank)))
     if sample.y_err is not None:
-        t = extended.over(t, sample.y_err)
+        t = dd.over(t, sample.y_err)
     turn = np.zeros_like(q)
-    turn[:, :rank] = np.triu(r_inverse.mT @ np.triu(extended.matmul(t, q)[0], 1), 1)
+    turn[:, :rank] = np.triu(r_inverse.mT @ np.triu(dd.matmul(t, q)[0], 1), 1)
     turn[~(abs(turn) < 1e-7).all(axis=-1)] = 0.0  # more would spoil Q's orthogonality
     refined: Floats = q + q @ (turn.mT - turn)
     return refined
 
 
-def _features(features: Features, x: Floats, size: int) -> Pair:
-    """Features.matrix in extended precision, of shape (size, *x.shape)."""
-    t = extended.over(extended.exact_sum(x, -features.centre), features.half)
+def _exact_matrix(space: Space, x: Floats, size: int) -> Pair:
+    """Space.matrix in extended precision, of shape (size, *x.shape)."""
+    t = dd.over(dd.exact_sum(x, -space.centre), space.half)
     rows = np.zeros((2, size, *x.shape))
-    rows[0, 0] = x / features.unit if features.through_origin else 1.0
+    rows[0, 0] = x / space.unit if space.through_origin else 1.0
     if size > 1:
-        rows[:, 1] = extended.times(t, rows[0, 0])
+        rows[:, 1] = dd.times(t, rows[0, 0])
     twice = 2 * t.high, 2 * t.low
     for j in range(2, size):
-        product = extended.times(Pair(*rows[:, j - 1]), *twice)
-        rows[0, j], rows[1, j] = extended.add(product, Pair(*-rows[:, j - 2]))
+        product = dd.times(Pair(*rows[:, j - 1]), *twice)
+        rows[0, j], rows[1, j] = dd.add(product, Pair(*-rows[:, j - 2]))
     return Pair(*rows)

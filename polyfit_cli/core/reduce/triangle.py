@@ -13,9 +13,9 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, combine, squares, tail_sums
-from polyfit_cli.core.crowded import by_crowds
-from polyfit_cli.core.features import Features
-from polyfit_cli.core.gram import by_gram
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce.crowded import by_crowds
+from polyfit_cli.core.reduce.gram import by_gram
 from polyfit_cli.core.sample import Sample
 
 
@@ -31,7 +31,8 @@ class Reduced:
     def r_inverse(self) -> Floats:
         """The inverse of R's leading rank x rank block. Its leading blocks serve lower orders."""
         r = self.r[:, : self.rank, : self.rank]
-        # Where rounding has left an exact zero, a tiny pivot lets the error estimate say so.
+        # Rounding can leave a pivot of exactly 0. A tiny one in its place gives a huge inverse
+        # and no exception, so the fit is marked inaccurate.
         pivots = np.eye(self.rank) * (r == 0) * EPS * np.abs(r[:, :1, :1])
         return np.linalg.inv(r + pivots).astype(np.float64, copy=False)
 
@@ -54,10 +55,10 @@ class Reduced:
         return Reduced(r, z, tail, self.rows, self.rank)
 
 
-def reduce(sample: Sample, features: Features, size: int) -> Reduced:
+def reduce(sample: Sample, space: Space, size: int) -> Reduced:
     """Factor the sample's first `size` features. Memory does not grow with rows x size."""
-    rank = sample.rank(features.through_origin, size)
-    r, z, outside = by_gram(sample, features, size) or by_crowds(sample, features, size)
+    rank = sample.rank(space.through_origin, size)
+    r, z, outside = by_gram(sample, space, size) or by_crowds(sample, space, size)
     square, short = np.zeros((len(r), size, size)), np.zeros((len(z), size))
     square[:, :rank], short[:, :rank] = r[:, :rank], z[:, :rank]
     outside = outside + squares(z[:, rank:])

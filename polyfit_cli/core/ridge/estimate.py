@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyfit_cli.core import criteria, refinement
+from polyfit_cli.core import criteria
 from polyfit_cli.core.arrays import Floats, norm
-from polyfit_cli.core.curve import Curve
-from polyfit_cli.core.filters import Filter
-from polyfit_cli.core.optimum import Optimum
-from polyfit_cli.core.powers import exact_powers
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.powers import exact_powers
+from polyfit_cli.core.reduce import refinement
+from polyfit_cli.core.ridge.filter_factors import Filtered
+from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import Sample
 
 
@@ -26,7 +27,7 @@ def noise_level(sigma: float | None, rss: Floats, dof: Floats, rows: int) -> Flo
     return criteria.residual_sd(rss, dof, rows) if sigma is None else np.full(rss.shape, sigma)
 
 
-def unit_std_errors(fits: Filter) -> Floats:
+def unit_std_errors(fits: Filtered) -> Floats:
     """The standard errors of the coefficients of x for unit noise: (X'X + lambda I)^-1."""
     factor = fits.covariance_factors()[1]
     scale = np.abs(factor).max(axis=1, keepdims=True) + 1e-300
@@ -41,8 +42,8 @@ def estimate(
 
     With `exact_on`, its sample, a sound least-squares fit is refined and converted exactly.
     """
-    basis, reduced, fits = cell.basis, cell.reduced, cell.filters[0][1]
-    features, size = basis.features, fits.size
+    basis, reduced, fits = cell.basis, cell.reduced, cell.groups[0][1]
+    space, size = basis.space, fits.size
     chebyshev, rss = fits.chebyshev[0, 0], float(cell.rss[0, 0, 0])
     if weights is not None:
         padded = basis.to_chebyshev[:, :size] @ weights[:size]
@@ -52,18 +53,18 @@ def estimate(
     if exact_on and weights is None and not fits.ridge:
         correction = np.zeros(size)
         if refinement.worthwhile(reduced, size):
-            refined = refinement.refine(exact_on, features, reduced, chebyshev)
+            refined = refinement.refine(exact_on, space, reduced, chebyshev)
             if np.isfinite(refined[0]).all():  # extended precision overflows sooner than floats
                 correction, rss = refined
-        powers = exact_powers(features, [chebyshev, correction])
+        powers = exact_powers(space, [chebyshev, correction])
         chebyshev = chebyshev + correction
 
     noise = float(noise_level(sigma, np.array(rss), cell.dof[0, 0, 0], reduced.rows))
     # Where the data leave the weights undetermined, their uncertainty has no bound.
     spread = np.nan if cell.undetermined[0, 0] else noise
     curves, power_factor = (spread * fits.spread[0].T * f[0] for f in fits.covariance_factors())
-    zero = np.zeros(int(features.through_origin))
+    zero = np.zeros(int(space.through_origin))
     errors = np.concatenate([zero, norm(power_factor.T)])
     return Estimate(
-        Curve(features, chebyshev, curves), np.concatenate([zero, powers]), errors, rss, noise
+        Curve(space, chebyshev, curves), np.concatenate([zero, powers]), errors, rss, noise
     )

@@ -1,4 +1,7 @@
-"""The closed form: a fit keeps a share of each mode of the data, and leaves the rest."""
+"""Ridge as a filter: a fit keeps a share of each singular component of y, and leaves the rest.
+
+The shares are Tikhonov's filter factors (Hansen, "Discrete Inverse Problems", chapter 4).
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,21 +9,21 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, Ints, combine, squares
-from polyfit_cli.core.basis import Basis
-from polyfit_cli.core.modes import Modes, ridge_modes
-from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.core.polynomial.basis import Basis
+from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.ridge.svd import Svd, ridge_svd
 
 
 @dataclass(frozen=True)
-class Filter:
-    """Fits that share their modes. Arrays are (draws or 1, fits, modes) or (draws, fits)."""
+class Filtered:
+    """Fits that share one SVD. Arrays are (draws or 1, fits, components) or (draws, fits)."""
 
     reduced: Reduced
     basis: Basis
-    modes: Modes
+    svd: Svd
     kept: Floats  # s^2 / (s^2 + lambda)
     left: Floats  # lambda / (s^2 + lambda). Not 1 - kept, which is 0 for a tiny lambda.
-    root: Floats  # (fits, modes): the root of each mode's lambda
+    root: Floats  # (fits, components): the root of each component's lambda
     ridge: bool
 
     @property
@@ -29,14 +32,14 @@ class Filter:
 
     @cached_property
     def data(self) -> Floats:
-        """U'z: how much of each mode y holds."""
-        held: Floats = np.matvec(self.modes.u, self.reduced.z[:, : self.size])
+        """U'z: how much of each component y holds."""
+        held: Floats = np.matvec(self.svd.u, self.reduced.z[:, : self.size])
         return held[:, None]
 
     @cached_property
     def spread(self) -> Floats:
-        """1 / sqrt(s^2 + lambda): each mode's standard deviation, for unit noise."""
-        length = np.hypot(self.modes.s[:, None], self.root)
+        """1 / sqrt(s^2 + lambda): each component's standard deviation, for unit noise."""
+        length = np.hypot(self.svd.s[:, None], self.root)
         return np.where(length == 0, 0.0, 1 / length) if self.ridge else self.kept
 
     @cached_property
@@ -52,16 +55,16 @@ class Filter:
 
     @cached_property
     def chebyshev(self) -> Floats:
-        return combine(self.amounts, self.modes.curves)
+        return combine(self.amounts, self.svd.curves)
 
     def weights(self) -> Floats:
         if self.ridge:
-            return combine(self.amounts, self.modes.v)
+            return combine(self.amounts, self.svd.v)
         return self.chebyshev @ self._from_chebyshev.T
 
     def fitted(self) -> Floats:
         """Aw, without passing through the weights."""
-        return (self.kept * self.data) @ self.modes.u
+        return (self.kept * self.data) @ self.svd.u
 
     def rss(self) -> Floats:
         return squares(self.residual) + self.reduced.tail[:, self.size, None]
@@ -80,18 +83,22 @@ class Filter:
         return self._penalised_squares if orthogonal else squares(self.weights())
 
     def log_volume(self) -> Floats:
-        """ln det(I + X'X / lambda), over the penalised weights: the evidence's price on size."""
+        """ln det(I + X'X / lambda), over the penalised weights: the evidence's Occam factor."""
         total: Floats = -np.log(self.left[..., int(self.basis.free_intercept) :]).sum(axis=-1)
         return total
 
     def covariance_factors(self) -> tuple[Floats, Floats]:
         """F with F'F = the covariance for unit noise, of Chebyshev and of power coefficients."""
-        curves = self.modes.curves
-        weights = self.modes.v if self.ridge else curves @ self._from_chebyshev.T
+        curves = self.svd.curves
+        weights = self.svd.v if self.ridge else curves @ self._from_chebyshev.T
         return curves, self.basis.powers(curves, weights)
 
-    def envelope(self, count: int) -> "Filter":
-        """A stand-in for each of `count` runs of lambdas, with about the run's worst error."""
+    def envelope(self, count: int) -> "Filtered":
+        """`count` made-up fits whose rounding errors roughly bound those of all the lambdas.
+
+        The sorted lambdas are cut into `count` runs. The error grows with both `kept` and
+        `left`, so a run is represented by the largest of each, which come from its two ends.
+        """
         runs = np.array_split(self.root[:, -1].argsort(), count)
         least, most = [run[0] for run in runs], [run[-1] for run in runs]
         kept, left = self.kept[:, least], self.left[:, most]
@@ -103,7 +110,7 @@ class Filter:
         Rounding acts as a change dT of about EPS |T|, which moves c by
         H^-1 (dT' r - T' dT c), with H the Hessian of E in c and r the residual.
         """
-        reach = np.minimum(squares(self.modes.curves), 1e300)[..., None]
+        reach = np.minimum(squares(self.svd.curves), 1e300)[..., None]
         t_size = np.abs(self.reduced.r[:, :1, 0])
         length = np.sqrt(squares(self.chebyshev))
         y_size = np.sqrt(self.reduced.tail[:, :1])
@@ -112,24 +119,24 @@ class Filter:
         )
         inverse = self.spread**2
         if self.reduced.rank < self.size:
-            # Modes that the data do not see turn with T, in proportion to r / lambda.
+            # Rounding also rotates the null space of T, which moves c by about r / lambda.
             free, seen = int(self.basis.free_intercept), self.reduced.rank
             turn = np.sqrt(squares((inverse * self.data)[..., free:seen]))
             from_fit = from_fit + t_size * turn * reach[:, seen:].sum(axis=1)
             inverse, reach = inverse[..., :seen], reach[:, :seen]
         from_residual = (inverse @ reach)[..., 0] * t_size * np.sqrt(self.rss())
         error: Floats = EPS * (from_fit + from_residual)
-        return error + self._error_of_modes() if self.ridge else error
+        return error + self._error_of_svd() if self.ridge else error
 
-    def _error_of_modes(self) -> Floats:
-        """The part due to rounding in A = RK and in its SVD, which mixes the modes."""
-        modes, mixing = self.modes, self.modes.mixing
+    def _error_of_svd(self) -> Floats:
+        """The part due to rounding in A = RK and in its SVD, which mixes the components."""
+        svd, mixing = self.svd, self.svd.mixing
         amounts = np.abs(self.amounts)
-        reach = np.sqrt(squares(modes.curves))
-        per_value = np.where(modes.s > 0, reach / modes.s, 0.0)[..., None]
+        reach = np.sqrt(squares(svd.curves))
+        per_value = np.where(svd.s > 0, reach / svd.s, 0.0)[..., None]
         moved = (self.left * (amounts @ mixing.mT)) @ per_value
         moved += (self.left * ((np.abs(self.data) * self.spread**2) @ mixing)) @ reach[..., None]
-        error: Floats = (moved + amounts @ modes.noise[..., None])[..., 0]
+        error: Floats = (moved + amounts @ svd.noise[..., None])[..., 0]
         return error
 
     @cached_property
@@ -138,29 +145,29 @@ class Filter:
 
     @cached_property
     def _divisor(self) -> Floats:
-        return np.where(self.modes.s == 0, 1.0, self.modes.s)[:, None]
+        return np.where(self.svd.s == 0, 1.0, self.svd.s)[:, None]
 
     @property
     def _from_chebyshev(self) -> Floats:
         return self.basis.from_chebyshev[: self.size, : self.size]
 
 
-def by_order(reduced: Reduced, basis: Basis, sizes: Ints) -> Filter:
+def by_order(reduced: Reduced, basis: Basis, sizes: Ints) -> Filtered:
     """Least squares at several orders that the data determine. The basis plays no part."""
     size = int(sizes.max())
     curves = reduced.r_inverse[:, :size, :size].mT
     ones = np.ones((1, size))
-    modes = Modes(ones, np.eye(size)[None], curves, curves, 0 * ones, 0 * curves)
+    svd = Svd(ones, np.eye(size)[None], curves, curves, 0 * ones, 0 * curves)
     kept = (np.arange(size) < sizes[None, :, None]).astype(np.float64)
-    return Filter(reduced, basis, modes, kept, 1 - kept, 0 * kept[0], ridge=False)
+    return Filtered(reduced, basis, svd, kept, 1 - kept, 0 * kept[0], ridge=False)
 
 
-def by_lambda(reduced: Reduced, basis: Basis, size: int, lambdas: Floats) -> Filter:
+def by_lambda(reduced: Reduced, basis: Basis, size: int, lambdas: Floats) -> Filtered:
     """Ridge at one order. Lambda 0 gives the limit: the weights of smallest norm."""
-    modes = ridge_modes(reduced, basis, size)
+    svd = ridge_svd(reduced, basis, size)
     root = np.sqrt(lambdas)[:, None] * basis.penalized[:size]
     # As a ratio of roots, neither s^2 nor lambda can overflow or vanish alone.
-    ratio = np.square(root.T / modes.s[..., None], order="C")
-    ratio[modes.s == 0] = np.inf
+    ratio = np.square(root.T / svd.s[..., None], order="C")
+    ratio[svd.s == 0] = np.inf
     kept, left = 1 / (1 + ratio), 1 / (1 + 1 / ratio)
-    return Filter(reduced, basis, modes, kept.mT, left.mT, root, ridge=True)
+    return Filtered(reduced, basis, svd, kept.mT, left.mT, root, ridge=True)

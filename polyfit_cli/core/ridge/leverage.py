@@ -1,6 +1,7 @@
 """Each point's residual and leverage, and from them the leave-one-out error.
 
-Leaving point i out changes its residual from r to r / (1 - h), with h its leverage.
+Leaving point i out changes its residual from r to r / (1 - h), with h its leverage. The sum of
+their squares is Allen's PRESS statistic (1974).
 """
 
 from collections.abc import Iterator
@@ -9,37 +10,38 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, blocks, combine, squares
-from polyfit_cli.core.filters import Filter
-from polyfit_cli.core.optimum import Optimum
-from polyfit_cli.core.refinement import refine_q
+from polyfit_cli.core.reduce.refinement import refine_q
+from polyfit_cli.core.ridge.filter_factors import Filtered
+from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import BLOCK, Sample
 
 FRAIL = 1e-6  # a 1 - h below this comes from entries of Q so small that their rounding shows
 
 
 @dataclass(frozen=True)
-class Rows:
+class QRows:
     """Some of the points, as rows of Q."""
 
     where: slice
     q: Floats  # Q': (draws or 1, rank, points)
     y: Floats  # (draws, points), divided by y_err
-    outside: tuple[Floats, Floats] | None  # the residual and 1 - h that no feature can reduce
-    refined: "Rows | None" = None  # for least squares, which, unlike ridge, needs no R to match Q
+    outside: tuple[Floats, Floats] | None  # r and 1 - h at the top order, if Q is complete
+    # The same with Q refined. Ridge cannot use it, as its SVD is of the R of the unrefined Q.
+    refined: "QRows | None" = None
 
-    def residuals(self, fits: Filter) -> tuple[Floats, Floats]:
+    def residuals(self, fits: Filtered) -> tuple[Floats, Floats]:
         """r and 1 - h, of shape (draws or 1, fits, points)."""
         if self.refined and not fits.ridge:
             return self.refined.residuals(fits)
         seen = min(fits.size, self.q.shape[1])
-        q = fits.modes.u[:, :seen, :seen] @ self.q[:, :seen] if fits.ridge else self.q[:, :seen]
+        q = fits.svd.u[:, :seen, :seen] @ self.q[:, :seen] if fits.ridge else self.q[:, :seen]
         if self.outside is None:
             residual = self.y[:, None] - (fits.kept * fits.data)[..., :seen] @ q
             slack = 1 - fits.kept[..., :seen] @ (q * q)
             if slack.min() < 1e-9:
                 slack[slack < 1e-9] = np.nan  # too few digits survive the subtraction
             return residual, slack
-        # Sums of what each mode leaves. With nothing subtracted, they are right at lambda 1e-40.
+        # Add up what each component leaves. Nothing is subtracted, so a tiny r keeps its digits.
         unused = self.q[:, seen:]
         if fits.ridge:
             z, left = fits.reduced.z[:, : self.q.shape[1]], fits.residual[..., :seen]
@@ -53,27 +55,27 @@ class Rows:
         return residual, slack
 
 
-def row_blocks(sample: Sample, optimum: Optimum) -> Iterator[Rows]:
+def row_blocks(sample: Sample, optimum: Optimum) -> Iterator[QRows]:
     """All the points: together if the square Q is small, else a block at a time as T R^-1."""
-    features, size, rank = optimum.basis.features, optimum.basis.size, optimum.reduced.rank
+    space, size, rank = optimum.basis.space, optimum.basis.size, optimum.reduced.rank
     if sample.rows <= max(6 * size, 512 if len(sample.x) == 1 else 64):
         yield _all_rows(sample, optimum)
         return
-    fits = max(fits.kept.shape[1] for _, fits in optimum.filters) * len(sample.y)
+    fits = max(fits.kept.shape[1] for _, fits in optimum.groups) * len(sample.y)
     inverse = np.nan_to_num(optimum.reduced.r_inverse.mT)
     for where in blocks(sample.rows, min(BLOCK, max(64, 2**16 // fits))):
-        t, y = sample.take(where).system(features, rank)
-        yield Rows(where, inverse @ t, y, None)
+        t, y = sample.take(where).system(space, rank)
+        yield QRows(where, inverse @ t, y, None)
 
 
-def _all_rows(sample: Sample, optimum: Optimum) -> Rows:
-    features, reduced, rank = optimum.basis.features, optimum.reduced, optimum.reduced.rank
-    t, y = sample.system(features, optimum.basis.size)
+def _all_rows(sample: Sample, optimum: Optimum) -> QRows:
+    space, reduced, rank = optimum.basis.space, optimum.reduced, optimum.reduced.rank
+    t, y = sample.system(space, optimum.basis.size)
     q, r = np.linalg.qr(t.mT, mode="complete")
     # Each column of Q is fixed only up to its sign, and must agree with the R already in use.
     agreement = r.diagonal(0, 1, 2)[:, :rank] * reduced.r.diagonal(0, 1, 2)[:, :rank]
     q[..., :rank] *= np.where(agreement < 0, -1.0, 1.0)[:, None]
-    interpolates = sample.rank(features.through_origin, rank + 1) == rank
+    interpolates = sample.rank(space.through_origin, rank + 1) == rank
     rows = _split(q, y, rank, interpolates)
     if optimum.lambdas.all():  # only least squares can use a refined Q
         return rows
@@ -81,25 +83,25 @@ def _all_rows(sample: Sample, optimum: Optimum) -> Rows:
     if not frail.any():
         return rows
     q, draws = q.copy(), replace(sample, x=sample.x[frail])
-    q[frail] = refine_q(draws, features, q[frail], reduced.r_inverse[frail])
+    q[frail] = refine_q(draws, space, q[frail], reduced.r_inverse[frail])
     return replace(rows, refined=_split(q, y, rank, interpolates))
 
 
-def _split(q: Floats, y: Floats, rank: int, interpolates: bool) -> Rows:
+def _split(q: Floats, y: Floats, rank: int, interpolates: bool) -> QRows:
     rest = q[..., rank:]
     residual, slack = np.matvec(rest, np.vecmat(y, rest)), squares(rest)
     if interpolates:
         # At the top order, a point whose x is not repeated then has h = 1 exactly.
         alone = slack < 1e-12
         residual, slack = np.where(alone, 0.0, residual), np.where(alone, 0.0, slack)
-    return Rows(slice(None), np.ascontiguousarray(q[..., :rank].mT), y, (residual, slack))
+    return QRows(slice(None), np.ascontiguousarray(q[..., :rank].mT), y, (residual, slack))
 
 
 def leave_one_out(sample: Sample, optimum: Optimum) -> Floats:
     """The sum of squared leave-one-out residuals; NaN where a refit would be undetermined."""
     total = np.zeros(optimum.shape)
     for rows in row_blocks(sample, optimum):
-        for place, fits in optimum.filters:
+        for place, fits in optimum.groups:
             residual, slack = rows.residuals(fits)
             residual /= slack
             total[place] += squares(residual)

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
-from polyfit_cli.core.basis import Basis
-from polyfit_cli.core.filters import Filter, by_lambda, by_order
-from polyfit_cli.core.fit import Place
-from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.core.fits import Place
+from polyfit_cli.core.polynomial.basis import Basis
+from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.ridge.filter_factors import Filtered, by_lambda, by_order
 from polyfit_cli.core.status import ACCURACY, Status
 
 ENVELOPES = 7
@@ -33,10 +33,10 @@ class Optimum:
         return len(self.reduced.z), len(self.sizes), len(self.lambdas)
 
     @cached_property
-    def filters(self) -> list[tuple[Place, Filter]]:
+    def groups(self) -> list[tuple[Place, Filtered]]:
         """The fits, grouped by the decomposition that they share, with their place in the grid."""
         every = slice(None)
-        groups: list[tuple[Place, Filter]] = []
+        groups: list[tuple[Place, Filtered]] = []
         plain = (self.sizes <= self.reduced.rank)[:, None] & (self.lambdas == 0)
         if plain.any():
             i, j = np.nonzero(plain)
@@ -47,52 +47,52 @@ class Optimum:
             groups.append(((every, row, rest), ridge))
         return groups
 
-    def gather(self, quantity: Callable[[Filter], Floats]) -> Floats:
+    def gather(self, quantity: Callable[[Filtered], Floats]) -> Floats:
         grid = np.empty(self.shape)
-        for place, fits in self.filters:
+        for place, fits in self.groups:
             grid[place] = quantity(fits)
         return grid
 
-    def gather_vectors(self, quantity: Callable[[Filter], Floats], draws: int = 0) -> Floats:
+    def gather_vectors(self, quantity: Callable[[Filtered], Floats], draws: int = 0) -> Floats:
         """For every draw, or for the first few."""
         grid = np.zeros((draws or self.shape[0], *self.shape[1:], self.basis.size))
-        for place, fits in self.filters:
+        for place, fits in self.groups:
             grid[(*place, slice(fits.size))] = quantity(fits)[: len(grid)]
         return grid
 
     @property
     def curves(self) -> list[tuple[Place, Floats]]:
         """The Chebyshev coefficients, group by group and with no padding."""
-        return [(place, fits.chebyshev) for place, fits in self.filters]
+        return [(place, fits.chebyshev) for place, fits in self.groups]
 
     def leading(self, draws: int) -> tuple[Floats, Floats]:
         """The first draw's weights, and the Chebyshev coefficients of the first few."""
         curves = self.gather_vectors(lambda fits: fits.chebyshev, draws)
-        return self.gather_vectors(Filter.weights, 1)[0], curves
+        return self.gather_vectors(Filtered.weights, 1)[0], curves
 
     @cached_property
     def weights(self) -> Floats:
-        return self.gather_vectors(Filter.weights)
+        return self.gather_vectors(Filtered.weights)
 
     @property
     def weight_norm(self) -> Floats:
-        return np.sqrt(self.gather(Filter.weight_squares))
+        return np.sqrt(self.gather(Filtered.weight_squares))
 
     @cached_property
     def fitted(self) -> Floats:
-        return self.gather_vectors(Filter.fitted)
+        return self.gather_vectors(Filtered.fitted)
 
     @cached_property
     def rss(self) -> Floats:
-        return self.gather(Filter.rss)
+        return self.gather(Filtered.rss)
 
     @cached_property
     def penalty(self) -> Floats:
-        return self.gather(Filter.penalty)
+        return self.gather(Filtered.penalty)
 
     @cached_property
     def dof(self) -> Floats:
-        return self.gather(Filter.dof)
+        return self.gather(Filtered.dof)
 
     @property
     def gap(self) -> Floats:
@@ -117,7 +117,7 @@ class Optimum:
     def condition(self) -> Floats:
         """The condition number of X'X + lambda I."""
         extremes = np.empty((2, len(self.reduced.r), len(self.sizes), 1))
-        known = {fits.size: fits.modes.s for _, fits in self.filters if fits.ridge}
+        known = {fits.size: fits.svd.s for _, fits in self.groups if fits.ridge}
         for row, size in enumerate(self.sizes.tolist()):
             if size in known and not self.basis.free_intercept:
                 extremes[:, :, row, 0] = known[size][:, 0], known[size][:, -1]
@@ -126,9 +126,9 @@ class Optimum:
         largest, smallest = extremes**2 + self.lambdas
         return np.broadcast_to(largest / smallest, self.shape)
 
-    def _relative_error(self, fits: Filter) -> Floats:
+    def _relative_error(self, fits: Filtered) -> Floats:
         if fits.ridge and len(fits.root) > 2 * ENVELOPES:
-            # Nearly always a few stand-ins show that every lambda is sound.
+            # A cheap bound nearly always shows that every lambda is accurate.
             worst = self._relative_error(fits.envelope(ENVELOPES)).max(axis=1, keepdims=True)
             bound: Floats = 3 * worst
             if (bound <= ACCURACY).all():
@@ -138,7 +138,9 @@ class Optimum:
         return fits.error() / np.sqrt(np.maximum(squares(fits.chebyshev), y_size) + 1e-300)
 
     def _extreme_singular_values(self, size: int) -> tuple[Floats, Floats]:
-        """A's smallest is 1 over the largest of its inverse, and a largest is always accurate."""
+        """A's largest and smallest. Only a largest is computed accurately, so the smallest is
+        taken as 1 over the largest of A's inverse.
+        """
         block = (..., slice(size), slice(size))
         largest = spectral_norm(self.reduced.r[block] @ self.basis.to_chebyshev[block])
         if size > self.reduced.rank:

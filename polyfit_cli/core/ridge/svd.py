@@ -1,9 +1,9 @@
-"""Directions in which a fit separates into independent one-dimensional problems.
+"""The singular value decomposition that separates a fit into one-dimensional problems.
 
-With A = U diag(s) V', mode j moves the weights along V[:, j] and the fitted values along
-U[:, j], s[j] times as far. Ridge keeps the share s^2 / (s^2 + lambda) of each mode, so one
-decomposition serves every lambda. Without a penalty the columns of Q are modes already, and a
-lower order keeps the first few whole, so one decomposition serves every order.
+With A = U diag(s) V', component j moves the weights along V[:, j] and the fitted values along
+U[:, j], s[j] times as far. Ridge keeps the share s^2 / (s^2 + lambda) of each component, so one
+decomposition serves every lambda. Without a penalty the columns of Q are such components
+already, and a lower order keeps the first few whole, so one decomposition serves every order.
 """
 
 from dataclasses import dataclass
@@ -11,27 +11,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, squares
-from polyfit_cli.core.basis import Basis
 from polyfit_cli.core.jacobi import jacobi_svd
-from polyfit_cli.core.reduction import Reduced
+from polyfit_cli.core.polynomial.basis import Basis
+from polyfit_cli.core.reduce.triangle import Reduced
 
 POLISH_ROUNDS = 8
 
 
 @dataclass(frozen=True)
-class Modes:
-    """Each matrix has one row a mode. Modes that the data do not see come last, with s = 0."""
+class Svd:
+    """Each matrix has a row for each component. Those in A's null space come last, with s = 0."""
 
     s: Floats  # (draws or 1, size)
-    u: Floats  # U': the mode's fitted values, in the coordinates of Q
+    u: Floats  # U': the component's fitted values, in the coordinates of Q
     v: Floats  # V': its weights
     curves: Floats  # (KV)': its Chebyshev coefficients
     noise: Floats  # (draws or 1, size): the rounding error in each row of `curves`
     mixing: Floats  # the rounding error in each entry of U'AV = diag(s)
 
 
-def ridge_modes(reduced: Reduced, basis: Basis, size: int) -> Modes:
-    """The modes of one order. A free intercept is mode 0, with s = 1."""
+def ridge_svd(reduced: Reduced, basis: Basis, size: int) -> Svd:
+    """The components of one order. A free intercept is component 0, with s = 1."""
     free, rank = int(basis.free_intercept), min(size, reduced.rank)
     seen, own = slice(free, rank), slice(free, size)
     r = reduced.r[:, :size, :size]
@@ -58,18 +58,19 @@ def ridge_modes(reduced: Reduced, basis: Basis, size: int) -> Modes:
             bound=EPS * abs(right) @ k_size.T + traces.mT @ abs(by_weights[:, : rank - free]),
         )
     if free:
-        # The constant is fitted whole, and takes out the mean of every other mode.
+        # The constant is fitted whole, and takes out the mean of every other component.
         s[:, 0] = 1.0
         curves[:, :, 0] = (u[:, :, 0] - np.matvec(curves, r[:, 0])) / r[:, :1, 0]
         v[:, :, 0] = curves[:, :, 0] - v @ basis.to_chebyshev[0, :size]
-    return Modes(s, u, v, curves, noise, mixing)
+    return Svd(s, u, v, curves, noise, mixing)
 
 
 def _polish(a: Floats, a_size: Floats, s: Floats, u: Floats, v: Floats) -> tuple[Floats, Floats]:
     """V' with its tiny entries made accurate, and the error that remains in U'AV = diag(s).
 
     An entry of V that is off by 1e-16 matters when it multiplies a power as large as 1e20.
-    The error shows above the diagonal, as a trace of a larger mode, and can be subtracted.
+    The error shows above the diagonal of U'AV, as a small multiple of a singular vector with a
+    larger singular value. Subtracting that multiple is a step of iterative refinement.
     """
     rank, size = a.shape[1:]
     ua_size = EPS * abs(u) @ a_size
@@ -87,7 +88,7 @@ def _polish(a: Floats, a_size: Floats, s: Floats, u: Floats, v: Floats) -> tuple
 def _curves(
     r: Floats, r_inverse: Floats, values: Floats, by_weights: Floats, bound: Floats
 ) -> tuple[Floats, Floats]:
-    """Each mode's Chebyshev coefficients and their error, by the safer of two equal routes.
+    """Each component's Chebyshev coefficients and their error, by the safer of two equal routes.
 
     Kv cancels where the weights are large. Solving Rc = s u does not, but magnifies rounding
     where R is ill conditioned.

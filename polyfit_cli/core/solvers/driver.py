@@ -1,10 +1,10 @@
 """Run any iterative method: stop each fit, judge it and keep its history.
 
-A method only yields iterates. They are judged a run at a time, so that checking the stopping
-rule adds almost nothing to a step.
+A method only yields iterates. They are collected into runs of up to a thousand, and each run is
+judged in one array operation, so that the stopping rule adds almost nothing to a step.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from time import perf_counter
@@ -13,20 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
-from polyfit_cli.core.fit import Path
+from polyfit_cli.core.fits import History
+from polyfit_cli.core.solvers.method import Method, Settings
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
-from polyfit_cli.methods import Settings
 
 FLOOR_GAP = 1e-30  # the square of the rounding error: no method gets nearer
 BLOWN_UP_GAP = 1e12
+# The iterations that a history keeps: the first 50, and then 20 in each decade.
 MARKS = np.unique(np.concatenate([np.arange(50), np.logspace(0, 9, 181).round()])).astype(np.int64)
-
-
-class Iterative(NamedTuple):
-    iterates: Callable[[Problem, Settings], Iterator[Floats]]
-    descends: bool = False  # E falls at every stable move, so a rise can only be rounding
-    stable_step: Callable[[Problem, Settings], Floats] | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,7 @@ class Ending:
     iterations: Floats
     seconds: Floats
     stable_step: Floats
-    paths: list[Path] = field(default_factory=list)
+    paths: list[History] = field(default_factory=list)
 
 
 class Run(NamedTuple):
@@ -50,9 +45,7 @@ class Run(NamedTuple):
     seconds: Floats
 
 
-def descend(
-    p: Problem, method: Iterative, settings: Settings, budgets: Sequence[int]
-) -> list[Ending]:
+def descend(p: Problem, method: Method, settings: Settings, budgets: Sequence[int]) -> list[Ending]:
     """One descent, and where it stood at each of the increasing values of max_iter."""
     shape = p.best_loss.shape
     limit = method.stable_step(p, settings)[..., 0] if method.stable_step else np.inf
@@ -62,6 +55,7 @@ def descend(
     run = Run(np.zeros(1, np.int64), now.weights[None], p.start_excess[None], np.zeros(1))
     history, endings = [_first_draw(run, 0)], []
     started = perf_counter()
+    assert method.iterates
     steps = method.iterates(p, settings)
     longest = min(1024, max(4, 2**16 // now.weights.size))
 
@@ -86,7 +80,10 @@ def descend(
 def _shortened(
     p: Problem, settings: Settings, iteration: Ints, w: Floats, start: Floats, active: Bools
 ) -> tuple[Ints, Floats]:
-    """Where E only falls, a run whose last iterate is short of the goal holds no stop at all."""
+    """Drop the iterates that need no check, and keep those of the history.
+
+    If E only falls and the last iterate has not reached `tol`, no earlier one has either.
+    """
     end = p.excess(w[-1:])[0]
     if ((p.gap(end) > max(settings.tol, FLOOR_GAP)) & (end < start))[active].all():
         kept = MARKS[np.searchsorted(MARKS, iteration)] == iteration
@@ -96,7 +93,7 @@ def _shortened(
 
 
 def _stops(
-    p: Problem, method: Iterative, settings: Settings, run: Run, unstable: Bools
+    p: Problem, method: Method, settings: Settings, run: Run, unstable: Bools
 ) -> tuple[Bools, Bools]:
     """At which iterates each fit should stop, and at which it has blown up."""
     gap = p.gap(run.excess)
@@ -105,7 +102,7 @@ def _stops(
         stop[1:] |= abs(np.diff(run.excess, axis=0)) < settings.tol
     elif settings.stop == "gradient":
         stop |= squares(p.gradient(run.weights)) < settings.tol
-    stop[-1] |= (run.weights[-1] == run.weights[0]).all(axis=-1)  # too small a move to register
+    stop[-1] |= (run.weights[-1] == run.weights[0]).all(axis=-1)  # the steps round to nothing
 
     # A method that cannot diverge has reached its rounding floor when it gets worse, or
     # divides 0 by 0. It stops at the iterate before.
@@ -140,14 +137,14 @@ def _first_draw(run: Run, skip: int) -> Run:
     )
 
 
-def _paths(p: Problem, now: Ending, excess: Floats, history: list[Run]) -> list[Path]:
+def _paths(p: Problem, now: Ending, excess: Floats, history: list[Run]) -> list[History]:
     marks = Run(*(np.concatenate(column) for column in zip(*history, strict=True)))
     paths = []
     for j, last in enumerate(now.iterations[0]):
         before = marks.iteration < last
         above = np.append(marks.excess[before, j], excess[0, j])
         paths.append(
-            Path(
+            History(
                 iteration=np.append(marks.iteration[before], int(last)),
                 seconds=np.append(marks.seconds[before], now.seconds[0, j]),
                 loss=p.best_loss[0, j] + above,

@@ -1,8 +1,9 @@
-"""The textbook closed form. Forming X'X squares the condition number, and so loses digits."""
+"""The normal equations. Forming X'X squares the condition number, and so loses digits."""
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.solvers.method import Method
 from polyfit_cli.core.solvers.problem import Problem
 
 
@@ -11,3 +12,8 @@ def normal(p: Problem) -> Floats:
     invertible = np.isfinite(np.linalg.slogdet(p.hessian).logabsdet)[..., None]
     inverse = np.linalg.inv(np.where(invertible[..., None], p.hessian, np.eye(p.size)))
     return np.where(invertible, np.matvec(inverse, p.b), np.nan)
+
+
+NORMAL = Method(
+    "normal", "The textbook inverse of X'X + lambda I, to show what that loses.", formula=normal
+)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
-from polyfit_cli.core.optimum import Optimum, spectral_norm
+from polyfit_cli.core.ridge.optimum import Optimum, spectral_norm
 from polyfit_cli.core.sample import Sample
 
 
@@ -70,9 +70,9 @@ class Problem:
         draws, _, lambdas = self.optimum.shape
         return np.full((draws, lambdas, self.size), value, dtype=np.float64)
 
-    def design(self, rows: slice | Ints) -> tuple[Floats, Floats]:
+    def points(self, rows: slice | Ints) -> tuple[Floats, Floats]:
         """Some rows of X and y themselves, for a method that works on points."""
-        t, y = self.sample.take(rows).system(self.optimum.basis.features, self.size)
+        t, y = self.sample.take(rows).system(self.optimum.basis.space, self.size)
         return t.mT @ self.k, y
 
     def gradient(self, w: Floats) -> Floats:

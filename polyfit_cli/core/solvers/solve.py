@@ -1,48 +1,40 @@
 """Run a named solver over every order, and judge its answers against the optimum."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import perf_counter
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
-from polyfit_cli.core.fit import Fit
-from polyfit_cli.core.solvers import ITERATIVE
+from polyfit_cli.core.fits import Solved
 from polyfit_cli.core.solvers.driver import Ending, descend
-from polyfit_cli.core.solvers.normal import normal
-from polyfit_cli.core.solvers.outside import Function, outside
 from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.core.solvers.solver import Solver
+from polyfit_cli.core.solvers.user import by_function
 from polyfit_cli.core.status import OPTIMAL_GAP, Status
-from polyfit_cli.methods import MINE, Settings
 
 
-def solve(
-    name: str,
-    settings: Settings,
-    budgets: Sequence[int],
-    problems: Sequence[Problem],
-    mine: Function | None,
-) -> list[Fit]:
-    """One Fit for each of the increasing values of max_iter, all from the same descent."""
-    if name in ITERATIVE:
-        by_order = [descend(p, ITERATIVE[name], settings, budgets) for p in problems]
-    elif name == MINE and mine:
-        by_order = [[outside(p, mine)] for p in problems]
+def solve(solver: Solver, budgets: Sequence[int], problems: Sequence[Problem]) -> list[Solved]:
+    """The fits at each of the increasing values of max_iter, all from the same descent."""
+    if solver.function:
+        by_order = [[by_function(p, solver.function)] for p in problems]
+    elif solver.method.formula:
+        by_order = [[_by_formula(p, solver.method.formula)] for p in problems]
     else:
-        by_order = [[_by_normal_equations(p)] for p in problems]
+        by_order = [descend(p, solver.method, solver.settings, budgets) for p in problems]
     return [_collect(problems, endings) for endings in zip(*by_order, strict=True)]
 
 
-def _by_normal_equations(p: Problem) -> Ending:
+def _by_formula(p: Problem, formula: Callable[[Problem], Floats]) -> Ending:
     started = perf_counter()
-    weights = normal(p)
+    weights = formula(p)
     ones = np.ones(weights.shape[:2])
     seconds = (perf_counter() - started) / ones.size * ones
     status = np.full(ones.shape, Status.inaccurate)
     return Ending(weights, status, np.nan * ones, seconds, np.inf * ones)
 
 
-def _collect(problems: Sequence[Problem], endings: Sequence[Ending]) -> Fit:
+def _collect(problems: Sequence[Problem], endings: Sequence[Ending]) -> Solved:
     optimum = problems[0].optimum
     weights, chebyshev = np.zeros((2, *optimum.shape, optimum.basis.size))
     gap, status = np.empty(optimum.shape), np.empty(optimum.shape, np.int64)
@@ -51,7 +43,7 @@ def _collect(problems: Sequence[Problem], endings: Sequence[Ending]) -> Fit:
         weights[:, p.row, :, : p.size], chebyshev[:, p.row, :, : p.size] = w, w @ p.k.T
         gap[:, p.row] = p.gap(p.excess(w[None])[0])
         status[:, p.row] = np.where(gap[:, p.row] <= OPTIMAL_GAP, _earned(p, w), ending.status)
-    return Fit(
+    return Solved(
         weights=weights,
         chebyshev=chebyshev,
         rss=optimum.reduced.rss(chebyshev),

@@ -13,8 +13,8 @@ from polyfit_cli.core.status import Status
 Function = Callable[[Floats, Floats, float], Floats | None]  # None if it gave no answer
 
 
-def outside(p: Problem, function: Function) -> Ending:
-    x, y = p.design(slice(None))
+def by_function(p: Problem, function: Function) -> Ending:
+    x, y = p.points(slice(None))
     weights, seconds = p.full(np.nan), np.zeros(p.best_loss.shape)
     status = np.full(seconds.shape, Status.inaccurate)
     for draw, j in np.ndindex(seconds.shape):

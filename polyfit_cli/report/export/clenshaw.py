@@ -104,6 +104,6 @@ def python_function(model: Model, float32: bool) -> Export:
 
 @np.errstate(all="ignore")
 def _series(model: Model, float32: bool) -> Series:
-    features, real = model.curve.features, np.float32 if float32 else np.float64
-    c = (model.curve.chebyshev / features.unit).astype(real)
-    return Series(c, real(features.centre), real(features.half), features.through_origin)
+    space, real = model.curve.space, np.float32 if float32 else np.float64
+    c = (model.curve.chebyshev / space.unit).astype(real)
+    return Series(c, real(space.centre), real(space.half), space.through_origin)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.powers import exact_powers
+from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.data.dates import spreadsheet_day
 from polyfit_cli.report.equation import round_centre
 from polyfit_cli.report.export.statement import Export, largest_error, statement
@@ -17,12 +17,12 @@ NESTING = 60  # a spreadsheet allows 64 levels
 
 def excel_formula(model: Model) -> Export:
     """Horner's rule in a centred, scaled x; a sum of cosines at orders where that loses digits."""
-    features, series = model.curve.features, model.curve.chebyshev
-    centre, half = round_centre(features.centre, features.half), float(f"{features.half:.2g}")
+    space, series = model.curve.space, model.curve.chebyshev
+    centre, half = round_centre(space.centre, space.half), float(f"{space.half:.2g}")
     origin = spreadsheet_day(model.date_origin) if model.date_origin else 0.0
     cell = f"(A1-{_literal(origin)})" if model.date_origin else "A1"
-    c = _kept(exact_powers(features, [series], centre, half))
-    if len(c) <= NESTING and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / features.unit:
+    c = _kept(exact_powers(space, [series], centre, half))
+    if len(c) <= NESTING and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / space.unit:
         u = _mapped(cell, centre, half)
         text = f"+{u}*(".join(map(_literal, c)) + ")" * (len(c) - 1)
 
@@ -31,8 +31,8 @@ def excel_formula(model: Model) -> Export:
 
     else:
         c, (centre, half) = (
-            _kept(series / features.unit),
-            _kept(np.array([features.centre, features.half])).tolist(),
+            _kept(series / space.unit),
+            _kept(np.array([space.centre, space.half])).tolist(),
         )
         degrees = np.arange(len(c))
         # At the ends of the range, rounding may push the mapped x past 1, where ACOS fails.
@@ -46,10 +46,10 @@ def excel_formula(model: Model) -> Export:
 
     def in_sheet(x: Floats) -> Any:
         x = (x + origin) - float(_literal(origin))
-        return evaluate(x) * (x if features.through_origin else 1.0)
+        return evaluate(x) * (x if space.through_origin else 1.0)
 
     error = largest_error(model, in_sheet)
-    formula = f"={cell}*({text})" if features.through_origin else f"={text}"
+    formula = f"={cell}*({text})" if space.through_origin else f"={text}"
     reads = f"The formula reads {'a date' if model.date_origin else 'x'} from cell A1."
     return Export(formula + "\n", error, "\n".join([*statement(model, error), reads]))
 

@@ -5,13 +5,13 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from polyfit_cli.core.fit import Path
+from polyfit_cli.core.fits import History
+from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.core.status import OPTIMAL_GAP
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import log_axis, positive_range
 from polyfit_cli.results.gallery import Gallery
 from polyfit_cli.results.results import Results, spread
-from polyfit_cli.spec.solver import Solver, descents
 
 LOWEST, HIGHEST = 1e-14, 1e4
 
@@ -54,7 +54,9 @@ def convergence(results: Results, gallery: Gallery) -> Figure:
     return figure
 
 
-def longest_paths(results: Results, paths: dict[int, Path], most: int = 12) -> dict[Solver, Path]:
+def longest_paths(
+    results: Results, paths: dict[int, History], most: int = 12
+) -> dict[Solver, History]:
     """The longest path of each descent: a list of max_iter values is one line."""
     members = descents(results.spec.solver)
     longest = {descent: paths[at[-1]] for descent, at in members.items() if at[-1] in paths}

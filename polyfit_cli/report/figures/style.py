@@ -10,9 +10,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from polyfit_cli.core.solvers import SOLVERS
+from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.report.blocks import printable
 from polyfit_cli.results.results import Results, describe
-from polyfit_cli.spec.solver import Solver
 
 POINTS, TRUTH, FIT, GUIDE, SELECTED = "#333333", "#009E73", "#D55E00", "#777777", "#000000"
 HIGHLIGHT, OUTLIER = "#FCF8D5", "#882255"
@@ -24,19 +25,26 @@ MEASURES = {  # column: its name in a legend, its colour and its marker
     "loo_rmse": ("leave-one-out", "#E69F00", "s"),
     "kfold_rmse": ("k-fold", "#56B4E9", "^"),
 }
-SOLVERS = {
-    "gd": ("#0072B2", "-"),
-    "gd-halving": ("#56B4E9", "--"),
-    "gd-backtracking": ("#009E73", "-."),
-    "gd-exact": ("#E69F00", ":"),
-    "nesterov": ("#CC79A7", "-"),
-    "cg": ("#D55E00", "-"),
-    "cg-fixed": ("#882255", "--"),
-    "cg-backtracking": ("#999933", "-."),
-    "pcg": ("#000000", ":"),
-    "sgd": ("#332288", "-"),
-    "adam": ("#44AA99", "--"),
-}
+# The iterative methods take these in the order of their registry.
+SOLVER_COLOURS = [
+    "#0072B2",
+    "#56B4E9",
+    "#009E73",
+    "#E69F00",
+    "#CC79A7",
+    "#D55E00",
+    "#882255",
+    "#999933",
+    "#000000",
+    "#332288",
+    "#44AA99",
+    "#117733",
+    "#AA4499",
+    "#661100",
+    "#6699CC",
+    "#888888",
+]
+DASHES = ["-", "--", "-.", ":"]
 WIDTH, HEIGHT = 10.0, 5.6
 
 
@@ -149,12 +157,11 @@ def held(results: Results, *free: str) -> str:
 
 def solver_line(solver: Solver, earlier: list[Solver]) -> dict[str, Any]:
     """A method keeps its colour; its variants differ in their dashes."""
-    colour, dashes = SOLVERS.get(solver.name, (GUIDE, "-"))
-    cycle = ["-", "--", ":", "-."]
+    position = [name for name, method in SOLVERS.items() if method.iterates].index(solver.name)
     variant = sum(other.name == solver.name for other in earlier)
     return {
-        "color": colour,
-        "linestyle": cycle[(cycle.index(dashes) + variant) % 4],
+        "color": SOLVER_COLOURS[position % len(SOLVER_COLOURS)],
+        "linestyle": DASHES[(position + variant) % len(DASHES)],
         "label": folded(solver.label, 23),
     }
 

@@ -1,0 +1,1 @@
+"""Polynomials: the space that they are computed in, the bases of their weights, their shape."""

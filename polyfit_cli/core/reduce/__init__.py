@@ -1,0 +1,1 @@
+"""Reduce many points to a small triangular system. Start at triangle.py."""

@@ -1,0 +1,1 @@
+"""Least squares and ridge regression in closed form. Start at optimum.py."""

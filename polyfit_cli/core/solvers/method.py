@@ -1,0 +1,36 @@
+"""What there is to know of a solver's method, and the settings that it may take."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.solvers.problem import Problem
+
+STOPPING = ("max_iter", "tol", "stop")
+FIXED_STEP = ("step", *STOPPING)
+SHRINKING_STEP = ("step", "shrink", *STOPPING)
+
+
+@dataclass(frozen=True)
+class Settings:
+    step: float | None = None  # None leaves it to the method
+    shrink: float = 0.5
+    batch_size: int = 4
+    max_iter: int = 100_000
+    tol: float = 1e-10
+    stop: str = "gap"
+
+
+@dataclass(frozen=True)
+class Method:
+    """It has `iterates` or a `formula`. With neither, it is the objective's own exact solution."""
+
+    name: str
+    summary: str
+    settings: tuple[str, ...] = ()
+    iterates: Callable[[Problem, Settings], Iterator[Floats]] | None = None
+    formula: Callable[[Problem], Floats] | None = None
+    descends: bool = False  # E falls at every stable move, so a rise can only be rounding
+    few_steps: bool = False  # it needs about as many steps as there are weights, at most
+    stable_step: Callable[[Problem, Settings], Floats] | None = None  # larger steps may diverge
+    objectives: tuple[str, ...] = ("least-squares",)
