@@ -2,10 +2,10 @@
 
 from charset_normalizer import from_bytes
 
-# ASCII is not listed: a file that starts so may go on in UTF-8.
-# What editors, spreadsheets and instruments save. Among all the encodings there are, the few
-# letters in a file of numbers would fit dozens equally well. GBK is named by its common
-# subset, because the whole of it would also claim a cp1252 degree sign.
+# The encodings that editors, spreadsheets and instruments save in. The list is short because
+# the few letters in a file of numbers would fit dozens of encodings equally well. It leaves out
+# ASCII, as a file with an ASCII start may go on in UTF-8. It has GB2312 for GBK, because a
+# cp1252 degree sign and the letter after it are also a valid GBK character.
 CANDIDATES = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb2312", "latin_1"]
 
 

@@ -25,7 +25,8 @@ def available() -> int:
     used, room = psutil.Process().memory_info(), [psutil.virtual_memory().available]
     if sys.platform == "linux":
         cap = psutil.Process().rlimit(psutil.RLIMIT_AS)[0]
-        room += [cap - used.vms] * (cap > 0)
+        if cap > 0:
+            room.append(cap - used.vms)
         for file in CONTAINER_LIMITS:
             with contextlib.suppress(OSError, ValueError):  # absent, or the word `max`
                 room.append(int(Path(file).read_bytes()) - used.rss)

@@ -8,7 +8,7 @@ import pytest
 from conftest import latest
 
 import polyfit_cli as pf
-from polyfit_cli.data import table
+from polyfit_cli.data.table import read as table
 
 
 def test_a_point_that_may_mark_thousands(write):

@@ -11,7 +11,8 @@ import pytest
 from conftest import flat, latest
 
 import polyfit_cli as pf
-from polyfit_cli.data import bulk, table
+from polyfit_cli.data.table import bulk
+from polyfit_cli.data.table import read as table
 
 X, Y = [0.5, 1.25, 2.0, 3.5, 4.75], [-1234.5, -2.25, 30.125, 1234.5, 20000.75]
 

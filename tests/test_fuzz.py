@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import polyfit_cli as pf
 from polyfit_cli.core.solvers import SOLVERS
-from polyfit_cli.data import table
+from polyfit_cli.data.table import read as table
 from polyfit_cli.report.markdown import report
 from polyfit_cli.spec import entries, expression, loader, writer
 from polyfit_cli.spec.document import Invalid

@@ -1,5 +1,6 @@
 """Each shortcut for large input against its plain twin."""
 
+import csv
 import io
 
 import numpy as np
@@ -16,7 +17,7 @@ from polyfit_cli.core.reduce.gram import by_gram
 from polyfit_cli.core.reduce.householder import by_householder
 from polyfit_cli.core.ridge import optimum
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.data import table
+from polyfit_cli.data.table import read as table
 from polyfit_cli.report import csv_text
 
 SPREADS = {
@@ -130,3 +131,17 @@ def test_csv_blocks_join_up(monkeypatch):
     }
     text = b"".join(csv_text.csv_pieces(columns))
     assert pd.read_csv(io.BytesIO(text)).equals(pd.DataFrame(columns))
+
+
+def test_any_text_survives_a_csv_file():
+    texts = ['5" probe', "A,1", "two\nlines", "a],[b", "null", "007", "", "\u6e29\u5ea6"]
+    columns = {"label, first": np.array(texts, object), "value": np.arange(8.0)}
+    text = b"".join(csv_text.csv_pieces(columns)).decode()
+    header, *rows = csv.reader(io.StringIO(text))
+    assert header == list(columns)
+    assert rows == [[label, f"{k}.0"] for k, label in enumerate(texts)]
+
+
+def test_text_is_no_formula_in_a_spreadsheet():
+    columns = {"label": np.array(["=1+1", "@a"], object), "value": np.array([-1.0, 2.0])}
+    assert b"".join(csv_text.csv_pieces(columns)) == b"label,value\n'=1+1,-1.0\n'@a,2.0\n"

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.report.blocks import counted
 from polyfit_cli.spec import bundled
+from polyfit_cli.wording import counted
 
 
 @click.command()

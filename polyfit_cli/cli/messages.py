@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import click
 
-from polyfit_cli.report.blocks import printable
+from polyfit_cli.wording import printable
 
 
 def complain(kind: str, text: str) -> None:

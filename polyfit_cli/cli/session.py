@@ -13,7 +13,7 @@ from polyfit_cli.cli.mine import Mine
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.experiment.pipeline import execute, prepare
 from polyfit_cli.experiment.workers import engage
-from polyfit_cli.report.blocks import Code, counted
+from polyfit_cli.report.blocks import Code
 from polyfit_cli.report.folder import Folder
 from polyfit_cli.report.markdown import report
 from polyfit_cli.report.progress import progress_bar
@@ -21,6 +21,7 @@ from polyfit_cli.report.summary import summary
 from polyfit_cli.results.results import Results
 from polyfit_cli.spec import writer
 from polyfit_cli.spec.model import Spec
+from polyfit_cli.wording import counted
 
 
 def conduct(

@@ -1,11 +1,14 @@
 """Array types, and the sums of squares that every part of the core takes."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Table = dict[str, NDArray[Any]]  # named columns of equal length
 
 EPS = float(np.finfo(np.float64).eps)
 

@@ -20,7 +20,7 @@ class BadDate(Exception):
 
 
 def parse(cells: Sequence[str], date_format: str | None) -> tuple[Any, str | None]:
-    """Times as datetime64 in UTC, and the format they were read with unless it is plain to see."""
+    """Times as datetime64 in UTC, and their format where a later reader would need it."""
     formats = [date_format] if date_format else _formats(cells[0])
     readings = [_read(cells, form) for form in formats]
     whole = [k for k, times in enumerate(readings) if not np.isnat(times).any()]
@@ -81,7 +81,9 @@ def _formats(cell: str) -> list[str]:
     if match:
         mark, year, gap, seconds, fraction, half = match.groups()
         hours = "%I" if half else "%H"
-        time = f" {hours}:%M{':%S' * bool(seconds)}{'.%f' * bool(fraction)}" if gap else ""
+        time = f" {hours}:%M" if gap else ""
+        time += ":%S" if seconds else ""
+        time += ".%f" if fraction else ""
         time += (half[:-2] + "%p") if half else ""
         end = ("%Y" if len(year) == 4 else "%y") + time
         return [f"%d{mark}%m{mark}{end}", f"%m{mark}%d{mark}{end}"]

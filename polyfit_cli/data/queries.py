@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.data import columns, dates
-from polyfit_cli.data.cells import DATE, Style
-from polyfit_cli.data.finish import Table
-from polyfit_cli.data.table import Options, read_table
+from polyfit_cli.data import dates
+from polyfit_cli.data.table import columns
+from polyfit_cli.data.table.cells import DATE, Style
+from polyfit_cli.data.table.read import ReadOptions, read_table
+from polyfit_cli.data.table.rows import Columns
 from polyfit_cli.errors import PolyfitError, quoted
 
 
@@ -39,7 +40,7 @@ def typed(words: Sequence[str], wanted: Wanted) -> tuple[Floats, list[str]]:
 
 def from_file(path: str, wanted: Wanted) -> tuple[Floats, list[str]]:
     """The values in the model's column, and the warnings from reading them."""
-    options = Options(
+    options = ReadOptions(
         path,
         partial(columns.for_prediction, name=wanted.name),
         dates=None if wanted.date_origin else False,
@@ -60,7 +61,7 @@ def from_file(path: str, wanted: Wanted) -> tuple[Floats, list[str]]:
     return values, warnings
 
 
-def _read(options: Options, wanted: Wanted) -> Table:
+def _read(options: ReadOptions, wanted: Wanted) -> Columns:
     try:
         return read_table(options)
     except PolyfitError:

@@ -3,14 +3,15 @@
 from functools import partial
 
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.data import columns, dates
+from polyfit_cli.data import dates
 from polyfit_cli.data.measurements import Measurements, first_unusable
-from polyfit_cli.data.table import Options, read_table
+from polyfit_cli.data.table import columns
+from polyfit_cli.data.table.read import ReadOptions, read_table
 from polyfit_cli.spec.model import Spec
 
 
 def read_measurements(spec: Spec) -> Measurements:
-    options = Options(
+    options = ReadOptions(
         path=str(spec.data),
         choose=partial(columns.for_fit, x=spec.x, y=spec.y, y_err=spec.y_err),
         dates=True if spec.date_format else None,

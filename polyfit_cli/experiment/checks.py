@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Ints, squares
+from polyfit_cli.core.arrays import Ints, Table, squares
 from polyfit_cli.core.diagnostics import Residuals, examine
 from polyfit_cli.core.distributions import chi2_above
 from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.data.measurements import Measurements
 from polyfit_cli.results.checks import Checks
 from polyfit_cli.results.model import Model
-from polyfit_cli.results.results import Table
 
 RESIDUAL_ROWS = 10_000
 CHI2_RISK = 0.01

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from polyfit_cli.core.arrays import Table
 from polyfit_cli.core.ridge.estimate import noise_level, unit_std_errors
 from polyfit_cli.core.status import Status
 from polyfit_cli.experiment.chosen import winners
@@ -10,7 +11,6 @@ from polyfit_cli.experiment.job import Job
 from polyfit_cli.experiment.tables import axis_columns, defined
 from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.model import Model
-from polyfit_cli.results.results import Table
 
 EVERY_CELL_UP_TO = 1_000
 

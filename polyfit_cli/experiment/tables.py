@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import Floats, Table
 from polyfit_cli.core.status import Status
 from polyfit_cli.experiment.grid import ERRORS, Grid
 from polyfit_cli.experiment.job import Job
 from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.model import Model
-from polyfit_cli.results.results import Table, axis_values
+from polyfit_cli.results.results import axis_values
 from polyfit_cli.spec.model import AXES, Spec
 
 STATUS_NAMES = np.array([status.name for status in Status], dtype=object)

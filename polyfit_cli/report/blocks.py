@@ -1,7 +1,6 @@
 """The pieces of a summary, which the terminal and report.md each set in their own way."""
 
 import math
-import unicodedata
 from typing import NamedTuple
 
 
@@ -34,20 +33,6 @@ def number(value: object, digits: int = 3) -> str:
     if math.isnan(value):
         return ""
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e6 else f"{value:.{digits}g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a user's text cannot steer a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Cf") else char
-        for char in text
-    )
 
 
 def wrap(pieces: list[str], width: int) -> list[str]:

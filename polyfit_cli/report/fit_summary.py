@@ -4,11 +4,12 @@ import math
 from pathlib import Path
 
 from polyfit_cli.data.measurements import Measurements
-from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, counted, number
+from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, number
 from polyfit_cli.report.equation import equation
 from polyfit_cli.results.checks import Checks
 from polyfit_cli.results.model import Model
 from polyfit_cli.results.results import Results
+from polyfit_cli.wording import counted
 
 
 def data_used(results: Results, source: Measurements) -> Paragraph:

@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, Paragraph, printable, wrap
+from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, Paragraph, wrap
 from polyfit_cli.report.summary import objective, summary
 from polyfit_cli.results.results import Results
 from polyfit_cli.spec.writer import to_yaml
+from polyfit_cli.wording import printable
 
 ROWS = 60
 

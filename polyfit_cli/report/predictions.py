@@ -5,11 +5,11 @@ import sys
 
 import numpy as np
 
+from polyfit_cli.core.arrays import Table
 from polyfit_cli.data.dates import as_text
 from polyfit_cli.report.blocks import Listing, number
 from polyfit_cli.report.csv_text import csv_pieces
 from polyfit_cli.results.model import Model
-from polyfit_cli.results.results import Table
 
 TABLE_ROWS = 1_000  # more than this is for a program, even on a terminal
 

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from polyfit_cli.core.selection import as_cost
-from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, counted, metric, number
+from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, metric, number
 from polyfit_cli.report.fit_summary import data_used, model_found
 from polyfit_cli.report.verdict import verdict
 from polyfit_cli.results.gallery import Cell
 from polyfit_cli.results.results import Results, axis_values, spread
 from polyfit_cli.spec.model import AXES, Spec
+from polyfit_cli.wording import counted
 
 ROWS = 12
 

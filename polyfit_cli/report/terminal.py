@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, printable, wrap
+from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, wrap
+from polyfit_cli.wording import printable
 
 STYLES = {
     "optimal": "green",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.data.measurements import Measurements
 from polyfit_cli.results.checks import Checks
 from polyfit_cli.results.gallery import Cell, Gallery
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Item = TypeVar("Item")
-Table = dict[str, NDArray[Any]]  # columns of equal length
 
 
 @dataclass(frozen=True, eq=False, repr=False)

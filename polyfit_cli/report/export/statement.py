@@ -9,8 +9,8 @@ import numpy as np
 from polyfit_cli import __version__
 from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.report.blocks import printable
 from polyfit_cli.results.model import Model
+from polyfit_cli.wording import printable
 
 POINTS = 200_001
 

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from polyfit_cli.report.blocks import counted
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.convergence import longest_paths
 from polyfit_cli.results.gallery import Gallery
 from polyfit_cli.results.results import Results
+from polyfit_cli.wording import counted
 
 
 def paths(results: Results, gallery: Gallery) -> Figure:

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.core.solvers.solver import Solver
-from polyfit_cli.report.blocks import printable
 from polyfit_cli.results.results import Results, describe
+from polyfit_cli.wording import printable
 
 POINTS, TRUTH, FIT, GUIDE, SELECTED = "#333333", "#009E73", "#D55E00", "#777777", "#000000"
 HIGHLIGHT, OUTLIER = "#FCF8D5", "#882255"

@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 from polyfit_cli import encoding, limits
-from polyfit_cli.data.cells import Style, find_style
-from polyfit_cli.data.columns import Column, Unreadable
-from polyfit_cli.data.finish import Table, finish
-from polyfit_cli.data.layout import SAMPLE_LINES, Layout, find_delimiter, find_layout
-from polyfit_cli.data.records import SPACES, split_lines
-from polyfit_cli.data.rows import Rows
-from polyfit_cli.data.source import PIECE, open_source, too_long
+from polyfit_cli.data.table.cells import Style, find_style
+from polyfit_cli.data.table.columns import Column, Unreadable
+from polyfit_cli.data.table.layout import SAMPLE_LINES, Layout, find_delimiter, find_layout
+from polyfit_cli.data.table.records import SPACES, split_lines
+from polyfit_cli.data.table.rows import Columns, RowReader
+from polyfit_cli.data.table.source import PIECE, open_source, too_long
 from polyfit_cli.errors import PolyfitError
 
 HEAD = 2**18  # characters that are read row by row, which spares a short file the wait for pandas
@@ -24,7 +23,7 @@ NO_TABLE = "it has no rows of numbers. If it has, set `delimiter` or `encoding`.
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     path: str
     choose: Callable[[Layout], list[Column]]
     missing: tuple[str, ...] = ()
@@ -43,7 +42,7 @@ class Options:
         return PolyfitError(f"{name}, line {line}: {problem}" if line else f"{name}: {problem}")
 
 
-def read_table(options: Options) -> Table:
+def read_table(options: ReadOptions) -> Columns:
     try:
         with open_source(options.path) as file:
             piped = file.getvalue() if isinstance(file, io.BytesIO) else None
@@ -62,8 +61,8 @@ def read_table(options: Options) -> Table:
         raise options.fault(f"cannot decode the file: {error}. Set `encoding`.") from None
 
 
-def _workbook(file: IO[bytes], options: Options) -> Table:
-    from polyfit_cli.data.workbook import read_body, record, sheets
+def _workbook(file: IO[bytes], options: ReadOptions) -> Columns:
+    from polyfit_cli.data.table.workbook import read_body, record, sheets
 
     faults = []
     for name, cells in sheets(file, options.sheet):
@@ -77,11 +76,11 @@ def _workbook(file: IO[bytes], options: Options) -> Table:
         end = max(start, len(cells) - FOOTER_LINES)
         read_body(rows, cells[start:end], start + 1)
         rows.read(record(line, row) for line, row in enumerate(cells[end:], end + 1))
-        return replace(finish(rows), sheet=name)
+        return replace(rows.finish(), sheet=name)
     raise min(faults, key=lambda fault: NO_TABLE in str(fault), default=Unreadable(NO_TABLE))
 
 
-def _text(file: IO[bytes], head: bytes, options: Options) -> Table:
+def _text(file: IO[bytes], head: bytes, options: ReadOptions) -> Columns:
     if options.sheet is not None:
         raise Unreadable("`sheet` is for workbooks, and this is a text file.")
     if len(head) == HEAD:  # end on a whole character
@@ -103,12 +102,12 @@ def _text(file: IO[bytes], head: bytes, options: Options) -> Table:
 
     line = len(lines) + 1
     for piece, following in itertools.pairwise(itertools.chain(pieces, [""])):
-        from polyfit_cli.data.bulk import read_piece
+        from polyfit_cli.data.table.bulk import read_piece
 
         body, tail = (piece, "") if following else _split_footer(piece)
         line += read_piece(rows, body, line, delimiter) if body else 0
         rows.read(split_lines(tail.split("\n")[:-1], line, delimiter))
-    return finish(rows)
+    return rows.finish()
 
 
 def _pieces(text: IO[str]) -> Iterator[str]:
@@ -129,7 +128,7 @@ def _pieces(text: IO[str]) -> Iterator[str]:
 
 
 def _split_footer(piece: str) -> tuple[str, str]:
-    from polyfit_cli.data.bulk import line_end
+    from polyfit_cli.data.table.bulk import line_end
 
     end = len(piece)
     for _ in range(FOOTER_LINES):
@@ -138,7 +137,7 @@ def _split_footer(piece: str) -> tuple[str, str]:
     return piece[:end], piece[end:]
 
 
-def _rows(layout: Layout | None, options: Options) -> Rows:
+def _rows(layout: Layout | None, options: ReadOptions) -> RowReader:
     if layout is None:
         raise Unreadable(NO_TABLE)
     columns = options.choose(layout)
@@ -150,4 +149,4 @@ def _rows(layout: Layout | None, options: Options) -> Rows:
             styles.append(None)
         else:
             styles.append(find_style(layout.cells(column.position), others, options.decimal))
-    return Rows(layout, columns, styles, options.marks)
+    return RowReader(layout, columns, styles, options.marks)

@@ -7,11 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from polyfit_cli.data.cells import Style, is_damaged_value, is_missing, is_value, thousands_points
-from polyfit_cli.data.columns import Column, Unreadable
-from polyfit_cli.data.layout import Layout
-from polyfit_cli.data.records import Record
+from polyfit_cli.core.arrays import Ints
+from polyfit_cli.data.table.cells import (
+    Style,
+    is_damaged_value,
+    is_missing,
+    is_value,
+    thousands_points,
+)
+from polyfit_cli.data.table.columns import Column, Unreadable
+from polyfit_cli.data.table.layout import Layout
+from polyfit_cli.data.table.records import Record
 from polyfit_cli.errors import quoted
+from polyfit_cli.wording import counted, listed
 
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum(?:me)?|mean|average|avg|median|mittelwert|"
@@ -21,8 +29,21 @@ _SUMMARY = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Columns:
+    """What was read from a file."""
+
+    columns: list[Column]
+    values: list[Any]  # an array for each column: floats, or the text of dates
+    lines: Ints
+    warnings: list[str]
+    sheet: str | None = None
+    sha256: str | None = None
+    piped: bytes | None = None
+
+
 @dataclass
-class Rows:
+class RowReader:
     """The rows read so far. A column whose style is None holds dates, which are kept as text."""
 
     layout: Layout
@@ -31,12 +52,16 @@ class Rows:
     missing: frozenset[str]
     parts: list[list[Any]] = field(default_factory=list)  # arrays: the lines, then each column
     notes: list[str] = field(default_factory=list)
-    commented: list[int] = field(default_factory=list)  # or labelled with a # by chance
+    commented: list[int] = field(default_factory=list)  # comments that could be labelled rows
     skipped: list[int] = field(default_factory=list)
-    footer: list[Unreadable] = field(default_factory=list)  # faults, unless the table has ended
+    footer: list[Unreadable] = field(default_factory=list)  # errors, if a row follows them
 
     def doubt_points(self, usual: bool) -> None:
-        """`1.500` may be fifteen hundred: surely so after 500, and perhaps where semicolons are."""
+        """Question cells such as `1.500`, whose point may mark thousands.
+
+        It is an error if the column also holds a much larger whole number, such as 500. It is
+        a warning if the delimiter is not `usual` in files with a decimal point.
+        """
         table = [cell for k in self.layout.numeric for cell in self.layout.cells(k)]
         for column in self.columns:
             cells = self.layout.cells(column.position)
@@ -77,7 +102,8 @@ class Rows:
         for record in records:
             if record.comment and self.layout.may_be_labelled(record):
                 record = record.as_numbered()
-                self.commented += [record.line] * record.comment
+                if record.comment:
+                    self.commented.append(record.line)
             if record.comment or record.is_filler:
                 after_gap = after_gap or not record.comment
                 continue
@@ -97,6 +123,42 @@ class Rows:
                 self.footer.append(fault)
         types = [np.int64, *(object if style is None else np.float64 for style in self.styles)]
         return [np.array([row[k] for row in used], dtype=kind) for k, kind in enumerate(types)]
+
+    def finish(self) -> Columns:
+        """Join the rows into columns, and account for every line that was left out."""
+        # A column at a time, dropping its parts, so that only one column is ever held twice.
+        lines, *values = (
+            np.concatenate([part.pop(0) for part in self.parts])
+            for _ in range(len(self.columns) + 1)
+        )
+        for mark in self.missing:  # -999 also stands for -999.0
+            try:
+                number = Style("," if "," in mark else ".", grouped=False).read(mark)
+            except ValueError:
+                continue
+            marked = np.any([column == number for column in values], axis=0)
+            self.skipped += lines[marked].tolist()
+            lines, values = lines[~marked], [column[~marked] for column in values]
+        if not len(lines):
+            raise Unreadable(f"no row has a value in {' and '.join(map(str, self.columns))}.")
+        above, below = self.layout.passed_over, [fault.line for fault in self.footer]
+        left_out = [
+            ("Skipped", "row", "with a missing value", sorted(self.skipped)),
+            ("Left out", "line", "of numbers above the table, in another layout", above),
+            (
+                "Left out",
+                "row",
+                "with a label that starts with #, as a comment does",
+                self.commented,
+            ),
+            ("Left out", "line", "of text below the table", below),
+        ]
+        warnings = [
+            f"{verb} {counted(len(at), noun)} {why}: {listed('line', at)}."
+            for verb, noun, why, at in left_out
+            if at
+        ]
+        return Columns(self.columns, values, lines, self.notes + warnings)
 
     def _values(self, record: Record) -> list[Any] | None:
         cells = record.cells
@@ -118,10 +180,7 @@ class Rows:
     def _padded(self, record: Record) -> list[str]:
         """The cells of a row of the wrong length, if it is clear which column each belongs to."""
         layout, cells = self.layout, record.cells
-        counts = (
-            f"the row has {len(cells)} field{'s' * (len(cells) != 1)} where the table has "
-            f"{layout.width}"
-        )
+        counts = f"the row has {counted(len(cells), 'field')} where the table has {layout.width}"
         if len(cells) > layout.width and record.filled > layout.filled:
             extra = f"column {record.filled} holds {quoted(cells[record.filled - 1])}"
             raise Unreadable(

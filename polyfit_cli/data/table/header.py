@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from polyfit_cli.data.records import Record
+from polyfit_cli.data.table.records import Record
 
 _SYMBOL = (
     r"(?:[kMGcmnp\xb5\u03bcu]?(?:[msgAVWNJKlLT\u03a9]|Pa|Hz|mol|bar|eV|[Oo]hms?)|min|sec|h|d|"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from polyfit_cli.data.cells import DAY, TIME, is_value
+from polyfit_cli.data.table.cells import DAY, TIME, is_value
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 _WORD = re.compile(rf'"[^"]*"|(?:{DAY}) {TIME}(?!\S)|[^ \t\u3000]+', re.IGNORECASE)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from polyfit_cli.data.cells import DATE, is_damaged_value, is_missing, is_value
-from polyfit_cli.data.header import Header, find_headers
-from polyfit_cli.data.records import SPACES, Record, split_lines
+from polyfit_cli.data.table.cells import DATE, is_damaged_value, is_missing, is_value
+from polyfit_cli.data.table.header import Header, find_headers
+from polyfit_cli.data.table.records import SPACES, Record, split_lines
 
 SAMPLE_LINES = 1_000
 DELIMITERS = ("\t", ";", "|", ",", SPACES)  # a comma or a space may also be part of a number
@@ -123,7 +123,8 @@ def _pattern(records: Sequence[Record], missing: frozenset[str]) -> Pattern | No
         weights[kind] = weights.get(kind, 0.0) + (1 - sum(text) / len(text)) ** 2
     if not groups:
         return None
-    # A line or two of a title must not outrank a long column of single values.
+    # Rows of several values are preferred, but only if they are not rare: a title with two
+    # numbers in it must not beat a long column of single values.
     enough = max(weights.values()) / 5
     kind = max(
         weights, key=lambda kind: (weights[kind] >= enough, kind[0], weights[kind], -sum(kind[1]))

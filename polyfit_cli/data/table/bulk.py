@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyfit_cli.data.cells import MISSING, Style
-from polyfit_cli.data.records import SPACES, split_lines
-from polyfit_cli.data.rows import Rows
+from polyfit_cli.data.table.cells import MISSING, Style
+from polyfit_cli.data.table.records import SPACES, split_lines
+from polyfit_cli.data.table.rows import RowReader
 
 SMALLEST_PIECE = 100_000  # characters; below this, reading row by row is as quick as retrying
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
 
 
-def read_piece(rows: Rows, text: str, first: int, delimiter: str) -> int:
+def read_piece(rows: RowReader, text: str, first: int, delimiter: str) -> int:
     """Read whole lines, the first of which has the number `first`, and return their count."""
     count = text.count("\n")
     if (parsed := _parse(rows, text, count, delimiter)) is None:
-        # Close in on what pandas cannot read, so that one remark does not slow a million rows.
+        # Bisect to find what pandas cannot read, so that one remark does not slow a million rows.
         middle = line_end(text, len(text) // 2)
         if len(text) < SMALLEST_PIECE or middle == len(text):
             rows.read(split_lines(text.split("\n")[:-1], first, delimiter))
@@ -51,7 +51,7 @@ def line_end(text: str, near: int) -> int:
     return first
 
 
-def _parse(rows: Rows, text: str, count: int, delimiter: str) -> tuple[list[Any], Any] | None:
+def _parse(rows: RowReader, text: str, count: int, delimiter: str) -> tuple[list[Any], Any] | None:
     """The used columns and which rows need a closer look; None if pandas cannot be trusted here."""
     layout, styles = rows.layout, [style for style in rows.styles if style]
     if (
@@ -84,7 +84,9 @@ def _parse(rows: Rows, text: str, count: int, delimiter: str) -> tuple[list[Any]
         _column(frame.iloc[:, column.position], style)
         for column, style in zip(rows.columns, rows.styles, strict=True)
     ]
-    doubtful = frame.iloc[:, layout.numeric[-1]].isna().to_numpy(copy=True)  # a short row ends so
+    doubtful = (
+        frame.iloc[:, layout.numeric[-1]].isna().to_numpy(copy=True)
+    )  # the row may be cut short
     for column in values:
         doubtful |= pd.isna(column) if column.dtype == object else ~np.isfinite(column)
     return values, doubtful

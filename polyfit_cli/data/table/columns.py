@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from polyfit_cli.data.cells import is_value
-from polyfit_cli.data.layout import Layout
+from polyfit_cli.data.table.cells import is_value
+from polyfit_cli.data.table.layout import Layout
 from polyfit_cli.errors import quoted
+from polyfit_cli.wording import first_few
 
 
 class Unreadable(Exception):
@@ -98,8 +99,7 @@ def by_name(layout: Layout, name: str, *, likeliest_only: bool = False) -> Colum
 
 
 def listing(layout: Layout) -> str:
-    shown = ", ".join(str(at(layout, k)).removeprefix("column ") for k in layout.numeric[:40])
-    return shown + ", ..." * (len(layout.numeric) > 40)
+    return first_few([str(at(layout, k)).removeprefix("column ") for k in layout.numeric], 40)
 
 
 def _asked_for(layout: Layout, role: str, name: str) -> Column:

@@ -7,9 +7,9 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from polyfit_cli import memory
-from polyfit_cli.data.columns import Unreadable
-from polyfit_cli.data.records import Record, is_comment, is_numbered
-from polyfit_cli.data.rows import Rows, is_total
+from polyfit_cli.data.table.columns import Unreadable
+from polyfit_cli.data.table.records import Record, is_comment, is_numbered
+from polyfit_cli.data.table.rows import RowReader, is_total
 from polyfit_cli.errors import quoted
 
 CELL_BYTES = 40
@@ -35,7 +35,7 @@ def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, list[list
         ) from None
 
 
-def read_body(rows: Rows, cells: list[list[Any]], first: int) -> None:
+def read_body(rows: RowReader, cells: list[list[Any]], first: int) -> None:
     """Take stored numbers as they are, and hand every other row to the row reader."""
     doubtful = np.array([not _is_plain(row[0]) for row in cells], bool)
     values: list[Any] = []

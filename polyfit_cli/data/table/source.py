@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from polyfit_cli import limits, memory
-from polyfit_cli.data.columns import Unreadable
+from polyfit_cli.data.table.columns import Unreadable
 
 PIECE = 2**23
 COUNTED = 2**22  # bytes; the rows of a smaller file always fit
