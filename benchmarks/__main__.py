@@ -21,7 +21,7 @@ print("|---" * 6 + "|")
 for group in sys.argv[1:] or GROUPS:
     for work, peer, ours, theirs, goal in importlib.import_module(f"benchmarks.{group}").compare():
         ratio = theirs.seconds / ours.seconds
-        aim = "" if goal is None else f"{goal:.3g}" + " (missed)" * (ratio < goal)
+        aim = "" if goal is None else f"{goal:.3g}" + (" (missed)" if ratio < goal else "")
         print(
             f"| {work} | {peer} | {shown(ours)} | {shown(theirs)} | {ratio:.3g} | {aim} |",
             flush=True,

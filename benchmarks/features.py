@@ -16,7 +16,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 import polyfit_cli as pf
 from benchmarks.measure import POLYFIT, Comparison, call, measurements, process, write_csv
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.data import drawn, streams
+from polyfit_cli.data import streams
 
 PREDICT = """
 import sys
@@ -99,7 +99,7 @@ def high_order() -> Comparison:
 def kfold() -> Comparison:
     lambdas = np.logspace(-3, 1, 10)
     ours = call(lambda: pf.run(sample_size=20_000, lambda_=lambdas, select="kfold", folds=10))
-    sample = drawn.training(ours.answer.spec, 20_000, 0.05, range(1))
+    sample = ours.answer.spec.population.training(20_000, 0.05, range(1))
     x, y, folds = sample.x[0], sample.y[0], PredefinedSplit(streams.folds(0, 20_000, 10))
 
     def error(order: int, lam: float) -> float:
@@ -118,7 +118,7 @@ def large_repeats() -> Comparison:
     ours = call(lambda: pf.run(sample_size=100_000, spacing="random", repeats=20))
 
     def loop() -> Floats:
-        sample = drawn.training(ours.answer.spec, 100_000, 0.05, range(20))
+        sample = ours.answer.spec.population.training(100_000, 0.05, range(20))
         rss = [
             [Polynomial.fit(x, y, order, full=True)[1][0][0] for order in range(10)]
             for x, y in zip(sample.x, sample.y, strict=True)

@@ -7,7 +7,6 @@ import numpy as np
 import polyfit_cli as pf
 from benchmarks.measure import Comparison, call
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.data import drawn
 
 STEPS, STEP = 20_000, 0.1
 SOLVER = {"name": "gd-halving", "step": STEP, "max_iter": STEPS}
@@ -23,7 +22,7 @@ def compare() -> Iterator[Comparison]:
     for work, peer, keys, goal in cases:
         ours = call(lambda keys=keys: pf.run(SPEC, **keys), memory=False)
         spec = ours.answer.spec
-        sample = drawn.training(spec, 20, 0.05, range(spec.repeats))
+        sample = spec.population.training(20, 0.05, range(spec.repeats))
         design = np.vander(sample.x[0], 10, increasing=True)
         cells = [(design, y, lam) for y in sample.y for lam in spec.lambda_]
         theirs = call(

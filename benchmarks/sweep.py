@@ -9,10 +9,9 @@ from sklearn.linear_model import RidgeCV
 
 import polyfit_cli as pf
 from benchmarks.measure import Comparison, Cost, call
+from polyfit_cli import Results
 from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.data import drawn
-from polyfit_cli.results.results import Results
 
 LAMBDAS, ORDERS = np.logspace(-12, 2, 50), range(16)
 SPEC = {"order": ORDERS, "lambda": LAMBDAS, "sample_size": 25, "spacing": "random", "repeats": 200}
@@ -23,9 +22,10 @@ def compare() -> Iterator[Comparison]:
     ours = call(lambda: pf.run(SPEC), tries=7)
     results: Results = ours.answer
     draw = 25, 0.05, range(200)
-    train = drawn.training(results.spec, *draw)
+    train = results.spec.population.training(*draw)
     held = {
-        name: drawn.holdout(results.spec, name, *draw) for name in ("validation", "test", "true")
+        name: results.spec.population.holdout(name, *draw)
+        for name in ("validation", "test", "true")
     }
 
     # The peer is slow, so whole sweeps take turns with tenths of its work: both meet the same load.
@@ -82,4 +82,4 @@ def numpy_loop(train: Sample, held: dict[str, Sample]) -> dict[str, Floats]:
 
 
 def _grid(results: Results, name: str) -> Floats:
-    return results.grid(name).reshape(len(ORDERS), -1)[:, SOUND]
+    return results.metrics[name].to_numpy().reshape(len(ORDERS), -1)[:, SOUND]

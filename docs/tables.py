@@ -11,9 +11,12 @@ from polyfit_cli import limits
 from polyfit_cli.cli.main import main
 from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.core.solvers.method import Settings
-from polyfit_cli.results.meanings import COLUMNS, STATUSES
-from polyfit_cli.spec.expression import FUNCTIONS
-from polyfit_cli.spec.model import KEYS
+from polyfit_cli.core.status import MEANINGS
+from polyfit_cli.data.expression import FUNCTIONS
+from polyfit_cli.fitting.metrics import metrics
+from polyfit_cli.fitting.objectives import OBJECTIVES
+from polyfit_cli.spec.spec import KEYS
+from polyfit_cli.study.grid import OVER_REPEATS
 
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
 
@@ -31,9 +34,14 @@ def keys(only: str | None) -> str:
     rows = []
     for name, key in KEYS.items():
         differs = only is None and key.file_default not in (key.default, None)
-        default = code(key.default) + f"; on a file {code(key.file_default)}" * differs
-        rows += [(code(name), default, key.meaning)] * (key.only == only)
+        on_file = f"; on a file {code(key.file_default)}" if differs else ""
+        if key.only == only:
+            rows.append((code(name), code(key.default) + on_file, key.meaning))
     return table("key default meaning", rows)
+
+
+def columns() -> dict[str, str]:
+    return {name: metric.meaning for name, metric in metrics().items()} | OVER_REPEATS
 
 
 def commands() -> str:
@@ -55,13 +63,16 @@ PARTS: dict[str, Callable[[], str]] = {
         "solver method settings",
         [(code(name), m.summary, ", ".join(map(code, m.settings))) for name, m in SOLVERS.items()],
     ),
+    "objectives": lambda: table(
+        "objective minimises", [(code(name), one.summary) for name, one in OBJECTIVES.items()]
+    ),
     "settings": lambda: (
         "The defaults: "
         + ", ".join(code(f"{k}: {v}") for k, v in asdict(Settings()).items() if v is not None)
         + "."
     ),
-    "statuses": lambda: table("status meaning", [(code(s.name), m) for s, m in STATUSES.items()]),
-    "columns": lambda: table("column meaning", [(code(name), m) for name, m in COLUMNS.items()]),
+    "statuses": lambda: table("status meaning", [(code(s.name), m) for s, m in MEANINGS.items()]),
+    "columns": lambda: table("column meaning", [(code(name), m) for name, m in columns().items()]),
     "limits": lambda: table(
         "input limit",
         [(what, f"{most:,}") for what, most in limits.DESCRIPTIONS.items()],

@@ -6,28 +6,22 @@ from typing import TYPE_CHECKING, Any
 from polyfit_cli.errors import PolyfitError
 
 if TYPE_CHECKING:
-    from polyfit_cli.experiment.api import fit, run
-    from polyfit_cli.results.model import Model
-    from polyfit_cli.results.model_file import load
-    from polyfit_cli.results.results import Results
+    from polyfit_cli.api.fit import fit
+    from polyfit_cli.api.model import Model, load
+    from polyfit_cli.api.results import Results
+    from polyfit_cli.api.run import run
 
 __version__ = "0.1.0"
 __all__ = ["Model", "PolyfitError", "Results", "fit", "load", "run"]
 
-_HOMES = {
-    "run": "experiment.api",
-    "fit": "experiment.api",
-    "load": "results.model_file",
-    "Model": "results.model",
-    "Results": "results.results",
-}
+_HOMES = {"fit": "fit", "run": "run", "load": "model", "Model": "model", "Results": "results"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `polyfit --help` does not wait for NumPy."""
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    value = globals()[name] = getattr(import_module(f"{__name__}.api.{_HOMES[name]}"), name)
     return value
 
 

@@ -5,18 +5,16 @@ import shlex
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
-from click.shell_completion import ShellComplete
 from conftest import CONFIGS, ROOT
 
 import polyfit_cli as pf
 from docs import tables
-from polyfit_cli.cli.main import main
 from polyfit_cli.core.solvers import SOLVERS
-from polyfit_cli.core.solvers.method import FIXED_STEP, Method
-from polyfit_cli.core.status import Status
-from polyfit_cli.results.meanings import COLUMNS, STATUSES
-from polyfit_cli.spec.model import AXES, SCORES
+from polyfit_cli.core.status import MEANINGS, Status
+from polyfit_cli.fitting.criteria import CRITERIA
+from polyfit_cli.fitting.objectives import OBJECTIVES
 
 PAGES = [ROOT / "README.md", *tables.PAGES]
 
@@ -53,29 +51,42 @@ def test_the_gallery_shows_every_config():
 
 def test_every_column_and_status_has_a_meaning(points):
     file = points(range(9), [0, 1, 4, 9, 15, 26, 36, 48, 65], e=[1] * 9)
-    runs = [pf.run(repeats=2, lambda_=1, select=rule) for rule in SCORES]
+    runs = [pf.run(repeats=2, lambda_=1, select=rule) for rule in CRITERIA]
     written = {name for r in [*runs, pf.run(data=file, y_err="e")] for name in r.metrics}
-    assert {re.sub("_q[27]5$", "", name) for name in written} == {*AXES, *COLUMNS}
-    assert list(STATUSES) == list(Status)
+    assert {re.sub("_q[27]5$", "", name) for name in written} == {
+        *runs[0].spec.axes,
+        *tables.columns(),
+    }
+    assert list(MEANINGS) == list(Status)
 
 
-def test_the_solver_that_the_manual_adds(monkeypatch):
-    exec(dict(blocks(ROOT / "docs/architecture.md"))["python"], names := {})
-    monkeypatch.setitem(
-        SOLVERS, "heavy-ball", Method("heavy-ball", "", FIXED_STEP, names["heavy_ball"])
-    )
-    assert pf.run(order=3, lambda_=0.1, solver="heavy-ball").model.status == "optimal"
+@pytest.fixture
+def added(monkeypatch):
+    """What the architecture page adds, each with its one line in its registry."""
+    names = {}
+    for language, block in blocks(ROOT / "docs/architecture.md"):
+        if language == "python":
+            exec(block, names)
+    for registry, name in ((SOLVERS, "HEAVY_BALL"), (CRITERIA, "GCV"), (OBJECTIVES, "ABSOLUTE")):
+        monkeypatch.setitem(registry, names[name].name, names[name])
 
 
-@pytest.mark.parametrize(
-    ("before", "typed", "offered"),
-    [
-        ([], "comp", ["compare-solvers"]),
-        (["run", "a.yaml"], "sam", ["sample_size="]),
-        (["fit"], "--y-", ["--y-err"]),
-        (["sweep-lambda"], "solver.sh", ["solver.shrink="]),
-    ],
-)
-def test_completion(before, typed, offered):
-    found = ShellComplete(main, {}, "polyfit", "_POLYFIT_COMPLETE").get_completions(before, typed)
-    assert [item.value for item in found] == offered
+def test_the_solver_that_the_manual_adds(added):
+    results = pf.run(order=3, lambda_=0.1, solver="heavy-ball")
+    assert results.model.status == "optimal"
+    assert results.plot("convergence").legends[0].get_texts()[0].get_text() == "heavy-ball"
+
+
+def test_the_criterion_that_the_manual_adds(added):
+    results = pf.run(order=[1, 3], select="gcv")
+    expected = results.metrics.train_rmse / (1 - np.array([2, 4]) / 10)
+    assert list(results.metrics.gcv_rmse) == pytest.approx(list(expected))
+    assert "order 3: it has the lowest generalised" in results.summary()
+
+
+def test_the_objective_that_the_manual_adds(added, tmp_path):
+    x, y = np.arange(9.0), 1 + 2 * np.arange(9.0)
+    y[4] += 50
+    assert pf.fit(x, y, order=1, objective="absolute").coefficients == pytest.approx([1, 2])
+    results = pf.run(objective=["least-squares", "absolute"], order="0..3", repeats=2)
+    assert "sum_i |" in (results.save(tmp_path) / "report.md").read_text()

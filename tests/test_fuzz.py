@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 
 import polyfit_cli as pf
 from polyfit_cli.core.solvers import SOLVERS
+from polyfit_cli.data import expression
 from polyfit_cli.data.table import read as table
+from polyfit_cli.errors import Invalid
 from polyfit_cli.report.markdown import report
-from polyfit_cli.spec import entries, expression, loader, writer
-from polyfit_cli.spec.document import Invalid
-from polyfit_cli.spec.model import KEYS
+from polyfit_cli.spec import entries, loader, writer
 from polyfit_cli.spec.schema import schema
 from polyfit_cli.spec.solver import SETTINGS
+from polyfit_cli.spec.spec import KEYS
 
 
 def some(words):
@@ -144,7 +145,7 @@ def test_table_reader(write, monkeypatch, rows, delimiter, encoding, keys, long)
     with contextlib.suppress(pf.PolyfitError):
         results = pf.run(data=write(text.encode(encoding, "replace")), **keys)
         assert 0 < results.spec.sample_size[0] <= len(text.splitlines())
-        assert report(results, results.warnings, []).startswith("# data")
+        assert report(results._study, []).startswith("# data")
 
 
 EXTREMES = st.fixed_dictionaries(
@@ -174,7 +175,7 @@ def test_extreme_runs(spec):
     with contextlib.suppress(pf.PolyfitError):
         results = pf.run(spec)
         assert len(results.metrics) == math.prod(results.spec.shape)
-        assert report(results, results.warnings, []).startswith("# run")
+        assert report(results._study, []).startswith("# run")
 
 
 @pytest.mark.parametrize("config", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)

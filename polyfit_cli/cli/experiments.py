@@ -10,7 +10,7 @@ from polyfit_cli.cli.messages import fail_check
 from polyfit_cli.cli.options import complete_key, run_options
 
 if TYPE_CHECKING:
-    from polyfit_cli.spec.model import Spec
+    from polyfit_cli.spec.spec import Spec
 
 _words = click.argument(
     "words",
@@ -32,10 +32,10 @@ def run(spec: str, overrides: tuple[str, ...], **options: Any) -> None:
     Example:
       polyfit run configs/overfit.yaml order=1,3,9 sigma=0.2
     """
-    from polyfit_cli.cli.session import conduct
+    from polyfit_cli.cli.session import run_spec
     from polyfit_cli.spec import entries, loader
 
-    conduct(loader.load([*entries.from_file(spec), *entries.from_overrides(overrides)]), **options)
+    run_spec(loader.load([*entries.from_file(spec), *entries.from_overrides(overrides)]), **options)
 
 
 @click.command()
@@ -50,9 +50,9 @@ def sweep_lambda(words: tuple[str, ...], **options: Any) -> None:
     Example:
       polyfit sweep-lambda order=15 sample_size=20
     """
-    from polyfit_cli.cli.session import conduct
+    from polyfit_cli.cli.session import run_spec
 
-    conduct(_sweeping("lambda", "lambda.yaml", words), **options)
+    run_spec(_sweeping("lambda", "lambda.yaml", words), **options)
 
 
 @click.command()
@@ -74,13 +74,13 @@ def compare_solvers(words: tuple[str, ...], mine: str | None, **options: Any) ->
       polyfit compare-solvers order=1
       polyfit compare-solvers --mine my_solver.py:ridge
     """
-    from polyfit_cli.cli.mine import Mine
-    from polyfit_cli.cli.session import conduct
+    from polyfit_cli.cli.session import run_spec
+    from polyfit_cli.study.mine.function import from_target
 
     spec = _sweeping("solver", "solvers.yaml", words)
-    results = conduct(spec, mine=None if mine is None else Mine(mine), **options)
-    if results and results.mine_fault:
-        fail_check(results.mine_fault)
+    study = run_spec(spec, mine=None if mine is None else from_target(mine), **options)
+    if study and study.mine_fault:
+        fail_check(study.mine_fault)
 
 
 def _sweeping(key: str, config: str, words: tuple[str, ...]) -> "Spec":

@@ -2,7 +2,7 @@
 
 import click
 
-from polyfit_cli.cli.messages import complain, warn_of_status
+from polyfit_cli.cli.messages import complain
 
 
 @click.command()
@@ -22,18 +22,13 @@ def export(path: str, language: str, float32: bool) -> None:
     Example:
       polyfit export results/latest --to c > calibration.c
     """
-    from polyfit_cli.report import export as exporters
-    from polyfit_cli.results import model_file
+    from polyfit_cli.model import export as exporters
+    from polyfit_cli.model import file
 
-    model = model_file.load(path)
-    source, error, aside = exporters.export(model, language, float32)
-    click.echo(source.encode(), nl=False)
-    if aside:
-        click.echo(aside, err=True)
-    if float32 and error > model.residual_sd / 10:
-        complain(
-            "Warning",
-            f"In single precision the code is off by up to {error:.2g}, and the residual SD is "
-            f"{model.residual_sd:.2g}. Leave out --float32 if that matters.",
-        )
-    warn_of_status(model.status)
+    model = file.load(path)
+    exported = exporters.export(model, language, float32)
+    click.echo(exported.source.encode(), nl=False)
+    if exported.aside:
+        click.echo(exported.aside, err=True)
+    for warning in filter(None, [exported.warning, model.status_warning]):
+        complain("Warning", warning)

@@ -37,7 +37,7 @@ def fit(
     Example:
       polyfit fit calibration.csv --x load --y signal --max-residual 0.01
     """
-    from polyfit_cli.cli.session import conduct
+    from polyfit_cli.cli.session import run_spec
     from polyfit_cli.spec import entries, loader
 
     if max_residual is not None and not 0 <= max_residual < math.inf:
@@ -48,13 +48,14 @@ def fit(
             given.append(entries.from_option(key, value))
     if through_origin:
         given.append(entries.Entry("intercept", "none", "--through-origin"))
-    results = conduct(loader.load([*given, *entries.from_overrides(overrides)]), **options)
-    if results is None or max_residual is None:
+    study = run_spec(loader.load([*given, *entries.from_overrides(overrides)]), **options)
+    if study is None or max_residual is None:
         return
-    if results.checks is None:
+    if study.best is None:
         fail_check("--max-residual: there is no fit to check.")
-    elif abs(largest := results.checks.largest) > max_residual:
+    row = (diagnostics := study.best.diagnostics).largest
+    if abs(largest := diagnostics.residuals[row]) > max_residual:
         fail_check(
-            f"the residual on line {results.checks.largest_line} is {largest:.6g}, beyond "
+            f"the residual on {diagnostics.place(row)} is {largest:.6g}, beyond "
             f"--max-residual {max_residual:g}."
         )

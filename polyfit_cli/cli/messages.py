@@ -2,18 +2,28 @@
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
+from typing import NoReturn
 
 import click
 
 from polyfit_cli.wording import printable
 
 
+def as_flags(text: str) -> str:
+    """The library's messages name Python keywords. Here, those that are flags are written so."""
+    text = re.sub(r"^`(out|mine|scheduler)`:", r"--\1:", text)
+    text = re.sub(r"`(extrapolate|float32)=True`", r"--\1", text)
+    text = re.sub(r"`([xy])=(COLUMN|\d+)`", r"--\1 \2", text)
+    return text.replace("`plots=False`", "--no-plots")
+
+
 def complain(kind: str, text: str) -> None:
-    text = f"{kind}: {printable(text)}"
+    text = f"{kind}: {printable(as_flags(text))}"
     if sys.stderr.isatty():
         text = textwrap.fill(
             text,
@@ -45,14 +55,7 @@ def discard_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def warn_of_status(status: str) -> None:
-    if status != "optimal":
-        complain(
-            "Warning", f"This model's status is `{status}`, not `optimal`. Its run.json says why."
-        )
-
-
-def fail_check(text: str) -> None:
+def fail_check(text: str) -> NoReturn:
     """A check that the user asked for has failed."""
     complain("Failed", text)
     click.get_current_context().exit(1)

@@ -38,8 +38,8 @@ def complete_key(ctx: click.Context, parameter: click.Parameter, typed: str) -> 
     """Shell completion for KEY=VALUE: the keys that match, or else file names."""
     from click.shell_completion import CompletionItem
 
-    from polyfit_cli.spec.model import KEYS
     from polyfit_cli.spec.solver import SETTINGS
+    from polyfit_cli.spec.spec import KEYS
 
     names = [*KEYS, *(f"solver.{name}" for name in SETTINGS)]
     keys = [CompletionItem(f"{name}=") for name in names if name.startswith(typed)]

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from polyfit_cli.cli.messages import complain, warn_of_status
+from polyfit_cli.cli.messages import complain
 from polyfit_cli.errors import PolyfitError
 
 
@@ -40,8 +40,9 @@ def predict(
       polyfit predict results/latest 12.5 -3
     """
     from polyfit_cli.data import queries
+    from polyfit_cli.model import file as model_file
+    from polyfit_cli.model import prediction
     from polyfit_cli.report.predictions import print_predictions
-    from polyfit_cli.results import model_file, prediction
 
     for word in (path, *words):
         if word.startswith("--"):
@@ -49,13 +50,15 @@ def predict(
     if bool(words) == (file is not None):
         raise PolyfitError("Give the values after MODEL, or else --from FILE.")
     model = model_file.load(path)
-    wanted = (
-        queries.Wanted(model.y_name, model.x_name)
+    query = (
+        queries.Query(model.labels.y, model.labels.x)
         if inverse
-        else queries.Wanted(model.x_name, model.y_name, model.date_origin, model.date_format)
+        else queries.Query(
+            model.labels.x, model.labels.y, model.labels.date_origin, model.labels.date_format
+        )
     )
     values, warnings = (
-        queries.typed(words, wanted) if file is None else queries.from_file(file, wanted)
+        queries.typed(words, query) if file is None else queries.from_file(file, query)
     )
     table = (prediction.backward if inverse else prediction.forward)(
         model, values, level, extrapolate
@@ -74,6 +77,5 @@ def predict(
             f"Outside the fitted range, {model.range_text}, the intervals hold only if the "
             f"polynomial does."
         )
-    for warning in warnings:
+    for warning in filter(None, [*warnings, model.status_warning]):
         complain("Warning", warning)
-    warn_of_status(model.status)

@@ -10,6 +10,7 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Table = dict[str, NDArray[Any]]  # named columns of equal length
 
+BLOCK = 8192  # rows whose features stay in the processor's cache
 EPS = float(np.finfo(np.float64).eps)
 
 

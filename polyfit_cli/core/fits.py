@@ -1,12 +1,42 @@
-"""What every solver returns."""
+"""What every objective and solver returns: a fit for each draw, order and lambda."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
 
-Place = tuple[slice | int | Ints, ...]  # some fits of every draw, in (draws, orders, lambdas)
+Place = tuple[slice | int | Ints, ...]  # an index into (draws, orders, lambdas)
+
+
+class Fits(Protocol):
+    """Arrays are (draws, orders, lambdas). What a fit does not have is NaN.
+
+    `Solved` holds these as arrays. Ridge's `Optimum` computes each only when it is asked for.
+    """
+
+    @property
+    def status(self) -> Ints: ...
+    @property
+    def loss(self) -> Floats: ...
+    @property
+    def rss(self) -> Floats: ...
+    @property
+    def dof(self) -> Floats: ...
+    @property
+    def gap(self) -> Floats: ...
+    @property
+    def iterations(self) -> Floats: ...
+    @property
+    def weight_norm(self) -> Floats: ...
+
+    @property
+    def curves(self) -> list[tuple[Place, Floats]]:
+        """The Chebyshev coefficients in groups, each of shape (draws, fits, size)."""
+
+    def leading(self, draws: int) -> tuple[Floats, Floats]:
+        """The first draw's weights, and the Chebyshev coefficients of the first few draws."""
 
 
 @dataclass(frozen=True)
@@ -22,18 +52,19 @@ class History:
 
 @dataclass(frozen=True)
 class Solved:
-    """Arrays are (draws, orders, lambdas), as in Optimum. A diverged fit's values are NaN."""
+    """Fits given by their weights, padded with zeros to the top order. A diverged one is NaN."""
 
     weights: Floats
     chebyshev: Floats
-    rss: Floats
-    penalty: Floats
-    gap: Floats
     status: Ints
+    loss: Floats
+    rss: Floats
+    dof: Floats
+    gap: Floats
     iterations: Floats
     seconds: Floats  # fits that take their steps together share the time
     stable_step: Floats  # the largest step that is sure not to diverge
-    paths: dict[tuple[int, int], History]
+    histories: dict[tuple[int, int], History]  # by order and lambda
 
     @property
     def curves(self) -> list[tuple[Place, Floats]]:

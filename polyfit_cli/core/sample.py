@@ -7,8 +7,6 @@ import numpy as np
 from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.core.polynomial.space import Space
 
-BLOCK = 8192  # rows whose features stay in the processor's cache
-
 
 @dataclass(frozen=True)
 class Sample:

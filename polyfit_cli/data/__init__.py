@@ -1,1 +1,1 @@
-"""A Spec in, arrays out: drawn at random, or read from a file."""
+"""Points as a Dataset: drawn at random, read from a file, or taken from arrays and frames."""

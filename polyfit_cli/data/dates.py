@@ -40,19 +40,31 @@ def parse(cells: Sequence[str], date_format: str | None) -> tuple[Any, str | Non
     return readings[whole[0]], None if form in (ISO, "mixed") else form
 
 
+def days_of(cells: Sequence[str], origin: str, date_format: str | None) -> Floats:
+    """Dates may be written as the fitted file wrote them, or in any way that is not ambiguous."""
+    try:
+        times = parse(cells, date_format)[0]
+    except BadDate:
+        times = parse(cells, None)[0]
+    return days_since(times, origin)
+
+
 def days_since(times: Any, origin: str) -> Floats:
     days: Floats = (times - _moment(origin)) / np.timedelta64(1, "D")
     return days
 
 
+def as_times(days: Floats, origin: str) -> Any:
+    return _moment(origin) + np.clip(days * 86400, -1e15, 1e15).round().astype("timedelta64[s]")
+
+
 def as_text(days: Floats, origin: str) -> Any:
-    seconds = np.clip(days * 86400, -1e15, 1e15).round().astype("timedelta64[s]")
-    return _written(_moment(origin) + seconds, zoned=origin.endswith("Z"))
+    return _written(as_times(days, origin), zoned=origin.endswith("Z"))
 
 
-def first(times: Any, cell: str) -> str:
-    """The origin. If the cells have a time zone it is in UTC, and ends in Z."""
-    return str(_written(times.min(), has_zone(cell)))
+def origin_of(times: Any, zoned: bool) -> str:
+    """The earliest time. If the times had a zone it is in UTC, and ends in Z."""
+    return str(_written(times.min(), zoned))
 
 
 def has_zone(cell: str) -> bool:

@@ -1,1 +1,1 @@
-"""Results in; a folder, figures, terminal tables and source code out. Nothing here fits."""
+"""A study or a model in; summaries, figures and the results folder out. Nothing here fits."""

@@ -1,4 +1,4 @@
-"""The pieces of a summary, which the terminal and report.md each set in their own way."""
+"""The pieces of a summary, which the terminal, Markdown and HTML each set in their own way."""
 
 import math
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Listing(NamedTuple):
 
 
 Block = Paragraph | Code | Listing
-TEXT_COLUMNS = ("solver", "basis", "status", "term")
+TEXT_COLUMNS = ("solver", "basis", "objective", "status")
 
 
 def number(value: object, digits: int = 3) -> str:
@@ -44,15 +44,3 @@ def wrap(pieces: list[str], width: int) -> list[str]:
         else:
             lines[-1] += f" {piece}"
     return lines
-
-
-def metric(name: str, value: object) -> str:
-    """A value from a column of metrics.csv, to the digits that tell its rows apart."""
-    if isinstance(value, float) and math.isfinite(value):
-        if name == "iterations":
-            return f"{value:,.0f}"
-        if name == "r2":
-            return f"{round(value, 7) + 0.0:.7f}"
-        if name in ("mdl", "aicc", "bic", "log_evidence"):
-            return f"{value:.2f}"
-    return number(value, {"gap": 2, "seconds": 2, "loo_rmse": 4, "residual_sd": 4}.get(name, 3))

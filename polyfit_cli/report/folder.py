@@ -14,43 +14,41 @@ from pathlib import Path
 from typing import Any
 
 import polyfit_cli
-from polyfit_cli.data.measurements import Measurements
-from polyfit_cli.errors import PolyfitError
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.errors import KeyFault
+from polyfit_cli.model import file as model_file
 from polyfit_cli.report.csv_text import csv_pieces
-from polyfit_cli.results import model_file
-from polyfit_cli.results.results import Results
-from polyfit_cli.spec.model import Spec
+from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.writer import to_yaml
+from polyfit_cli.study.results import Study
 
 FORMAT = 1
-PIPED_NAME = "stdin.csv"
 LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib")
 
 
 class Folder:
-    def __init__(self, parent: Path, name: str, command: list[str]) -> None:
-        self._clock, started = time.perf_counter(), datetime.now().astimezone()
-        self.path = _claim(parent, started, name)
+    def __init__(self, path: Path, command: list[str]) -> None:
+        self.path, self._clock = path, time.perf_counter()
         self.record: dict[str, Any] = {
             "format": FORMAT,
             "folder": str(self.path.absolute()),
             "status": "running",
             "warnings": [],
             "command": command,
-            "started": started.isoformat(timespec="seconds"),
+            "started": _now(),
             **dict.fromkeys(("finished", "seconds", "versions", "data_sha256", "rows", "selected")),
         }
 
     @contextlib.contextmanager
-    def recording(self, spec: Spec, source: Measurements | None) -> Iterator[None]:
+    def recording(self, spec: Spec, dataset: Dataset | None) -> Iterator[None]:
         """Store the input, and keep the status in run.json true however the block ends."""
+        source = dataset.source if dataset else None
         try:
             self.record["data_sha256"] = source.sha256 if source else None
             self._write_record()
-            _link_latest(self.path)
-            if source and source.piped is not None:
-                self.write(PIPED_NAME, [source.piped])
-                spec = replace(spec, data=PIPED_NAME)
+            if source and source.copy:
+                self.write(source.copy.name, [source.copy.contents()])
+                spec = replace(spec, data=source.copy.name, **source.copy.keys)
             self.write("spec.yaml", [to_yaml(spec).encode()])
             yield
             self._finish("complete")
@@ -59,28 +57,20 @@ class Folder:
                 self._finish("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
             raise
 
-    def save_numbers(self, results: Results) -> None:
-        for name, table in results.tables.items():
+    def save_numbers(self, study: Study) -> None:
+        for name, table in study.tables.items():
             self.write(f"{name}.csv", csv_pieces(table))
-        self.record["warnings"] += results.warnings
-        self.record["rows"] = results.spec.sample_size[results.focus[0]]
-        if results.spec.solver[-1].function:
-            self.record["mine"] = results.mine_fault or "optimal"
-        if model := results.model:
-            self.write("model.json", [model_file.to_json(model).encode()])
+        self.record["warnings"] += study.warnings
+        self.record["rows"] = study.spec.sample_size[study.focus.sample_size]
+        if study.spec.solver[-1].function:
+            self.record["mine"] = study.mine_fault or "optimal"
+        if study.best:
+            model = study.best.model
+            self.write(model_file.NAME, [model_file.to_json(model).encode()])
             self.record["selected"] = {"order": model.order, "lambda": model.lambda_}
 
     def write(self, name: str, pieces: Iterable[bytes]) -> None:
-        """A file appears whole or not at all."""
-        temporary = self.path / f".{name}.partial"
-        try:
-            with temporary.open("wb") as file:
-                file.writelines(pieces)
-            temporary.replace(self.path / name)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(self.path / name)) from None
-        finally:
-            temporary.unlink(missing_ok=True)
+        write_whole(self.path / name, pieces)
 
     @property
     def json(self) -> str:
@@ -89,7 +79,7 @@ class Folder:
     def _finish(self, status: str) -> None:
         self.record.update(
             status=status,
-            finished=datetime.now().astimezone().isoformat(timespec="seconds"),
+            finished=_now(),
             seconds=round(time.perf_counter() - self._clock, 3),
         )
         self._write_record()
@@ -108,30 +98,45 @@ class Folder:
         self.write("run.json", [self.json.encode()])
 
 
-def _claim(parent: Path, started: datetime, name: str) -> Path:
-    """An exclusive mkdir, so that runs started in the same second cannot share a folder."""
+def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
+    """The file appears whole or not at all."""
+    temporary = path.with_name(f".{path.name}.partial")
+    try:
+        with temporary.open("wb") as file:
+            file.writelines(pieces)
+        temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+
+
+def claim(parent: Path, name: str) -> Path:
+    """A new timestamped folder. The mkdir is exclusive, so runs of one second cannot share it."""
     name = name.encode(system := sys.getfilesystemencoding(), "replace").decode(system)
     safe = re.sub(r"[^\w.+-]+|\.{2,}", "-", name)[:50].strip("-.") or "run"
+    stamp = f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
     try:
         parent.mkdir(parents=True, exist_ok=True)
         for attempt in itertools.count(1):
-            path = parent / f"{started:%Y-%m-%d_%H-%M-%S}{f'-{attempt}' * (attempt > 1)}_{safe}"
+            path = parent / (f"{stamp}_{safe}" if attempt == 1 else f"{stamp}-{attempt}_{safe}")
             with contextlib.suppress(FileExistsError):
                 path.mkdir()
                 break
     except (OSError, UnicodeError) as error:
-        reason = (
-            "it is a file"
-            if isinstance(error, FileExistsError)
-            else getattr(error, "strerror", error)
-        )
-        raise PolyfitError(
-            f"--out: cannot write in {parent}: {reason}. Choose another folder."
-        ) from None
+        is_file = isinstance(error, FileExistsError)
+        reason = "it is a file" if is_file else getattr(error, "strerror", error)
+        problem = f"cannot write in {parent}: {reason}. Choose another folder."
+        raise KeyFault("out", problem) from None
     return path
 
 
-def _link_latest(path: Path) -> None:
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def link_latest(path: Path) -> None:
     latest, temporary = path.parent / "latest", path.parent / f".latest-{path.name}"
     if latest.is_symlink() or not latest.exists():
         with contextlib.suppress(OSError):  # Windows allows links only to some users

@@ -5,25 +5,27 @@ from pathlib import Path
 
 from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, Paragraph, wrap
 from polyfit_cli.report.summary import objective, summary
-from polyfit_cli.results.results import Results
 from polyfit_cli.spec.writer import to_yaml
+from polyfit_cli.study.results import Study
 from polyfit_cli.wording import printable
 
 ROWS = 60
 
 
-def report(results: Results, warnings: list[str], figures: list[str]) -> str:
-    spec, source = results.spec, results.source
-    typed = [spec.name, spec.function, Path(spec.data or "").name]
-    typed += [*source.names, source.sheet or ""] if source else []
+def report(study: Study, figures: list[str]) -> str:
+    spec, dataset = study.spec, study.dataset
+    typed = [spec.name, spec.function]
+    if dataset and (source := dataset.source):
+        typed += [source.name, dataset.labels.x, dataset.labels.y, source.y_err_name]
+        typed.append(source.sheet or "")
     sections: dict[str, list[Block]] = {
-        "Result": summary(results, ROWS),
+        "Result": summary(study, ROWS),
         "Objective": objective(spec),
     }
     parts = [f"# {_text(spec.name, typed)}"]
     for title, blocks in sections.items():
         parts += [f"## {title}", *(_block(block, typed) for block in blocks)]
-    if warnings := [*filter(None, [results.mine_fault]), *warnings]:
+    if warnings := [*filter(None, [study.mine_fault]), *study.warnings]:
         parts += ["## Warnings", "\n".join(f"- {printable(warning)}" for warning in warnings)]
     if figures:
         parts += ["## Figures", *(_figure(Path(file)) for file in figures)]
@@ -48,7 +50,8 @@ def _table(listing: Listing) -> str:
 
 
 def _figure(file: Path) -> str:
-    return f"{'!' * (file.suffix != '.pdf')}[{file.stem.replace('-', ' ')}]({file.name})"
+    link = f"[{file.stem.replace('-', ' ')}]({file.name})"
+    return link if file.suffix == ".pdf" else f"!{link}"
 
 
 def _text(text: str, typed: list[str]) -> str:
@@ -64,7 +67,7 @@ def _text(text: str, typed: list[str]) -> str:
 
 
 def _span(text: str) -> str:
-    fence, pad = _fence(text, 1), " " * ("`" in text)
+    fence, pad = _fence(text, 1), " " if "`" in text else ""
     return f"{fence}{pad}{text}{pad}{fence}"
 
 

@@ -7,16 +7,16 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Table
 from polyfit_cli.data.dates import as_text
+from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Listing, number
 from polyfit_cli.report.csv_text import csv_pieces
-from polyfit_cli.results.model import Model
 
 TABLE_ROWS = 1_000  # more than this is for a program, even on a terminal
 
 
-def print_predictions(model: Model, table: Table, level: float, *, as_csv: bool) -> None:
-    if model.date_origin:
-        table = {**table, "date": as_text(table["x"], model.date_origin)}
+def print_predictions(model: FittedCurve, table: Table, level: float, *, as_csv: bool) -> None:
+    if model.labels.date_origin:
+        table = {**table, "date": as_text(table["x"], model.labels.date_origin)}
     if as_csv or len(table["x"]) > TABLE_ROWS:
         sys.stdout.buffer.writelines(csv_pieces(table))
         return
@@ -36,12 +36,6 @@ def print_predictions(model: Model, table: Table, level: float, *, as_csv: bool)
         caption = f"{level * 100:g}% intervals: ci for the curve, pi for a new reading"
     else:
         caption = f"{level * 100:g}% interval for the x of one new reading"
-    show(
-        [
-            Listing(
-                list(table),
-                rows,
-                caption=caption + "; sigma is estimated" * (not model.sigma_known),
-            )
-        ]
-    )
+    if not model.sigma_known:
+        caption += "; sigma is estimated"
+    show([Listing(list(table), rows, caption=caption)])

@@ -1,5 +1,6 @@
 """Set a summary in the terminal."""
 
+import io
 from collections.abc import Iterable
 
 from rich import box
@@ -23,9 +24,19 @@ GAP = 2
 
 
 def show(blocks: Iterable[Block]) -> None:
-    # Everything is printed as Text, so that a user's `[s]` is never taken for markup.
     console = Console(highlight=False)
     console.on_broken_pipe = _raise_broken_pipe  # type: ignore[method-assign]
+    _print(console, blocks)
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    file = io.StringIO()
+    _print(Console(file=file, width=80, color_system=None, force_jupyter=False), blocks)
+    return "\n".join(line.rstrip() for line in file.getvalue().splitlines())
+
+
+def _print(console: Console, blocks: Iterable[Block]) -> None:
+    # Everything is printed as Text, so that a user's `[s]` is never taken for markup.
     for block in blocks:
         if isinstance(block, Listing):
             console.print(_table(block, console.width), crop=False)
@@ -76,7 +87,9 @@ def _table(listing: Listing, width: int) -> Table:
             name, justify="left" if name in TEXT_COLUMNS else "right", width=size, overflow="fold"
         )
     for index, row in enumerate(listing.rows):
-        cells = ["*" if index == listing.marked else ""] * marks + row[: len(widths)]
+        cells = row[: len(widths)]
+        if marks:
+            cells = ["*" if index == listing.marked else "", *cells]
         table.add_row(
             *(Text(cell, STYLES.get(cell, "")) for cell in cells),
             style="bold" if index == listing.marked else "",

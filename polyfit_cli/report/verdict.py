@@ -4,84 +4,75 @@ from collections import Counter
 
 import numpy as np
 
-from polyfit_cli.report.blocks import metric
-from polyfit_cli.results.gallery import Cell
-from polyfit_cli.results.results import Results, describe
-
-RULES = {
-    "validation": "the lowest validation error",
-    "loo": "the lowest leave-one-out error",
-    "kfold": "the lowest k-fold error",
-    "mdl": "the shortest description length (mdl)",
-    "aicc": "the lowest AICc",
-    "bic": "the lowest BIC",
-    "evidence": "the highest log evidence",
-}
+from polyfit_cli.report.formats import metric
+from polyfit_cli.study.cell import Cell, cell_at
+from polyfit_cli.study.results import Study
 
 
-def verdict(results: Results) -> str:
-    spec, cell = results.spec, results.selected
-    if cell is None:
+def verdict(study: Study) -> str:
+    if study.selected is None:
         return "Nothing was selected: no fit has a usable score."
-    if spec.solver[-1].function:
-        return (
-            "Your solver did not reach the optimum."
-            if results.mine_fault
-            else "Your solver is optimal."
-        )
-    free = [name for name in ("order", "lambda") if name in results.varying]
-    if not free:
-        return _without_choice(results, cell)
-    others = [name for name in results.varying if name not in free]
-    text = f"Selected {describe(spec, cell, free)}"
-    text += f" (at {describe(spec, cell, others)})" if others else ""
-    text += f": it has {RULES[spec.select]}"
-    text += " (with sigma estimated for each fit)" * (
-        spec.select == "evidence" and spec.noise(0) is None
-    )
-    if spec.budgets and "lambda" in free and cell[5] not in spec.budgets and not spec.from_file:
-        errors = results.grid("test_rmse")[cell[:4]]
-        stopped = np.nan_to_num(errors[np.argmin(spec.lambda_), spec.budgets], nan=np.inf)
+    if study.spec.solver[-1].function:
+        failed = study.mine_fault
+        return "Your solver did not reach the optimum." if failed else "Your solver is optimal."
+    if study.tuned:
+        return _selection(study, study.selected)
+    if len(study.spec.solver) > 1:
+        return _solvers(study, study.selected)
+    return _fixed(study, study.selected)
+
+
+def _selection(study: Study, cell: Cell) -> str:
+    spec, tuned, rule = study.spec, study.tuned, study.spec.options.criterion
+    text = f"Selected {study.describe(cell, *tuned)}"
+    if others := [name for name in study.varying if name not in tuned]:
+        text += f" (at {study.describe(cell, *others)})"
+    text += f": it has {rule.best}"
+    if rule.uses_sigma and study.first[cell.points].dataset.sigma is None:
+        text += " (with sigma estimated for each fit)"
+    beside_stopping = spec.budgets and "lambda" in tuned and cell.solver not in spec.budgets
+    if beside_stopping and study.scored_on("test"):
+        errors = study.grid("test_rmse")
+        stopped = errors[cell.where(lambda_=np.argmin(spec.lambda_), solver=spec.budgets)]
+        stopped = np.nan_to_num(stopped, nan=np.inf)
         best = spec.solver[spec.budgets[stopped.argmin()]].label
         return (
-            f"{text}; its test error is {errors[cell[4:]]:.3g}, and stopping early, with {best}, "
+            f"{text}; its test error is {errors[cell]:.3g}, and stopping early, with {best}, "
             f"gives {stopped.min():.3g}."
         )
     if spec.repeats == 1:
-        return f"{text}, {metric(spec.score, results.grid(spec.score)[cell])}."
-    chosen = results.choices[cell[:3]][cell[5]]
-    i, j = np.divmod(chosen[chosen >= 0], len(spec.lambda_))
+        return f"{text}, {metric(spec.score, study.grid(spec.score)[cell])}."
+    won = {name: spec.axes[name][at] for name, at in study.winners(cell).items()}
     text += f" on the first draw; over all {spec.repeats:,}, "
-    if "order" in free:
-        order, wins = Counter(np.array(spec.order)[i].tolist()).most_common(1)[0]
+    if "order" in tuned:
+        order, wins = Counter(won["order"].tolist()).most_common(1)[0]
         return f"{text}order {order} wins most often ({wins / spec.repeats:.0%})."
-    low, middle, high = np.quantile(np.array(spec.lambda_)[j], [0.05, 0.5, 0.95], method="nearest")
+    low, middle, high = np.quantile(won["lambda"], [0.05, 0.5, 0.95], method="nearest")
     return f"{text}the best lambda has median {middle:.2g}, and 90% lie in {low:.2g} to {high:.2g}."
 
 
-def _without_choice(results: Results, cell: Cell) -> str:
-    spec, table = results.spec, results.tables["metrics"]
-    if len(spec.solver) > 1:
-        optimal = np.isin(results.grid("status"), ["optimal", "min_norm"])
-        reached = optimal.all(axis=(0, 1, 2, 3, 4))
-        text = f"{reached.sum()} of {len(spec.solver)} solvers reached the optimum"
-        counts = np.where(reached, results.grid("iterations")[cell[:5]], np.nan)
-        if np.isfinite(counts).any():
-            fewest = int(np.nanargmin(counts))
-            return (
-                f"{text}; {spec.solver[fewest].label} took the fewest iterations, "
-                f"{counts[fewest]:,.0f}."
-            )
-        return f"{text}; no iterative one did." if "history" in results.tables else f"{text}."
-    text = f"The spec fixes {describe(spec, cell, ['order', 'lambda'])}"
-    errors = table["train_rmse" if spec.from_file else "true_rmse"]
-    if spec.from_file or not np.isfinite(errors).any():
+def _solvers(study: Study, cell: Cell) -> str:
+    solvers = study.spec.solver
+    optimal = np.isin(study.grid("status"), ["optimal", "min_norm"])
+    others = tuple(k for k, name in enumerate(study.spec.axes) if name != "solver")
+    reached = optimal.all(axis=others)
+    text = f"{reached.sum()} of {len(solvers)} solvers reached the optimum"
+    counts = np.where(reached, study.grid("iterations")[cell.across("solver")], np.nan)
+    if np.isfinite(counts).any():
+        fewest = int(np.nanargmin(counts))
+        return f"{text}; {solvers[fewest].label} took the fewest iterations, {counts[fewest]:,.0f}."
+    return f"{text}; no iterative one did." if "history" in study.tables else f"{text}."
+
+
+def _fixed(study: Study, cell: Cell) -> str:
+    text = f"The spec fixes {study.describe(cell, 'order', 'lambda')}"
+    errors = study.tables["metrics"]["true_rmse"]
+    if not np.isfinite(errors).any():
         return f"{text}."
-    if not results.varying:
+    if not study.varying:
         return f"{text}; the fit is {errors[0]:.3g} from the true curve (RMS)."
     worst, best = (
-        f"{errors[k]:.3g} at "
-        f"{describe(spec, tuple(map(int, np.unravel_index(k, spec.shape))), results.varying)}"
+        f"{errors[k]:.3g} at {study.describe(cell_at(k, study.spec.shape), *study.varying)}"
         for k in (np.nanargmax(errors), np.nanargmin(errors))
     )
     return f"{text}; the distance from the true curve goes from {worst} to {best}."

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from polyfit_cli import limits
-from polyfit_cli.errors import quoted
-from polyfit_cli.spec.document import Invalid
+from polyfit_cli.errors import Invalid, quoted
 from polyfit_cli.spec.values import Kind, integer, items, number, one_of
 
 GRIDS: dict[str, Any] = {"logspace": np.logspace, "linspace": np.linspace}

@@ -11,19 +11,11 @@ from typing import Any
 import yaml
 
 from polyfit_cli import limits
-from polyfit_cli.errors import PolyfitError, quoted
+from polyfit_cli.errors import Invalid, PolyfitError, quoted
 
 
 class Text(str):
     line: int = 0
-
-
-class Invalid(Exception):
-    """A bad value. Whoever catches this knows the key and the file."""
-
-    def __init__(self, problem: str, value: object = None) -> None:
-        super().__init__(problem)
-        self.line: int = getattr(value, "line", 0)
 
 
 def parse(source: str, origin: str) -> Any:

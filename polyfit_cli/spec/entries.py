@@ -10,7 +10,7 @@ from polyfit_cli import encoding, limits
 from polyfit_cli.errors import PolyfitError, quoted
 from polyfit_cli.spec import document
 from polyfit_cli.spec.document import normal_key
-from polyfit_cli.spec.model import KEYS
+from polyfit_cli.spec.spec import KEYS
 
 
 class Entry(NamedTuple):

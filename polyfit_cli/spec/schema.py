@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from polyfit_cli.spec.model import KEYS
+from polyfit_cli.spec.spec import KEYS
 
 
 def schema() -> dict[str, Any]:

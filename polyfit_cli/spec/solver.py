@@ -7,9 +7,9 @@ from typing import Any
 from polyfit_cli import limits
 from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.core.solvers.solver import Solver
-from polyfit_cli.errors import quoted, suggest
+from polyfit_cli.errors import Invalid, quoted, suggest
 from polyfit_cli.spec.axes import axis
-from polyfit_cli.spec.document import Invalid, normal_key
+from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.values import Kind, choice, integer, items, one_of, real
 
 SETTINGS = {

@@ -4,13 +4,12 @@ import math
 import numbers
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from polyfit_cli import limits
-from polyfit_cli.errors import quoted, suggest
-from polyfit_cli.spec.document import Invalid
-from polyfit_cli.spec.expression import evaluate
+from polyfit_cli.data.expression import evaluate
+from polyfit_cli.errors import Invalid, quoted, suggest
 
 
 class Kind(NamedTuple):
@@ -76,6 +75,11 @@ def integer(low: int, high: int) -> Kind:
     return Kind(read, {"type": ["integer", "string"], "minimum": low, "maximum": high})
 
 
+def registered(registry: Mapping[str, Any], *others: str) -> Kind:
+    """A name in the registry as it is when the value is read."""
+    return Kind(lambda value: one_of(value, [*others, *registry]), {"enum": [*others, *registry]})
+
+
 def choice(*options: str) -> Kind:
     return Kind(lambda value: one_of(value, options), {"enum": list(options)})
 
@@ -92,7 +96,7 @@ def one_of(value: Any, options: Iterable[str]) -> str:
 
 
 def text(value: Any) -> str:
-    if not isinstance(value, str | numbers.Real | os.PathLike) or value == "":
+    if not isinstance(value, str | numbers.Real | os.PathLike) or not str(value):
         raise Invalid(f"needs one piece of text, not {describe(value)}.", value)
     if "\0" in str(value):
         raise Invalid("cannot hold a NUL character.", value)

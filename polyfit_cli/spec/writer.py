@@ -4,12 +4,12 @@ from typing import Any
 
 import yaml
 
-from polyfit_cli.spec.model import KEYS, Spec
+from polyfit_cli.spec.spec import KEYS, Spec
 
 
 def written(spec: Spec) -> dict[str, Any]:
     """Every key that applies, as plain data."""
-    source = "file" if spec.from_file else "drawn"
+    source = "file" if spec.measured else "drawn"
     plain = {}
     for name, key in KEYS.items():
         value = spec[name]
@@ -22,6 +22,8 @@ def written(spec: Spec) -> dict[str, Any]:
                 if not s.function
             ]
             value = listed if len(listed) > 1 else listed[0]
+        if name == "order" and not hasattr(value, "written") and len(value) > 1:
+            value = f"{value[0]}..{value[-1]}"  # the orders that were left to polyfit
         plain[name] = getattr(value, "written", list(value) if isinstance(value, tuple) else value)
     return plain
 

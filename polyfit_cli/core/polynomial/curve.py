@@ -1,12 +1,14 @@
 """A fitted polynomial, held in the form in which it can be evaluated without losing digits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import Floats, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, Floats, blocks, squares
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.sample import BLOCK
 
 
 @dataclass(frozen=True)
@@ -27,3 +29,31 @@ class Curve:
             t = self.space.matrix(x[rows], len(self.chebyshev))
             errors[rows] = np.sqrt(squares((self.covariance_factor @ t).T))
         return errors
+
+    @cached_property
+    def series(self) -> "Curve":
+        """The same curve as a plain Chebyshev series, with any factor x multiplied in."""
+        space = self.space
+        if not space.through_origin:
+            return self
+        # x = centre + half t, and t T_j = (T_(j+1) + T_|j-1|) / 2.
+        size, j = len(self.chebyshev), np.arange(len(self.chebyshev))
+        times_x = space.centre * np.eye(size, size + 1)
+        times_x[j, j + 1] += space.half / 2
+        times_x[j, abs(j - 1)] += space.half / 2
+        return self._mapped(times_x / space.unit)
+
+    @cached_property
+    def derivative(self) -> "Curve":
+        identity = np.eye(len(self.series.chebyshev))
+        return self.series._mapped(chebyshev.chebder(identity, axis=1) / self.space.half)
+
+    @cached_property
+    def antiderivative(self) -> "Curve":
+        identity = np.eye(len(self.series.chebyshev))
+        return self.series._mapped(chebyshev.chebint(identity, axis=1) * self.space.half)
+
+    def _mapped(self, operator: Any) -> "Curve":
+        """A linear map of the curve. Row j of the operator is the series that feature j becomes."""
+        plain = replace(self.space, through_origin=False)
+        return Curve(plain, self.chebyshev @ operator, self.covariance_factor @ operator)

@@ -1,15 +1,14 @@
 """Where a curve rises and falls, and the x at which it takes a given y."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import EPS, Bools, Floats, blocks
+from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, blocks
 from polyfit_cli.core.polynomial.curve import Curve
-from polyfit_cli.core.sample import BLOCK
 
 NODES = 2049
 
@@ -69,8 +68,17 @@ class Shape:
     def turning_points(self) -> list[float]:
         return [float(branch.x.max()) for branch in self.inside[:-1]]
 
-    def slope(self, x: Floats) -> Floats:
-        return self._derivative(x)
+    @property
+    def roots(self) -> Floats:
+        """Where the curve is 0 within the range. Where it only touches 0, that x counts once."""
+        zero, ends = np.zeros(1), np.array([self.low, *self.turning_points, self.high])
+        at_end = np.abs(self.curve(ends)) <= self._slack
+        crossings = [
+            self.solve(branch, zero)[0]
+            for k, branch in enumerate(self.inside)
+            if branch.holds(zero)[0] and not at_end[k : k + 2].any()
+        ]
+        return np.sort([*crossings, *ends[at_end]] if self.inside else [])
 
     def solve(self, branch: Branch, y: Floats) -> Floats:
         """Safeguarded Newton: start from the table, and bisect where a step leaves the bracket."""
@@ -84,7 +92,7 @@ class Shape:
             for _ in range(80):
                 miss = self.curve(x) - goal
                 under, over = np.where(miss < 0, x, under), np.where(miss > 0, x, over)
-                newton = x - miss / self.slope(x)
+                newton = x - miss / self.curve.derivative(x)
                 within = (newton - under) * (newton - over) <= 0
                 # Newton's method doubles the digits, so the next step would be below rounding.
                 settled = (abs(newton - x) <= 1e-11 * self.curve.space.half + 4 * EPS * abs(x)) | (
@@ -97,20 +105,8 @@ class Shape:
         return found
 
     @cached_property
-    def _derivative(self) -> Curve:
-        space, series = self.curve.space, self.curve.chebyshev
-        if space.through_origin:
-            series = np.asarray(chebyshev.chebmul([space.centre, space.half], series), float)
-        plain = replace(space, through_origin=False)
-        return Curve(
-            plain,
-            np.asarray(chebyshev.chebder(series), float) / space.unit / space.half,
-            self.curve.covariance_factor,
-        )
-
-    @cached_property
     def _turns(self) -> Floats:
-        series, space = self._derivative.chebyshev, self.curve.space
+        series, space = self.curve.derivative.chebyshev, self.curve.space
         roots = chebyshev.chebroots(chebyshev.chebtrim(series, EPS * np.abs(series).max()))
         return np.sort(space.centre + space.half * roots.real[np.abs(roots.imag) < 1e-7])
 

@@ -6,10 +6,10 @@ follows from its first and last rows, and a point costs p operations where QR ne
 
 import numpy as np
 
-from polyfit_cli.core.arrays import EPS, Floats, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.householder import Triangle, by_householder
-from polyfit_cli.core.sample import BLOCK, Sample
+from polyfit_cli.core.sample import Sample
 
 LOSS = 1e-10  # the most that R may be off by, relative to its smallest singular value
 GOLDEN = 0.6180339887498949  # rows picked at its multiples are spread evenly, even in cyclic data

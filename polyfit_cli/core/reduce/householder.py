@@ -6,9 +6,9 @@ Blocks of rows are factored apart, and then their triangles together. This is ta
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, Floats, blocks, squares
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.sample import BLOCK, Sample
+from polyfit_cli.core.sample import Sample
 
 Triangle = tuple[Floats, Floats, Floats]  # R, z, and the squared length of y outside the span of Q
 

@@ -1,10 +1,9 @@
-"""From one chosen cell to a curve with its coefficients and their uncertainty."""
+"""From one chosen fit to a curve with its coefficients and their uncertainty."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from polyfit_cli.core import criteria
 from polyfit_cli.core.arrays import Floats, norm
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.powers import exact_powers
@@ -20,11 +19,21 @@ class Estimate:
     coefficients: Floats  # of x as given, constant first
     std_errors: Floats
     rss: float
+    dof: float
     noise: float  # sigma, known or estimated, in units of y_err where there is one
 
 
+def spare(freedom: Floats) -> Floats:
+    """Degrees of freedom, or NaN where none are left."""
+    return np.where(freedom > 1e-9, freedom, np.nan)
+
+
+def residual_sd(rss: Floats, dof: Floats, rows: int) -> Floats:
+    return np.sqrt(rss / spare(rows - dof))
+
+
 def noise_level(sigma: float | None, rss: Floats, dof: Floats, rows: int) -> Floats:
-    return criteria.residual_sd(rss, dof, rows) if sigma is None else np.full(rss.shape, sigma)
+    return residual_sd(rss, dof, rows) if sigma is None else np.full(rss.shape, sigma)
 
 
 def unit_std_errors(fits: Filtered) -> Floats:
@@ -65,6 +74,5 @@ def estimate(
     curves, power_factor = (spread * fits.spread[0].T * f[0] for f in fits.covariance_factors())
     zero = np.zeros(int(space.through_origin))
     errors = np.concatenate([zero, norm(power_factor.T)])
-    return Estimate(
-        Curve(space, chebyshev, curves), np.concatenate([zero, powers]), errors, rss, noise
-    )
+    curve, dof = Curve(space, chebyshev, curves), float(cell.dof[0, 0, 0])
+    return Estimate(curve, np.concatenate([zero, powers]), errors, rss, dof, noise)

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, blocks, combine, squares
+from polyfit_cli.core.arrays import BLOCK, Floats, blocks, combine, squares
 from polyfit_cli.core.reduce.refinement import refine_q
 from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
-from polyfit_cli.core.sample import BLOCK, Sample
+from polyfit_cli.core.sample import Sample
 
 FRAIL = 1e-6  # a 1 - h below this comes from entries of Q so small that their rounding shows
 

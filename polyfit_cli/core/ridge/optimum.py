@@ -62,11 +62,9 @@ class Optimum:
 
     @property
     def curves(self) -> list[tuple[Place, Floats]]:
-        """The Chebyshev coefficients, group by group and with no padding."""
         return [(place, fits.chebyshev) for place, fits in self.groups]
 
     def leading(self, draws: int) -> tuple[Floats, Floats]:
-        """The first draw's weights, and the Chebyshev coefficients of the first few."""
         curves = self.gather_vectors(lambda fits: fits.chebyshev, draws)
         return self.gather_vectors(Filtered.weights, 1)[0], curves
 
@@ -89,6 +87,10 @@ class Optimum:
     @cached_property
     def penalty(self) -> Floats:
         return self.gather(Filtered.penalty)
+
+    @property
+    def loss(self) -> Floats:
+        return (self.rss + self.penalty) / 2
 
     @cached_property
     def dof(self) -> Floats:

@@ -22,7 +22,7 @@ def pcg(p: Problem, settings: Settings) -> Iterator[Floats]:
     """Chebyshev features are nearly orthogonal, T'T ~ (n/2) I. So M = (n/2) K'K + lambda I is
     close to the Hessian, and makes a preconditioner that needs no look at the data.
     """
-    root_n = abs(p.optimum.reduced.r[:, 0, 0, None, None, None])  # weighted, where y_err is given
+    root_n = abs(p.design.reduced.r[:, 0, 0, None, None, None])  # weighted, where y_err is given
     scaled_k, root_lam = np.broadcast_arrays(
         root_n / np.sqrt(2) * p.k, np.sqrt(p.lam[0, :, :, None]) * np.eye(p.size)
     )

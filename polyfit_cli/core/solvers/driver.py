@@ -33,7 +33,7 @@ class Ending:
     iterations: Floats
     seconds: Floats
     stable_step: Floats
-    paths: list[History] = field(default_factory=list)
+    histories: list[History] = field(default_factory=list)
 
 
 class Run(NamedTuple):
@@ -53,7 +53,7 @@ def descend(p: Problem, method: Method, settings: Settings, budgets: Sequence[in
     going = np.full(shape, Status.max_iter)
     now = Ending(p.full(0.0), going, np.zeros(shape), np.zeros(shape), np.full(shape, limit))
     run = Run(np.zeros(1, np.int64), now.weights[None], p.start_excess[None], np.zeros(1))
-    history, endings = [_first_draw(run, 0)], []
+    runs, endings = [_first_draw(run, 0)], []
     started = perf_counter()
     assert method.iterates
     steps = method.iterates(p, settings)
@@ -69,11 +69,11 @@ def descend(p: Problem, method: Method, settings: Settings, budgets: Sequence[in
                 iteration, w = _shortened(p, settings, iteration, w, run.excess[-1], active)
             run = Run(iteration, w, p.excess(w), run.seconds[-1] + share * (iteration - done))
             now = _advance(now, run, active, *_stops(p, method, settings, run, unstable))
-            history.append(_first_draw(run, 1))
+            runs.append(_first_draw(run, 1))
             started = perf_counter()
         excess = p.excess(now.weights[None])[0]
         status = np.where(unstable & (p.gap(excess) > 1), Status.diverged, now.status)
-        endings.append(replace(now, status=status, paths=_paths(p, now, excess, history)))
+        endings.append(replace(now, status=status, histories=_histories(p, now, excess, runs)))
     return endings
 
 
@@ -137,13 +137,13 @@ def _first_draw(run: Run, skip: int) -> Run:
     )
 
 
-def _paths(p: Problem, now: Ending, excess: Floats, history: list[Run]) -> list[History]:
-    marks = Run(*(np.concatenate(column) for column in zip(*history, strict=True)))
-    paths = []
+def _histories(p: Problem, now: Ending, excess: Floats, runs: list[Run]) -> list[History]:
+    marks = Run(*(np.concatenate(column) for column in zip(*runs, strict=True)))
+    histories = []
     for j, last in enumerate(now.iterations[0]):
         before = marks.iteration < last
         above = np.append(marks.excess[before, j], excess[0, j])
-        paths.append(
+        histories.append(
             History(
                 iteration=np.append(marks.iteration[before], int(last)),
                 seconds=np.append(marks.seconds[before], now.seconds[0, j]),
@@ -152,4 +152,4 @@ def _paths(p: Problem, now: Ending, excess: Floats, history: list[Run]) -> list[
                 weights=np.vstack([marks.weights[before, j], now.weights[0, j, :2]]),
             )
         )
-    return paths
+    return histories

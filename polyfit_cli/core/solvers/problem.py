@@ -1,14 +1,13 @@
 """What a solver is given: the quadratic E(w) of one order, for many draws and lambdas at once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.design import Design
 from polyfit_cli.core.ridge.optimum import Optimum, spectral_norm
-from polyfit_cli.core.sample import Sample
 
 
 def dot(u: Floats, v: Floats) -> Floats:
@@ -24,31 +23,33 @@ class Problem:
     Vectors have shape (draws, lambdas, size), so one line of a solver moves every fit.
     """
 
-    sample: Sample
-    optimum: Optimum
-    row: int  # which of the optimum's orders
-    stream: Callable[[], np.random.Generator]  # starts the same random numbers at each call
+    design: Design
+    row: int  # which of the design's orders
+
+    @property
+    def optimum(self) -> Optimum:
+        return self.design.ridge
 
     @property
     def size(self) -> int:
-        return int(self.optimum.sizes[self.row])
+        return int(self.design.sizes[self.row])
 
     @cached_property
     def k(self) -> Floats:
-        return self.optimum.basis.to_chebyshev[: self.size, : self.size]
+        return self.design.basis.to_chebyshev[: self.size, : self.size]
 
     @cached_property
     def a(self) -> Floats:
-        return self.optimum.reduced.r[:, : self.size, : self.size] @ self.k
+        return self.design.reduced.r[:, : self.size, : self.size] @ self.k
 
     @cached_property
     def z(self) -> Floats:
-        return self.full(self.optimum.reduced.z[:, None, : self.size])
+        return self.full(self.design.reduced.z[:, None, : self.size])
 
     @cached_property
     def lam(self) -> Floats:
         """Lambda for each weight: 0 for a free intercept."""
-        return self.full(self.optimum.lambdas[:, None] * self.optimum.basis.penalized[: self.size])
+        return self.full(self.design.lambdas[:, None] * self.design.basis.penalized[: self.size])
 
     @cached_property
     def hessian(self) -> Floats:
@@ -67,13 +68,14 @@ class Problem:
 
     def full(self, value: Floats | float) -> Floats:
         """A value for every weight of every fit. Arrays of one shape combine fastest."""
-        draws, _, lambdas = self.optimum.shape
+        draws, _, lambdas = self.design.shape
         return np.full((draws, lambdas, self.size), value, dtype=np.float64)
 
     def points(self, rows: slice | Ints) -> tuple[Floats, Floats]:
-        """Some rows of X and y themselves, for a method that works on points."""
-        t, y = self.sample.take(rows).system(self.optimum.basis.space, self.size)
-        return t.mT @ self.k, y
+        return self.design.points(self.size, rows)
+
+    def penalty(self, w: Floats) -> Floats:
+        return squares(self._root_lam * w) / 2
 
     def gradient(self, w: Floats) -> Floats:
         g: Floats = np.matvec(self.hessian, w) - self.b
@@ -96,7 +98,7 @@ class Problem:
 
     @cached_property
     def best_loss(self) -> Floats:
-        return (self.optimum.rss[:, self.row] + self.optimum.penalty[:, self.row]) / 2
+        return self.optimum.loss[:, self.row]
 
     @cached_property
     def start_excess(self) -> Floats:
@@ -111,7 +113,7 @@ class Problem:
             misfit = (w.swapaxes(0, 2) @ self.a.mT).swapaxes(0, 2)
         misfit -= self.best_fitted
         total = squares(misfit)
-        if self.optimum.lambdas.any():
+        if self.design.lambdas.any():
             away = np.subtract(w, self.best, out=misfit)
             away *= self._root_lam
             total += squares(away)

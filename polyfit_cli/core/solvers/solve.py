@@ -35,30 +35,36 @@ def _by_formula(p: Problem, formula: Callable[[Problem], Floats]) -> Ending:
 
 
 def _collect(problems: Sequence[Problem], endings: Sequence[Ending]) -> Solved:
-    optimum = problems[0].optimum
-    weights, chebyshev = np.zeros((2, *optimum.shape, optimum.basis.size))
-    gap, status = np.empty(optimum.shape), np.empty(optimum.shape, np.int64)
+    design = problems[0].design
+    weights, chebyshev = np.zeros((2, *design.shape, design.basis.size))
+    (gap, penalty), status = np.empty((2, *design.shape)), np.empty(design.shape, np.int64)
     for p, ending in zip(problems, endings, strict=True):
         w = np.where((ending.status == Status.diverged)[..., None], np.nan, ending.weights)
         weights[:, p.row, :, : p.size], chebyshev[:, p.row, :, : p.size] = w, w @ p.k.T
-        gap[:, p.row] = p.gap(p.excess(w[None])[0])
+        gap[:, p.row], penalty[:, p.row] = p.gap(p.excess(w[None])[0]), p.penalty(w)
         status[:, p.row] = np.where(gap[:, p.row] <= OPTIMAL_GAP, _earned(p, w), ending.status)
+    rss = design.reduced.rss(chebyshev)
     return Solved(
         weights=weights,
         chebyshev=chebyshev,
-        rss=optimum.reduced.rss(chebyshev),
-        penalty=optimum.lambdas * squares(weights * optimum.basis.penalized),
-        gap=gap,
         status=status,
+        loss=rss / 2 + penalty,
+        rss=rss,
+        dof=np.where(status <= Status.min_norm, problems[0].optimum.dof, np.nan),
+        gap=gap,
         iterations=np.stack([ending.iterations for ending in endings], axis=1),
         seconds=np.stack([ending.seconds for ending in endings], axis=1),
         stable_step=np.stack([ending.stable_step for ending in endings], axis=1),
-        paths={(i, j): path for i, end in enumerate(endings) for j, path in enumerate(end.paths)},
+        histories={
+            (i, j): history
+            for i, ending in enumerate(endings)
+            for j, history in enumerate(ending.histories)
+        },
     )
 
 
 def _earned(p: Problem, w: Floats) -> Ints:
     """Of the many optima of an undetermined fit, only the shortest is `min_norm`."""
-    penalized = p.optimum.basis.penalized[: p.size]
+    penalized = p.design.basis.penalized[: p.size]
     shortest = squares(w * penalized) <= 1.001 * squares(p.best * penalized)
     return np.where(p.optimum.undetermined[p.row] & shortest, Status.min_norm, Status.optimal)

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, blocks, squares
-from polyfit_cli.core.sample import BLOCK
+from polyfit_cli.core.arrays import BLOCK, Floats, blocks, squares
 from polyfit_cli.core.solvers.method import STOPPING, Method, Settings
 from polyfit_cli.core.solvers.problem import Problem
 
@@ -36,7 +35,7 @@ def adam(p: Problem, settings: Settings) -> Iterator[Floats]:
 
 def gradients(p: Problem, settings: Settings) -> Iterator[Callable[[Floats], Floats]]:
     """A gradient function for each batch. Every epoch deals the points out in a new order."""
-    n, random = p.sample.rows, p.stream()
+    n, random = p.design.sample.rows, p.design.stream()
     size = min(settings.batch_size, n)
 
     def gradient(x: Floats, y: Floats, w: Floats) -> Floats:
@@ -57,10 +56,10 @@ def batch_curvature(p: Problem, settings: Settings) -> Floats:
 
     It is that of the worst point for a batch of one, and falls to L for the whole sample.
     """
-    n = p.sample.rows
+    n = p.design.sample.rows
     size = min(settings.batch_size, n)
     longest = np.max([squares(p.points(rows)[0]).max(axis=1) for rows in blocks(n, BLOCK)], axis=0)
-    single = n * longest[:, None, None] + p.optimum.lambdas[:, None]
+    single = n * longest[:, None, None] + p.design.lambdas[:, None]
     share = (n - size) / (size * max(1, n - 1))
     mixed: Floats = share * single + (1 - share) * p.curvature
     return mixed

@@ -18,9 +18,9 @@ def by_function(p: Problem, function: Function) -> Ending:
     weights, seconds = p.full(np.nan), np.zeros(p.best_loss.shape)
     status = np.full(seconds.shape, Status.inaccurate)
     for draw, j in np.ndindex(seconds.shape):
-        design, values, lam = x[draw % len(x)].copy(), y[draw].copy(), float(p.optimum.lambdas[j])
+        design, values, lam = x[draw % len(x)].copy(), y[draw].copy(), float(p.design.lambdas[j])
         # The function penalises every weight, so a free intercept is projected out beforehand.
-        free = p.optimum.basis.free_intercept and lam > 0
+        free = p.design.basis.free_intercept and lam > 0
         if free:
             ones = design[:, 0]
             means, mean = ones @ design[:, 1:] / (ones @ ones), ones @ values / (ones @ ones)

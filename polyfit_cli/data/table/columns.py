@@ -25,9 +25,17 @@ class Column(NamedTuple):
         return number if self.name == number else f"{number} ({quoted(self.name)})"
 
 
-def for_fit(layout: Layout, x: str | None, y: str | None, y_err: str | None) -> list[Column]:
+class Wanted(NamedTuple):
+    """The name or number that was given for each role, if any."""
+
+    x: str | None = None
+    y: str | None = None
+    y_err: str | None = None
+
+
+def for_fit(layout: Layout, wanted: Wanted) -> list[Column]:
     """x, y and any y_err: as asked, else by those names, else the only numeric columns left."""
-    asked = {"x": x, "y": y, "y_err": y_err}
+    asked = wanted._asdict()
     chosen = {
         role: _asked_for(layout, role, name) for role, name in asked.items() if name is not None
     }
@@ -40,9 +48,9 @@ def for_fit(layout: Layout, x: str | None, y: str | None, y_err: str | None) -> 
     if open_roles and len(left) != len(open_roles):
         if len(left) < len(open_roles):
             raise _too_few(layout)
-        flags = " and ".join(f"--{role}" for role in open_roles)
+        keys = " and ".join(f"`{role}=COLUMN`" for role in open_roles)
         raise Unreadable(
-            f"it has {len(layout.numeric)} numeric columns: {listing(layout)}. Choose with {flags}."
+            f"it has {len(layout.numeric)} numeric columns: {listing(layout)}. Choose with {keys}."
         )
     if len(open_roles) == 2 and layout.holds_dates(left[1]):
         left.reverse()
@@ -80,7 +88,7 @@ def by_name(layout: Layout, name: str, *, likeliest_only: bool = False) -> Colum
         likeliest = header is layout.headers[0] and header.fits
         if likeliest_only and not (likeliest or (header.find("x") and header.find("y"))):
             continue  # a title that happens to hold the word
-        advice = "Choose the columns by number, as in --x 1 --y 2."
+        advice = "Choose the columns by number, as in `x=1` and `y=2`."
         if not header.fits:
             counts = (
                 f"the header has {len(header.names)} names and the rows have {layout.width} fields"

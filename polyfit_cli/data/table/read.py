@@ -5,6 +5,7 @@ import io
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import IO
 
 from polyfit_cli import encoding, limits
@@ -21,17 +22,18 @@ FOOTER_LINES = 50
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 NO_TABLE = "it has no rows of numbers. If it has, set `delimiter` or `encoding`."
 
+ReaderFor = Callable[[Layout | None], RowReader]
+
 
 @dataclass(frozen=True)
 class ReadOptions:
     path: str
-    choose: Callable[[Layout], list[Column]]
     missing: tuple[str, ...] = ()
     sheet: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     encoding: str | None = None
-    dates: bool | None = None  # whether the first chosen column holds dates; None to find out
+    date_format: str | None = None
 
     @property
     def marks(self) -> frozenset[str]:
@@ -42,7 +44,11 @@ class ReadOptions:
         return PolyfitError(f"{name}, line {line}: {problem}" if line else f"{name}: {problem}")
 
 
-def read_table(options: ReadOptions) -> Columns:
+def read_table(
+    options: ReadOptions, choose: Callable[[Layout], list[Column]], dated: bool | None
+) -> Columns:
+    """`dated` says whether the first chosen column holds dates, or is None to find out."""
+    reader_for = partial(_reader, options, choose, dated)
     try:
         with open_source(options.path) as file:
             piped = file.getvalue() if isinstance(file, io.BytesIO) else None
@@ -50,8 +56,11 @@ def read_table(options: ReadOptions) -> Columns:
             file.seek(0)
             head = file.read(HEAD)
             file.seek(0)
-            is_workbook = head.startswith(WORKBOOK_MARKS)
-            table = _workbook(file, options) if is_workbook else _text(file, head, options)
+            if head.startswith(WORKBOOK_MARKS):
+                table = _workbook(file, options, reader_for)
+            else:
+                with _decoded(file, head, options) as text:
+                    table = _text(text, options, reader_for)
             return replace(table, sha256=digest, piped=piped)
     except Unreadable as fault:
         raise options.fault(fault, fault.line) from None
@@ -61,14 +70,14 @@ def read_table(options: ReadOptions) -> Columns:
         raise options.fault(f"cannot decode the file: {error}. Set `encoding`.") from None
 
 
-def _workbook(file: IO[bytes], options: ReadOptions) -> Columns:
+def _workbook(file: IO[bytes], options: ReadOptions, reader_for: ReaderFor) -> Columns:
     from polyfit_cli.data.table.workbook import read_body, record, sheets
 
     faults = []
     for name, cells in sheets(file, options.sheet):
         sample = [record(line, row) for line, row in enumerate(cells[:SAMPLE_LINES], 1)]
         try:
-            rows = _rows(find_layout(sample, options.marks, spaced=False), options)
+            rows = reader_for(find_layout(sample, options.marks, spaced=False))
         except Unreadable as fault:
             faults.append(Unreadable(f"on sheet `{name}`, {fault}", fault.line))
             continue
@@ -80,7 +89,7 @@ def _workbook(file: IO[bytes], options: ReadOptions) -> Columns:
     raise min(faults, key=lambda fault: NO_TABLE in str(fault), default=Unreadable(NO_TABLE))
 
 
-def _text(file: IO[bytes], head: bytes, options: ReadOptions) -> Columns:
+def _decoded(file: IO[bytes], head: bytes, options: ReadOptions) -> IO[str]:
     if options.sheet is not None:
         raise Unreadable("`sheet` is for workbooks, and this is a text file.")
     if len(head) == HEAD:  # end on a whole character
@@ -88,14 +97,18 @@ def _text(file: IO[bytes], head: bytes, options: ReadOptions) -> Columns:
     name = options.encoding or encoding.detect(head)
     if name is None:
         raise Unreadable("it is not text in a known encoding. Set `encoding`.")
-    pieces = _pieces(io.TextIOWrapper(file, encoding=name, errors="replace"))
+    return io.TextIOWrapper(file, encoding=name, errors="replace")
+
+
+def _text(text: IO[str], options: ReadOptions, reader_for: ReaderFor) -> Columns:
+    pieces = _pieces(text)
     lines = next(pieces, "").lstrip("\ufeff").split("\n")[:-1]
     if any("\0" in line for line in lines):
         raise Unreadable("it is not a text file or a workbook. If it is text, set `encoding`.")
     delimiter = options.delimiter or find_delimiter(lines, options.marks)
     records = list(split_lines(lines, 1, delimiter))
     layout = find_layout(records[:SAMPLE_LINES], options.marks, delimiter == SPACES)
-    rows = _rows(layout or find_layout(records, options.marks, delimiter == SPACES), options)
+    rows = reader_for(layout or find_layout(records, options.marks, delimiter == SPACES))
     if options.decimal is None:
         rows.doubt_points(usual=delimiter != ";")
     rows.read(record for record in records if record.line >= rows.layout.start)
@@ -137,15 +150,20 @@ def _split_footer(piece: str) -> tuple[str, str]:
     return piece[:end], piece[end:]
 
 
-def _rows(layout: Layout | None, options: ReadOptions) -> RowReader:
+def _reader(
+    options: ReadOptions,
+    choose: Callable[[Layout], list[Column]],
+    dated: bool | None,
+    layout: Layout | None,
+) -> RowReader:
     if layout is None:
         raise Unreadable(NO_TABLE)
-    columns = options.choose(layout)
+    columns = choose(layout)
     styles: list[Style | None] = []
     for column in columns:
-        dated = layout.holds_dates(column.position) if options.dates is None else options.dates
+        dates = layout.holds_dates(column.position) if dated is None else dated
         others = (cell for k in layout.numeric for cell in layout.cells(k))
-        if dated and not styles:
+        if dates and not styles:
             styles.append(None)
         else:
             styles.append(find_style(layout.cells(column.position), others, options.decimal))

@@ -1,6 +1,5 @@
 """Which figures a run draws follows from which of its axes vary."""
 
-import io
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +7,8 @@ from functools import partial
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
+from polyfit_cli.fitting.diagnostics import Diagnostics
+from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.bias_variance import bias_variance
 from polyfit_cli.report.figures.coefficients import coefficients
@@ -21,18 +22,24 @@ from polyfit_cli.report.figures.heatmap import heatmap
 from polyfit_cli.report.figures.paths import paths
 from polyfit_cli.report.figures.residuals import residuals
 from polyfit_cli.report.figures.selected import selected
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
-Drawer = Callable[[Results, Gallery], Figure]
+Drawer = Callable[[], Figure]
 
 
-def planned(results: Results, gallery: Gallery) -> dict[str, Drawer]:
-    spec, varying = results.spec, results.varying
-    tuned = [name for name in ("order", "lambda") if name in varying]
-    plan: dict[str, Drawer] = {"fits": fits}
-    if results.checks:
-        plan = {"fit": fit, "residuals": residuals, **plan}
+def of_model(model: FittedCurve, diagnostics: Diagnostics | None) -> dict[str, Drawer]:
+    plan: dict[str, Drawer] = {"fit": partial(fit, model, diagnostics)}
+    if diagnostics:
+        plan["residuals"] = partial(residuals, diagnostics)
+    return {
+        name: partial(_styled, draw, model.labels.x + model.labels.y) for name, draw in plan.items()
+    }
+
+
+def of_study(study: Study, shown: FigureData) -> dict[str, Drawer]:
+    spec, varying, tuned = study.spec, study.varying, study.tuned
+    plan: dict[str, Callable[[Study, FigureData], Figure]] = {"fits": fits}
     for name in ("order", "lambda", "sample_size", "sigma"):
         if name in varying:
             plan[f"error-by-{name.replace('_', '-')}"] = partial(error_by, name)
@@ -40,27 +47,26 @@ def planned(results: Results, gallery: Gallery) -> dict[str, Drawer]:
         plan["heatmap"] = heatmap
     if "lambda" in varying:
         plan["coefficients"] = coefficients
-    if spec.repeats > 1 and tuned and results.selected:
+    if spec.repeats > 1 and tuned and study.selected:
         plan["selected"] = selected
-    if gallery.fans:
+    if shown.fans:
         plan["bias-variance"] = bias_variance
-    if spec.select == "evidence" and tuned:
+    if spec.score == "log_evidence" and tuned:
         plan["evidence"] = evidence
     if spec.budgets:
         plan["early-stopping"] = early_stopping
-    if gallery.paths:
+    if shown.histories:
         plan["convergence"] = convergence
-    if gallery.landscape:
+    if shown.landscape:
         plan["paths"] = paths
-    return plan
+    names, best = "".join(style.names(study)) + spec.function, study.best
+    first = of_model(best.model, best.diagnostics) if best and study.dataset else {}
+    return first | {
+        name: partial(_styled, partial(draw, study, shown), names) for name, draw in plan.items()
+    }
 
 
-def render(draw: Drawer, results: Results, gallery: Gallery) -> bytes:
-    kind = results.spec.figure_format
-    names = "".join(results.source.names) if results.source else results.spec.function
-    # Light compression is several times faster to write, and little larger for line art.
-    options = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+def _styled(draw: Drawer, names: str) -> Figure:
+    """`names` is the user's text, for which a font is found."""
     with mpl.rc_context(style.settings(names)), warnings.catch_warnings(action="ignore"):
-        file = io.BytesIO()
-        draw(results, gallery).savefig(file, format=kind, **options)  # type: ignore[arg-type]
-    return file.getvalue()
+        return draw()

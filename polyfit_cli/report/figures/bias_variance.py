@@ -6,17 +6,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from polyfit_cli.report.figures import style
-from polyfit_cli.report.figures.fits import backdrop, clipped, y_range
+from polyfit_cli.report.figures.fits import backdrop, clipped, panel_range
 from polyfit_cli.report.figures.scales import Sweep, log_axis, positive_range
-from polyfit_cli.results.gallery import Cell, Gallery
-from polyfit_cli.results.results import Results, describe
+from polyfit_cli.study.cell import Cell
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 HEIGHT = 7.4
 
 
-def bias_variance(results: Results, gallery: Gallery) -> Figure:
-    spec, names = results.spec, [name for name in ("order", "lambda") if name in results.varying]
-    note = f"{spec.repeats:,} draws; {style.held(results, *names)}"
+def bias_variance(study: Study, shown: FigureData) -> Figure:
+    spec, names = study.spec, study.tuned
+    note = f"{spec.repeats:,} draws; {style.held(study, *names)}"
     figure, fans = style.canvas(
         "Too stiff is biased; too flexible has variance",
         note,
@@ -27,26 +28,26 @@ def bias_variance(results: Results, gallery: Gallery) -> Figure:
         bottom=4.1,
         across=0.25,
     )
-    limits = y_range(gallery, gallery.fans)
+    limits = panel_range(shown, shown.fans)
     for axes, panel, kind in zip(
-        fans, gallery.fans, ("stiffest", "best balance", "most flexible"), strict=True
+        fans, shown.fans, ("stiffest", "best balance", "most flexible"), strict=True
     ):
-        handles = backdrop(axes, gallery, limits)
+        handles = backdrop(axes, shown, limits)
         gaps = np.full((len(panel.curves), 1), np.nan)  # one broken line draws faster than twenty
         x, y = (
             np.hstack([a, gaps]).ravel()
-            for a in np.broadcast_arrays(gallery.x, clipped(panel.curves, limits))
+            for a in np.broadcast_arrays(shown.x, clipped(panel.curves, limits))
         )
         handles += axes.plot(
             x, y, color=style.FIT, lw=0.7, alpha=0.6, label=f"fits to {len(panel.curves)} draws"
         )
-        axes.set_title(f"{kind}\n{describe(spec, panel.cell, names)}", size=11)
+        axes.set_title(f"{kind}\n{study.describe(panel.cell, *names)}", size=11)
         axes.set(xlabel="x", ylabel="y")
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axes.yaxis.set_visible(axes is fans[0])
 
-    flexible = gallery.fans[-1].cell
+    flexible = shown.fans[-1].cell
     layout = {
         "left": 0.1,
         "right": 0.97,
@@ -57,18 +58,18 @@ def bias_variance(results: Results, gallery: Gallery) -> Figure:
     for axes, name in zip(
         figure.subplots(1, len(names), squeeze=False, gridspec_kw=layout)[0], names, strict=True
     ):
-        _split(axes, results, name, flexible)
+        _split(axes, study, name, flexible)
         if len(names) > 1:
             axes.set_title(
-                f"at {describe(spec, flexible, [other for other in names if other != name])}",
+                f"at {study.describe(flexible, *(other for other in names if other != name))}",
                 size=11,
             )
     style.legend_above(figure, [*handles, *axes.get_lines()])
     return figure
 
 
-def _split(axes: Axes, results: Results, name: str, through: Cell) -> None:
-    sweep = Sweep(results, name, through)
+def _split(axes: Axes, study: Study, name: str, through: Cell) -> None:
+    sweep = Sweep(study, name, through)
     bias, variance = sweep.cut("bias2"), sweep.cut("variance")
     best, worst = positive_range(bias + variance)
     low, high = best / 30, min(worst, 1e6 * best)
@@ -82,7 +83,7 @@ def _split(axes: Axes, results: Results, name: str, through: Cell) -> None:
             np.clip(values, low / 10, high * 10),
             dashes,
             color=colour,
-            marker="o" * (len(values) <= 25),
+            marker=style.marker(len(values)),
             ms=4,
             label=label,
         )

@@ -7,20 +7,18 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import Sweep, log_axis, positive_range
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results, spread
+from polyfit_cli.study.cell import spread
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 
-def coefficients(results: Results, gallery: Gallery) -> Figure:
-    sweep = Sweep(results, "lambda")
-    sizes = np.abs(gallery.weights[sweep.ascending])
-    basis = results.spec.basis[results.focus[2]]
-    note = (
-        f"{'First draw; ' * (results.spec.repeats > 1)}{basis} basis; "
-        f"{style.held(results, 'lambda')}"
-    )
+def coefficients(study: Study, shown: FigureData) -> Figure:
+    sweep = Sweep(study, "lambda")
+    sizes = np.abs(shown.weights[sweep.ascending])
+    basis = study.spec.basis[study.focus.basis]
+    note = f"{style.first_draw(study)}{basis} basis; {style.held(study, 'lambda')}"
     figure, (axes,) = style.canvas("A larger lambda shrinks the weights", note, right=1.6, top=0.9)
-    count, lowest = sizes.shape[1], int(results.spec.intercept == "none")
+    count, lowest = sizes.shape[1], int(study.spec.intercept == "none")
     colours = mpl.colormaps["viridis"](np.linspace(0, 0.9, count))
     lines = [
         axes.plot(sweep.x, sizes[:, k], color=colours[k], lw=1.5, label=f"degree {k + lowest}")[0]
@@ -31,7 +29,7 @@ def coefficients(results: Results, gallery: Gallery) -> Figure:
         *axes.plot(sweep.x, length, color=style.FIT, lw=3, label="weight_norm"),
         *spread(lines, 12, None),
     ]
-    if results.selected:
+    if study.selected:
         handles.append(
             axes.axvline(sweep.selected, color=style.SELECTED, lw=1, ls="--", label="selected")
         )

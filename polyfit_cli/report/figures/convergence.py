@@ -10,18 +10,19 @@ from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.core.status import OPTIMAL_GAP
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import log_axis, positive_range
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results, spread
+from polyfit_cli.study.cell import spread
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 LOWEST, HIGHEST = 1e-14, 1e4
 
 
-def convergence(results: Results, gallery: Gallery) -> Figure:
-    note = ("First draw; " if results.spec.repeats > 1 else "") + style.held(results, "solver")
+def convergence(study: Study, shown: FigureData) -> Figure:
+    note = style.first_draw(study) + style.held(study, "solver")
     figure, (by_step, by_time) = style.canvas(
         "Distance from the optimum", note, columns=2, right=2.4, across=0.3, top=0.9
     )
-    paths = longest_paths(results, gallery.paths)
+    paths = longest_paths(study, shown.histories)
     handles: list[Artist] = []
     for k, (solver, path) in enumerate(paths.items()):
         look = style.solver_line(solver, list(paths)[:k])
@@ -54,10 +55,8 @@ def convergence(results: Results, gallery: Gallery) -> Figure:
     return figure
 
 
-def longest_paths(
-    results: Results, paths: dict[int, History], most: int = 12
-) -> dict[Solver, History]:
+def longest_paths(study: Study, paths: dict[int, History], most: int = 12) -> dict[Solver, History]:
     """The longest path of each descent: a list of max_iter values is one line."""
-    members = descents(results.spec.solver)
+    members = descents(study.spec.solver)
     longest = {descent: paths[at[-1]] for descent, at in members.items() if at[-1] in paths}
     return {solver: longest[solver] for solver in spread(list(longest), most, None)}

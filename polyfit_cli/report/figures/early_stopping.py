@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import log_axis, positive_range
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 
-def early_stopping(results: Results, gallery: Gallery) -> Figure:
-    spec, (n, s, b, i, _, _) = results.spec, results.focus
+def early_stopping(study: Study, shown: FigureData) -> Figure:
+    spec, focus = study.spec, study.focus
     lambdas, names = np.array(spec.lambda_), [solver.name for solver in spec.solver]
     budgets, least = spec.budgets, int(lambdas.argmin())
     solver = spec.solver[budgets[0]]
@@ -22,33 +22,33 @@ def early_stopping(results: Results, gallery: Gallery) -> Figure:
             f"{solver.descent.label} at lambda {lambdas[least]:.3g}, stopped early",
             "iterations",
             counts,
-            (least, budgets),
+            focus.where(lambda_=least, solver=budgets),
         )
     ]
     if "direct" in names and len(penalised := np.flatnonzero(lambdas)) > 1:
-        step = solver.settings.step or 1 / gallery.curvature
+        step = solver.settings.step or 1 / shown.curvature
         penalised = penalised[np.argsort(-lambdas[penalised])]
         panels.append(
             (
                 "ridge, solved exactly",
                 f"1 / (step \xd7 lambda), with step {step:.2g}",
                 1 / (step * lambdas[penalised]),
-                (penalised.tolist(), names.index("direct")),
+                focus.where(lambda_=penalised, solver=names.index("direct")),
             )
         )
 
-    title = "Stopping early regularises" + ", much as ridge does" * (len(panels) > 1)
+    title = "Stopping early regularises" + (", much as ridge does" if len(panels) > 1 else "")
     figure, grid = style.canvas(
-        title, style.held(results, "lambda", "solver"), columns=len(panels), top=1.45, across=0.3
+        title, style.held(study, "lambda", "solver"), columns=len(panels), top=1.45, across=0.3
     )
-    columns = ["train_rmse"] if spec.from_file else ["train_rmse", "test_rmse"]
-    errors = [[results.grid(column)[n, s, b, i][at] for column in columns] for *_, at in panels]
+    columns = ["train_rmse", "test_rmse"] if study.scored_on("test") else ["train_rmse"]
+    errors = [[study.grid(column)[at] for column in columns] for *_, at in panels]
     low, high = positive_range(np.hstack(errors), margin=1.15)
     for axes, (heading, x_name, x, _), series in zip(grid, panels, errors, strict=True):
         for column, values in zip(columns, series, strict=True):
             name, colour, marker = style.MEASURES[column]
             axes.plot(x, values, color=colour, marker=marker, label=name)
-        if not spec.from_file and np.isfinite(series[-1]).any():
+        if len(columns) > 1 and np.isfinite(series[-1]).any():
             best = np.nanargmin(series[-1])
             axes.plot(
                 x[best],

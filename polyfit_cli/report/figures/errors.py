@@ -8,25 +8,24 @@ from matplotlib.figure import Figure
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import Sweep, log_axis, positive_range
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 DECADES_BELOW, DECADES_ABOVE = 1.3, 7  # how far from the best held-out error the axis may reach
 
 
-def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
-    spec, sweep = results.spec, Sweep(results, name)
-    columns = [
-        "train_rmse",
-        *(["loo_rmse"] if spec.from_file else ["validation_rmse", "test_rmse"]),
-    ]
-    columns += ["kfold_rmse"] * (spec.select == "kfold")
+def error_by(name: str, study: Study, shown: FigureData) -> Figure:
+    spec, sweep = study.spec, Sweep(study, name)
+    held_out = [f"{name}_rmse" for name in ("validation", "test") if study.scored_on(name)]
+    columns = ["train_rmse", *(held_out or ["loo_rmse"])]
+    if spec.score in style.MEASURES and spec.score not in columns:
+        columns.append(spec.score)
     draws = f"Medians and quartiles of {spec.repeats:,} draws; " if spec.repeats > 1 else ""
-    figure, (axes,) = style.canvas(f"Error by {name}", draws + style.held(results, name), left=1.3)
+    figure, (axes,) = style.canvas(f"Error by {name}", draws + style.held(study, name), left=1.3)
     ends = ("", "_q25", "_q75") if spec.repeats > 1 else ("",)
     series = {column: np.array([sweep.cut(column + end) for end in ends]) for column in columns}
     floor = np.hypot(
-        sweep.values if name == "sigma" else (spec.sigma or [0.0])[results.focus[1]], 0 * sweep.x
+        sweep.values if name == "sigma" else (spec.sigma or [0.0])[study.focus.sigma], 0 * sweep.x
     )
 
     low, high = positive_range([*series.values()], margin=1.25)
@@ -39,7 +38,7 @@ def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
         low /= 1.6
     sweep.apply(axes)
     log_axis(axes, "y", low, high)
-    axes.set_ylabel("RMS error" + (f" in {style.names(results)[1]}" if spec.from_file else ""))
+    axes.set_ylabel("RMS error" + (f" in {style.names(study)[1]}" if study.dataset else ""))
     axes.grid(axis="y")
 
     handles = [_series(axes, sweep.x, series[column], column, low, high) for column in columns]
@@ -47,11 +46,14 @@ def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
         handles += axes.plot(
             sweep.x, np.where(floor > 0, floor, np.nan), ":", color=style.GUIDE, label="noise floor"
         )
-    if name in ("order", "lambda") and results.selected:
-        first = " (first draw)" * (spec.repeats > 1)
+    if name in ("order", "lambda") and study.selected:
         handles.append(
             axes.axvline(
-                sweep.selected, color=style.SELECTED, lw=1, ls="--", label=f"selected{first}"
+                sweep.selected,
+                color=style.SELECTED,
+                lw=1,
+                ls="--",
+                label=style.selected_label(study),
             )
         )
     if not np.isfinite(series["train_rmse"]).any():
@@ -63,11 +65,10 @@ def error_by(name: str, results: Results, gallery: Gallery) -> Figure:
 
 def _mark_interpolation(axes: Axes, sweep: Sweep) -> None:
     """Where there are as many weights as points, if the axis goes past it."""
-    spec, (n, _, _, i, _, _) = sweep.results.spec, sweep.through
+    spec, cell = sweep.study.spec, sweep.through
     constant = spec.intercept != "none"
-    at = {"order": spec.sample_size[n] - constant, "sample_size": spec.order[i] + constant}.get(
-        sweep.name
-    )
+    rows, order = spec.sample_size[cell.sample_size], spec.order[cell.order]
+    at = {"order": rows - constant, "sample_size": order + constant}.get(sweep.name)
     if at and sweep.values[0] < at < sweep.values[-1]:
         axes.axvspan(
             *((at, axes.get_xlim()[1]) if sweep.name == "order" else (axes.get_xlim()[0], at)),
@@ -98,7 +99,7 @@ def _series(axes: Axes, x: Floats, values: Floats, column: str, low: float, high
         x,
         inside[0],
         color=colour,
-        marker=marker if len(x) <= 25 else "",
+        marker=style.marker(len(x), marker),
         label=name,
         ls="--" if name == "test" else "-",
     )[0]

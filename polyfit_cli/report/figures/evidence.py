@@ -7,32 +7,33 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import Sweep
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results, spread
+from polyfit_cli.study.cell import spread
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 DEPTH = 12  # e^-12 of the best is out of the running
 
 
-def evidence(results: Results, gallery: Gallery) -> Figure:
-    spec, name = results.spec, "order" if "order" in results.varying else "lambda"
+def evidence(study: Study, shown: FigureData) -> Figure:
+    spec, name = study.spec, "order" if "order" in study.varying else "lambda"
     note = (
         f"It rewards a good fit and charges for flexibility; "
-        f"{style.held(results, name, 'sample_size')}"
+        f"{style.held(study, name, 'sample_size')}"
     )
     figure, (axes,) = style.canvas(f"Evidence by {name}", note)
-    sizes = spread(np.argsort(spec.sample_size).tolist(), 5, results.focus[0])
+    sizes = spread(np.argsort(spec.sample_size).tolist(), 5, study.focus.sample_size)
     handles: list[Artist] = []
     for n, colour in zip(
         sizes, mpl.colormaps["viridis"](np.linspace(0, 0.85, len(sizes)))[::-1], strict=True
     ):
-        sweep = Sweep(results, name, (n, *results.focus[1:]))
+        sweep = Sweep(study, name, study.focus._replace(sample_size=n))
         values = sweep.cut("log_evidence")
         values = values - np.fmax.reduce(values)
         handles += axes.plot(
             sweep.x,
             values,
             color=colour,
-            marker="o" * (len(values) <= 25),
+            marker=style.marker(len(values)),
             label=f"{spec.sample_size[n]:,} points",
         )
         best = axes.plot(

@@ -1,4 +1,4 @@
-"""A file's points with the saved curve, its bands and its equation."""
+"""A model's curve with its bands and its equation, and the points if it still has them."""
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -6,83 +6,74 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyfit_cli.core.arrays import Floats
+from polyfit_cli.fitting.diagnostics import Diagnostics
+from polyfit_cli.model.equation import equation
+from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.prediction import forward
 from polyfit_cli.report.blocks import wrap
-from polyfit_cli.report.equation import equation
 from polyfit_cli.report.figures import style
-from polyfit_cli.report.figures.fits import backdrop, clipped, points, y_range
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.prediction import forward
-from polyfit_cli.results.results import Results
+from polyfit_cli.report.figures.fits import clipped, frame, points, y_range
+
+ERROR_BARS = 500  # with more points than this, bars would hide them
 
 
-def fit(results: Results, gallery: Gallery) -> Figure:
-    model, source = results.model, results.source
-    assert model is not None and source is not None
-    sample, printed = source.sample, equation(model)
-    lines = [*wrap(printed.pieces, 105), *filter(None, [printed.where])]
-    if len(lines) > 6:  # part of an equation would be a wrong one
-        lines = ["The equation is in report.md."]
-    room = 0.19 * len(lines) + 0.1
-    x_name, y_name = style.names(results)
-    note = f"{sample.rows:,} points; order {model.order}" + f", lambda {model.lambda_:.3g}" * (
-        model.lambda_ > 0
-    )
-    note += f"; residual SD {model.residual_sd:.3g}" * bool(np.isfinite(model.residual_sd))
-    figure, (axes,) = style.canvas(
-        f"{y_name} against {style.label(source.names[0])}",
-        note,
-        height=style.HEIGHT + room,
-        bottom=0.7 + room,
-        left=1.2,
-    )
-    figure.text(
-        0.02,
-        0.1 / figure.get_figheight(),
-        "\n".join(lines),
-        size=10.5,
-        color=style.FIT,
-        va="bottom",
-    )
-
-    table = forward(model, gallery.x, 0.95, extrapolate=True)
-    low, high = y_range(gallery, gallery.panels[:1])
+def fit(model: FittedCurve, diagnostics: Diagnostics | None) -> Figure:
+    figure, axes = _canvas(model)
+    x = np.linspace(*model.x_range, max(400, 5 * model.order))
+    table = forward(model, x, 0.95, extrapolate=True)
+    low, high = y_range(diagnostics.dataset.sample.y if diagnostics else table["y"])
     reach = np.nan_to_num(np.median(table["pi_high"] - table["y"])) - (high - low) / 10
     limits = low - reach, high + reach
-    backdrop(axes, gallery, limits)
-    axes.set(xlabel=x_name, ylabel=y_name)
-    handles = [points(axes, sample.x[0], sample.y[0], scale=1.6)]
-    if sample.y_err is not None and sample.rows <= 500:
-        axes.vlines(
-            sample.x[0],
-            sample.y[0] - sample.y_err,
-            sample.y[0] + sample.y_err,
-            color=style.POINTS,
-            lw=0.8,
-        )
-    handles += axes.plot(
-        gallery.x, clipped(table["y"], limits), color=style.FIT, lw=1.6, label="fit"
-    )
+    frame(axes, x, limits)
+
+    handles = _points(axes, diagnostics) if diagnostics else []
+    handles += axes.plot(x, clipped(table["y"], limits), color=style.FIT, lw=1.6, label="fit")
     for kind, name, alpha in (("ci", "95% confidence", 0.4), ("pi", "95% prediction", 0.14)):
         if np.isfinite(table[f"{kind}_low"]).all():
-            band = [clipped(table[f"{kind}_{end}"], limits) for end in ("low", "high")]
+            under, over = (clipped(table[f"{kind}_{end}"], limits) for end in ("low", "high"))
             handles.append(
-                axes.fill_between(
-                    gallery.x, band[0], band[1], color=style.FIT, alpha=alpha, lw=0, label=name
-                )
+                axes.fill_between(x, under, over, color=style.FIT, alpha=alpha, lw=0, label=name)
             )
-    style.legend_above(figure, handles + ring_outliers(axes, results, sample.y[0]))
+    style.legend_above(figure, handles)
     return figure
 
 
-def ring_outliers(axes: Axes, results: Results, heights: Floats) -> list[Artist]:
-    checks, source = results.checks, results.source
-    if not (checks and source and checks.outliers):
+def ring_outliers(axes: Axes, diagnostics: Diagnostics, heights: Floats) -> list[Artist]:
+    if not len(at := diagnostics.outliers[:1000]):
         return []
-    at = np.flatnonzero(np.abs(checks.studentized) > checks.threshold)[:1000]
-    x, y = source.sample.x[0, at], heights[at]
-    if source.lines is not None and len(at) <= 5:
-        for line, place in zip(source.lines[at], zip(x, y, strict=True), strict=True):
-            axes.annotate(f"line {line}", place, (9, -3), textcoords="offset points", size=9)
+    x, y = diagnostics.dataset.sample.x[0, at], heights[at]
+    if len(at) <= 5:
+        for row, xy in zip(at, zip(x, y, strict=True), strict=True):
+            axes.annotate(diagnostics.place(row), xy, (9, -3), textcoords="offset points", size=9)
     return [
         *axes.plot(x, y, "o", mfc="none", mec=style.OUTLIER, mew=1.6, ms=11, label="outlier (kept)")
     ]
+
+
+def _canvas(model: FittedCurve) -> tuple[Figure, Axes]:
+    """With the title above and the equation below."""
+    printed = equation(model)
+    lines = [*wrap(printed.pieces, 105), *filter(None, [printed.where])]
+    if len(lines) > 6:  # part of an equation would be a wrong one
+        lines = ["The equation is in the summary."]
+    room = 0.19 * len(lines) + 0.1
+    x_name, y_name = style.axis_labels(model.labels)
+    note = f"{model.rows:,} points; order {model.order}"
+    if model.lambda_:
+        note += f", lambda {model.lambda_:.3g}"
+    if np.isfinite(model.residual_sd):
+        note += f"; residual SD {model.residual_sd:.3g}"
+    title = f"{y_name} against {style.label(model.labels.x)}"
+    height = style.HEIGHT + room
+    figure, (axes,) = style.canvas(title, note, height=height, bottom=0.7 + room, left=1.2)
+    figure.text(0.02, 0.1 / height, "\n".join(lines), size=10.5, color=style.FIT, va="bottom")
+    axes.set(xlabel=x_name, ylabel=y_name)
+    return figure, axes
+
+
+def _points(axes: Axes, diagnostics: Diagnostics) -> list[Artist]:
+    sample = diagnostics.dataset.sample
+    x, y = sample.x[0], sample.y[0]
+    if sample.y_err is not None and sample.rows <= ERROR_BARS:
+        axes.vlines(x, y - sample.y_err, y + sample.y_err, color=style.POINTS, lw=0.8)
+    return [points(axes, x, y, scale=1.6), *ring_outliers(axes, diagnostics, y)]

@@ -11,40 +11,39 @@ from matplotlib.ticker import MaxNLocator
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.report.figures import style
-from polyfit_cli.results.gallery import Gallery, Panel
-from polyfit_cli.results.results import Results, describe
-from polyfit_cli.spec.model import AXES
+from polyfit_cli.study.figure_data import FigureData, Panel
+from polyfit_cli.study.results import Study
 
 MOST_POINTS = 5_000
 
 
-def fits(results: Results, gallery: Gallery) -> Figure:
-    panels, varying = gallery.panels, results.varying
-    columns = _columns(results, panels)
+def fits(study: Study, shown: FigureData) -> Figure:
+    panels, varying = shown.panels, study.varying
+    columns = _columns(study, panels)
     rows = math.ceil(len(panels) / columns)
-    titles = [_title(results, panel, 92 // columns) for panel in panels]
+    titles = [_title(study, panel, 92 // columns) for panel in panels]
     lines = max(title.count("\n") + 1 for title in titles)
     down = 0.22 + 0.19 * lines
     title = f"Fits by {' and '.join(varying)}" if 0 < len(varying) < 4 else "The fit"
-    note = ("First draw; " if results.spec.repeats > 1 else "") + style.held(results, *varying)
+    note = style.first_draw(study) + style.held(study, *varying)
     height = max(style.HEIGHT, 1.6 + rows * (1.45 + down))
     figure, grid = style.canvas(
         title, note, rows, columns, height=height, top=1.0 + down, across=0.22, down=down
     )
 
-    limits = y_range(gallery, panels)
+    limits = panel_range(shown, panels)
     handles: dict[str, Artist] = {}
     for index, (axes, panel) in enumerate(zip(grid, panels, strict=False)):
-        drawn = [*backdrop(axes, gallery, limits), points(axes, panel.x, panel.y)]
+        drawn = [*backdrop(axes, shown, limits), points(axes, panel.x, panel.y)]
         curve = clipped(panel.curves[0], limits)
-        drawn += axes.plot(gallery.x, curve, color=style.FIT, label="fit")
+        drawn += axes.plot(shown.x, curve, color=style.FIT, label="fit")
         if panel.band is not None:
             low, high = (
                 clipped(panel.curves[0] + sign * 1.96 * panel.band, limits) for sign in (-1, 1)
             )
             drawn.append(
                 axes.fill_between(
-                    gallery.x,
+                    shown.x,
                     low,
                     high,
                     color=style.FIT,
@@ -53,7 +52,7 @@ def fits(results: Results, gallery: Gallery) -> Figure:
                     label="95% predictive band",
                 )
             )
-        chosen = panel.cell == results.selected and bool({"order", "lambda"} & set(varying))
+        chosen = panel.cell == study.selected and bool(study.tuned)
         axes.set_title(
             titles[index],
             size=10.5 if columns > 2 else 12,
@@ -69,18 +68,22 @@ def fits(results: Results, gallery: Gallery) -> Figure:
         )
     for axes in grid[len(panels) :]:
         axes.remove()
-    x_name, y_name = style.names(results)
+    x_name, y_name = style.names(study)
     figure.text(0.535, 0.13 / height, x_name, ha="center")
     figure.text(0.012, (0.7 + (height - 1.7 - down) / 2) / height, y_name, rotation=90, va="center")
     style.legend_above(figure, list(handles.values()))
     return figure
 
 
-def y_range(gallery: Gallery, panels: list[Panel]) -> tuple[float, float]:
-    """The range of the data, which a wild fit must not stretch."""
+def panel_range(shown: FigureData, panels: list[Panel]) -> tuple[float, float]:
     seen = [panel.y for panel in panels]
-    if gallery.truth is not None:
-        seen.append(np.append(gallery.truth[np.isfinite(gallery.truth)], panels[0].y[0]))
+    if shown.truth is not None:
+        seen.append(np.append(shown.truth[np.isfinite(shown.truth)], panels[0].y[0]))
+    return y_range(*seen)
+
+
+def y_range(*seen: Floats) -> tuple[float, float]:
+    """The range of the data, which a wild fit must not stretch."""
     low, high = min(float(y.min()) for y in seen), max(float(y.max()) for y in seen)
     margin = 0.25 * (high - low) or 0.1 * abs(high) or 1.0
     return low - margin, high + margin
@@ -92,15 +95,19 @@ def clipped(curves: Floats, limits: tuple[float, float]) -> Floats:
     return np.clip(curves, low - 20 * (high - low), high + 20 * (high - low))
 
 
-def backdrop(axes: Axes, gallery: Gallery, limits: tuple[float, float]) -> list[Artist]:
-    margin = 0.04 * (gallery.x[-1] - gallery.x[0]) or 1.0
-    axes.set(xlim=(gallery.x[0] - margin, gallery.x[-1] + margin), ylim=limits)
-    if gallery.truth is None:
+def frame(axes: Axes, x: Floats, limits: tuple[float, float]) -> None:
+    margin = 0.04 * (x[-1] - x[0]) or 1.0
+    axes.set(xlim=(x[0] - margin, x[-1] + margin), ylim=limits)
+
+
+def backdrop(axes: Axes, shown: FigureData, limits: tuple[float, float]) -> list[Artist]:
+    frame(axes, shown.x, limits)
+    if shown.truth is None:
         return []
     return [
         *axes.plot(
-            gallery.x,
-            gallery.truth,
+            shown.x,
+            shown.truth,
             "--",
             color=style.TRUTH,
             lw=1.6,
@@ -132,20 +139,17 @@ def points(axes: Axes, x: Floats, y: Floats, scale: float = 1.0) -> Artist:
     )[0]
 
 
-def _columns(results: Results, panels: list[Panel]) -> int:
+def _columns(study: Study, panels: list[Panel]) -> int:
     """With two axes varying, each row of panels holds one value of the first."""
-    if len(results.varying) > 1:
-        last = len({panel.cell[AXES.index(results.varying[-1])] for panel in panels})
+    if len(study.varying) > 1:
+        last = len({panel.cell.on(study.varying[-1]) for panel in panels})
         if 1 < last <= 6 and len(panels) <= 4 * last:
             return last
     return {4: 2, 5: 3, 6: 3, 9: 3, 10: 5}.get(len(panels), min(4, len(panels)))
 
 
-def _title(results: Results, panel: Panel, width: int) -> str:
-    parts = [
-        describe(results.spec, panel.cell, [name]).removeprefix("solver ")
-        for name in results.varying
-    ]
+def _title(study: Study, panel: Panel, width: int) -> str:
+    parts = [study.describe(panel.cell, name).removeprefix("solver ") for name in study.varying]
     text = ", ".join(parts)
     if len(text) > width:
         text = "\n".join(style.folded(part, width) for part in parts)

@@ -7,24 +7,27 @@ from matplotlib.ticker import NullLocator
 
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import Sweep, log_label, positive_range
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results, spread
+from polyfit_cli.study.cell import spread
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 
-def heatmap(results: Results, gallery: Gallery) -> Figure:
-    spec, (n, s, b, i, j, v) = results.spec, results.focus
-    orders, lambdas = Sweep(results, "order"), Sweep(results, "lambda")
-    score = results.grid(spec.score)[n, s, b, :, :, v][np.ix_(orders.ascending, lambdas.ascending)]
+def heatmap(study: Study, shown: FigureData) -> Figure:
+    spec, focus, rule = study.spec, study.focus, study.spec.options.criterion
+    orders, lambdas = Sweep(study, "order"), Sweep(study, "lambda")
+    score = study.grid(spec.score)[
+        focus.where(order=orders.ascending[:, None], lambda_=lambdas.ascending)
+    ]
     draws = f"Median of {spec.repeats:,} draws; " if spec.repeats > 1 else ""
     figure, (axes,) = style.canvas(
         f"{spec.score} by order and lambda",
-        draws + style.held(results, "order", "lambda"),
+        draws + style.held(study, "order", "lambda"),
         right=1.7,
     )
 
     # The colours are spent near the best score, where the choice is made.
-    is_error, finite = spec.score.endswith("_rmse"), score[np.isfinite(score)]
-    rising = spec.select == "evidence"  # higher is better
+    is_error, finite = rule.is_error, score[np.isfinite(score)]
+    rising = rule.higher_is_better
     if is_error:
         low, high = positive_range(score, margin=1.001)
         norm: Normalize = LogNorm(low, min(high, 30 * low))
@@ -54,20 +57,22 @@ def heatmap(results: Results, gallery: Gallery) -> Figure:
         bar.ax.yaxis.set_minor_locator(NullLocator())
 
     for axis, sweep, most in ((axes.xaxis, lambdas, 8), (axes.yaxis, orders, 16)):
-        shown = spread(list(range(len(sweep.values))), most, None)
+        marked = spread(list(range(len(sweep.values))), most, None)
         axis.set_ticks(
-            shown,
+            marked,
             [
                 log_label(float(f"{sweep.values[k]:.{2 if sweep is lambdas else 3}g}"))
-                for k in shown
+                for k in marked
             ],
         )
         axis.set_label_text(sweep.name)
-    if results.selected:
-        at = lambdas.ascending.tolist().index(j), orders.ascending.tolist().index(i)
-        first = " (first draw)" * (spec.repeats > 1)
+    if study.selected:
+        at = (
+            lambdas.ascending.tolist().index(focus.lambda_),
+            orders.ascending.tolist().index(focus.order),
+        )
         star = axes.plot(
-            *at, "*", color=style.SELECTED, mec="white", ms=17, label=f"selected{first}"
+            *at, "*", color=style.SELECTED, mec="white", ms=17, label=style.selected_label(study)
         )
         style.legend_above(figure, [*star])
     return figure

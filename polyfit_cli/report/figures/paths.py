@@ -8,18 +8,18 @@ from matplotlib.ticker import MaxNLocator
 
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.convergence import longest_paths
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted
 
 
-def paths(results: Results, gallery: Gallery) -> Figure:
-    land = gallery.landscape
+def paths(study: Study, shown: FigureData) -> Figure:
+    land = shown.landscape
     assert land is not None
-    shown = longest_paths(results, land.paths)
-    columns = min(len(shown), 2 if len(shown) == 4 else 3 if len(shown) < 10 else 4)
-    rows = math.ceil(len(shown) / columns)
-    note = f"Contours of the loss; order {land.order}, {style.held(results, 'solver', 'order')}"
+    descents = longest_paths(study, land.histories)
+    columns = min(len(descents), 2 if len(descents) == 4 else 3 if len(descents) < 10 else 4)
+    rows = math.ceil(len(descents) / columns)
+    note = f"Contours of the loss; order {land.order}, {style.held(study, 'solver', 'order')}"
     figure, grid = style.canvas(
         "The way down",
         note,
@@ -39,7 +39,7 @@ def paths(results: Results, gallery: Gallery) -> Figure:
     w = np.stack(np.meshgrid(*np.linspace(low, high, 120).T), axis=-1)
     away, bend = (w - land.best) / reach, land.hessian / np.abs(land.hessian).max()
     height = np.sqrt(np.abs(np.vecdot(away, away @ bend)))
-    for k, (axes, (solver, path)) in enumerate(zip(grid, shown.items(), strict=False)):
+    for k, (axes, (solver, path)) in enumerate(zip(grid, descents.items(), strict=False)):
         look = {**style.solver_line(solver, []), "linestyle": "-", "lw": 1.4}
         axes.contour(
             *w.transpose(2, 0, 1),
@@ -57,13 +57,13 @@ def paths(results: Results, gallery: Gallery) -> Figure:
         steps = "diverged" if path.gap[-1] > 1 else counted(int(path.iteration[-1]), "step")
         axes.set_title(f"{look['label']}: {steps}", size=11)
         for axis, edge, name in (
-            (axes.xaxis, k + columns >= len(shown), "first"),
+            (axes.xaxis, k + columns >= len(descents), "first"),
             (axes.yaxis, k % columns == 0, "second"),
         ):
             axis.set_major_locator(MaxNLocator(4))
             axis.set_label_text(f"{name} weight")
             axis.set_visible(edge)
-    for axes in grid[len(shown) :]:
+    for axes in grid[len(descents) :]:
         axes.remove()
     style.legend_above(figure, [*start, *best])
     return figure

@@ -6,36 +6,30 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from polyfit_cli.fitting.diagnostics import Diagnostics
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.fit import ring_outliers
 from polyfit_cli.report.figures.fits import points
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results
 
 
-def residuals(results: Results, gallery: Gallery) -> Figure:
-    checks, source = results.checks, results.source
-    assert checks is not None and source is not None
+def residuals(diagnostics: Diagnostics) -> Figure:
+    sample, scaled = diagnostics.dataset.sample, diagnostics.scaled
     note = (
         "A good fit leaves no pattern on the left, and normal noise follows the line on the right."
     )
     figure, (by_x, quantiles) = style.canvas("Residuals", note, columns=2, left=1.25, across=1.25)
-    x_name, y_name = style.names(results)
-    name = (
-        f"residual in {style.label(y_name, 32)}"
-        if source.sample.y_err is None
-        else "residual / y_err"
-    )
+    x_name, y_name = style.axis_labels(diagnostics.model.labels)
+    name = f"residual in {style.label(y_name, 32)}" if sample.y_err is None else "residual / y_err"
     by_x.axhline(0, color=style.FIT, lw=1.4)
     handles = [
-        points(by_x, source.sample.x[0], checks.residuals, scale=1.4),
-        *ring_outliers(by_x, results, checks.residuals),
+        points(by_x, sample.x[0], scaled, scale=1.4),
+        *ring_outliers(by_x, diagnostics, scaled),
     ]
     by_x.set(xlabel=x_name.replace(" (days", "\n(days"), ylabel=name)
     by_x.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 
     # Of many points, the ranks that are drawn crowd towards the tails, where faults show.
-    ordered = np.sort(checks.residuals)
+    ordered = np.sort(scaled)
     n = len(ordered)
     tail = np.geomspace(1, max(1, n // 2), 300).astype(int) - 1
     ranks = (

@@ -9,9 +9,8 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.results.gallery import Cell
-from polyfit_cli.results.results import Results, axis_values
-from polyfit_cli.spec.model import AXES
+from polyfit_cli.study.cell import Cell
+from polyfit_cli.study.results import Study
 
 _RAISED = str.maketrans(
     "-0123456789", "\u207b\u2070\xb9\xb2\xb3\u2074\u2075\u2076\u2077\u2078\u2079"
@@ -63,10 +62,10 @@ def positive_range(values: Any, margin: float = 1.4) -> tuple[float, float]:
 class Sweep:
     """One of the spec's axes as a horizontal axis, cut through a cell: the selected by default."""
 
-    def __init__(self, results: Results, name: str, through: Cell | None = None) -> None:
-        self.through = through or results.focus
-        self.results, self.name, self.k = results, name, AXES.index(name)
-        values = axis_values(results.spec, name).astype(np.float64)
+    def __init__(self, study: Study, name: str, through: Cell | None = None) -> None:
+        self.through = through or study.focus
+        self.study, self.name = study, name
+        values = study.spec.axes[name].astype(np.float64)
         self.ascending = np.argsort(values)
         self.values = values[self.ascending]
         low, high = positive_range(values, margin=1)
@@ -78,12 +77,10 @@ class Sweep:
 
     @property
     def selected(self) -> float:
-        return float(self.x[self.ascending == self.results.focus[self.k]][0])
+        return float(self.x[self.ascending == self.study.focus.on(self.name)][0])
 
     def cut(self, column: str) -> Floats:
-        at: list[Any] = list(self.through)
-        at[self.k] = self.ascending
-        return np.asarray(self.results.grid(column)[tuple(at)])
+        return np.asarray(self.study.grid(column)[self.through.across(self.name)][self.ascending])
 
     def apply(self, axes: Axes) -> None:
         axes.set_xlabel(self.name)

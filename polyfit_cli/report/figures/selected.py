@@ -5,23 +5,18 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.scales import Sweep
-from polyfit_cli.results.gallery import Gallery
-from polyfit_cli.results.results import Results
+from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.results import Study
 
 
-def selected(results: Results, gallery: Gallery) -> Figure:
-    spec, cell = results.spec, results.focus
-    chosen = results.choices[cell[:3]][cell[5]]
-    winners = dict(
-        zip(("order", "lambda"), np.divmod(chosen[chosen >= 0], len(spec.lambda_)), strict=True)
-    )
-    names = [name for name in winners if name in results.varying]
-    note = f"{spec.repeats:,} draws, each selected by {spec.score}; {style.held(results, *names)}"
+def selected(study: Study, shown: FigureData) -> Figure:
+    spec, names, winners = study.spec, study.tuned, study.winners(study.focus)
+    note = f"{spec.repeats:,} draws, each selected by {spec.score}; {style.held(study, *names)}"
     figure, grid = style.canvas(
         f"The best {' and '.join(names)}, from draw to draw", note, columns=len(names), top=0.9
     )
     for axes, name in zip(grid, names, strict=True):
-        sweep = Sweep(results, name)
+        sweep = Sweep(study, name)
         share = (
             100 * np.bincount(winners[name], minlength=len(sweep.x))[sweep.ascending] / spec.repeats
         )

@@ -1,6 +1,8 @@
 """One look for all figures, and one colour for one thing. The palette is Okabe and Ito's."""
 
+import io
 import textwrap
+import warnings
 from functools import cache
 from typing import Any
 
@@ -12,7 +14,8 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.core.solvers.solver import Solver
-from polyfit_cli.results.results import Results, describe
+from polyfit_cli.data.dataset import Labels
+from polyfit_cli.study.results import Study
 from polyfit_cli.wording import printable
 
 POINTS, TRUTH, FIT, GUIDE, SELECTED = "#333333", "#009E73", "#D55E00", "#777777", "#000000"
@@ -45,7 +48,7 @@ SOLVER_COLOURS = [
     "#888888",
 ]
 DASHES = ["-", "--", "-.", ":"]
-WIDTH, HEIGHT = 10.0, 5.6
+WIDTH, HEIGHT, DPI = 10.0, 5.6, 120
 
 
 def settings(text: str) -> Any:
@@ -60,14 +63,38 @@ def settings(text: str) -> Any:
         "axes.titlesize": 12,
         "axes.titley": 1.0,
         "axes.axisbelow": True,
-        "axes.formatter.offset_threshold": 5,  # years stay whole; 10 MHz to a millihertz does not
+        "axes.formatter.offset_threshold": 5,  # so that years get no offset
         "grid.color": "#E6E6E6",
         "lines.linewidth": 2,
         "lines.markersize": 5,
         "legend.frameon": False,
         "legend.fontsize": 11,
-        "savefig.dpi": 120,
     }
+
+
+class Picture(Figure):
+    """A figure that keeps its style wherever it is drawn, and that a notebook can display."""
+
+    def __init__(self, height: float) -> None:
+        super().__init__(figsize=(WIDTH, height), dpi=DPI)
+        self._style = {name: mpl.rcParams[name] for name in settings("")}
+
+    def draw(self, renderer: Any) -> None:
+        # Ticks and their labels are made only now.
+        with mpl.rc_context(self._style), warnings.catch_warnings(action="ignore"):
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        return image(self, "png")
+
+
+def image(figure: Figure, kind: str) -> bytes:
+    """The contents of a `png`, `pdf` or `svg` file."""
+    # Light compression is several times faster to write, and little larger for line art.
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+    with mpl.rc_context(settings("")), warnings.catch_warnings(action="ignore"):
+        figure.savefig(file := io.BytesIO(), format=kind, **options)
+    return file.getvalue()
 
 
 def canvas(
@@ -89,7 +116,7 @@ def canvas(
         "down": 0.5,
         **inches,
     }
-    figure = Figure(figsize=(WIDTH, height))
+    figure = Picture(height)
     panel_width = (WIDTH - room["left"] - room["right"] - room["across"] * (columns - 1)) / columns
     panel_height = (height - room["top"] - room["bottom"] - room["down"] * (rows - 1)) / rows
     layout = {
@@ -135,24 +162,34 @@ def label(text: str, most: int = 70) -> str:
     return text if len(text) <= most else text[: most - 1] + "\u2026"
 
 
-def names(results: Results) -> tuple[str, str]:
-    """The labels of x and y."""
-    if not (source := results.source):
-        return "x", "y"
-    since = f" (days since {source.date_origin})" if source.date_origin else ""
-    return label(source.names[0]) + since, label(source.names[1], 45)
+def names(study: Study) -> tuple[str, str]:
+    return axis_labels(study.dataset.labels if study.dataset else Labels())
 
 
-def held(results: Results, *free: str) -> str:
+def axis_labels(labels: Labels) -> tuple[str, str]:
+    since = f" ({labels.since.strip()})" if labels.date_origin else ""
+    return label(labels.x) + since, label(labels.y, 45)
+
+
+def held(study: Study, *free: str) -> str:
     """Where a figure cuts the axes that it does not show."""
-    spec = results.spec
-    always = (
-        ("sample_size", "order", "lambda")
-        if spec.from_file
-        else ("sample_size", "sigma", "order", "lambda")
-    )
-    fixed = [name for name in dict.fromkeys([*always, *results.varying]) if name not in free]
-    return describe(spec, results.focus, fixed)
+    always = [name for name in ("sample_size", "sigma", "order", "lambda") if study.spec[name]]
+    fixed = [name for name in dict.fromkeys([*always, *study.varying]) if name not in free]
+    return study.describe(study.focus, *fixed)
+
+
+def first_draw(study: Study) -> str:
+    """The start of a note, where a figure shows one draw of many."""
+    return "First draw; " if study.spec.repeats > 1 else ""
+
+
+def selected_label(study: Study) -> str:
+    return "selected (first draw)" if study.spec.repeats > 1 else "selected"
+
+
+def marker(count: int, shape: str = "o") -> str:
+    """None for a line of many points."""
+    return shape if count <= 25 else ""
 
 
 def solver_line(solver: Solver, earlier: list[Solver]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""The Python interface: fit, run and load, and the Model and Results that they return."""

@@ -1,0 +1,108 @@
+"""Fit a polynomial from Python."""
+
+import warnings
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from polyfit_cli.api.arguments import is_path
+from polyfit_cli.api.model import Model
+from polyfit_cli.data.arrays import from_arrays
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.errors import KeyFault, PolyfitError
+from polyfit_cli.fitting import fit as library
+from polyfit_cli.spec import entries, loader
+from polyfit_cli.spec.document import normal_key
+from polyfit_cli.spec.spec import KEYS, Spec
+
+FOR_ARRAYS_TOO = ("y_err", "scale_errors", "date_format")  # of the keys of a file
+
+
+def fit(
+    x: Any = None,
+    y: Any = None,
+    order: Any = None,
+    *,
+    y_err: Any = None,
+    data: Any = None,
+    **keys: Any,
+) -> Model:
+    """Fit a polynomial to points, as `polyfit fit` does.
+
+    Parameters
+    ----------
+    x, y : array-like, or the names of columns of `data`
+        The points. x may be dates. Series are matched by their index, and rows in which a
+        Series or `data` has a missing value are skipped with a warning.
+    order : int, or a list or range of them, optional
+        The degree. Given several or none, polyfit chooses.
+    y_err : array-like, a number or the name of a column, optional
+        The standard deviation of each y.
+    data : DataFrame or path, optional
+        A table that holds the columns. If it has just two, x and y may be left out.
+    **keys
+        Any other key of a spec on a file, such as `intercept="none"`. `lambda_` is `lambda`.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    PolyfitError
+        For input that cannot be used. The message names the keyword.
+
+    Examples
+    --------
+    >>> pf.fit([0, 1, 2, 3], [1, 3, 5, 7], order=1).coefficients
+    array([1., 2.])
+    >>> table = pd.DataFrame({"load": range(6), "signal": [0, 1, 4, 9, 16, 25]})
+    >>> pf.fit("load", "signal", data=table).order
+    2
+    """
+    keys = keys if order is None else {**keys, "order": order}
+    spec, dataset = _arrays(x, y, y_err, keys) if data is None else _table(x, y, y_err, data, keys)
+    if len(spec.sigma) > 1:
+        raise KeyFault("sigma", "one fit has one noise level. To compare several, call `run`.")
+    found = library.fit(spec.with_noise(dataset), spec.options)
+    advice = [*(dataset.source.warnings if dataset.source else []), *found.advice]
+    if found.best is None:
+        raise PolyfitError(" ".join(advice))
+    model = Model(found.best.model, found.best, advice)
+    at_once = found.options.automatic or model.status == "inaccurate"
+    for warning in model.warnings if at_once else advice:
+        warnings.warn(warning, stacklevel=2)
+    return model
+
+
+def _arrays(x: Any, y: Any, y_err: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset]:
+    given = {"x": x, "y": y} if y_err is None else {"x": x, "y": y, "y_err": y_err}
+    for role, values in given.items():
+        if values is None or isinstance(values, str):
+            raise KeyFault(role, "must be an array of values, or a column's name with `data`.")
+    for name in map(normal_key, keys):
+        if name in KEYS and KEYS[name].only == "file" and name not in FOR_ARRAYS_TOO:
+            raise KeyFault(name, "is for a table, and these are arrays. Give `data`, or remove it.")
+    keys = keys if y_err is None else {**keys, "y_err": "y_err"}
+    if all(type(value) in (int, float, str, bool, range) for value in keys.values()):
+        spec = _remembered_spec(**keys)
+    else:
+        spec = _spec(**keys)
+    return spec, from_arrays(given, spec.date_format)
+
+
+def _table(x: Any, y: Any, y_err: Any, data: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset]:
+    keys = {**keys, "x": x, "y": y, "y_err": y_err}
+    if is_path(data):
+        spec = _spec(**keys, data=data)
+        return spec, spec.read()
+    spec = _spec(**keys)
+    return spec, spec.read(data)
+
+
+def _spec(**keys: Any) -> Spec:
+    return loader.load(entries.from_mapping(keys), in_memory=True)
+
+
+# A loop of fits validates its keys once.
+_remembered_spec = lru_cache(maxsize=64, typed=True)(_spec)

@@ -1,0 +1,316 @@
+"""The Model that `fit` and `load` return."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.polynomial import Chebyshev
+
+from polyfit_cli.api.arguments import drawn, path_of, writing
+from polyfit_cli.api.summary import Summary, summarised
+from polyfit_cli.core.arrays import Floats, Table
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.data import dates
+from polyfit_cli.data.values import floats, x_of_model
+from polyfit_cli.errors import KeyFault
+from polyfit_cli.fitting.diagnostics import Diagnostics
+from polyfit_cli.fitting.solution import Solution
+from polyfit_cli.model import prediction
+from polyfit_cli.model.fitted import FittedCurve
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+
+class Model:
+    """A fitted polynomial. Call it to evaluate the curve.
+
+    Attributes
+    ----------
+    order : int
+    lambda_ : float
+    coefficients, std_errors : arrays
+        Of the powers of x as given, constant first. Dates count as days since the earliest.
+    residual_sd, r2 : float
+    rows : int
+        The number of points that were fitted.
+    dof : float
+        The effective number of weights.
+    sigma : float
+        The noise, stated or estimated. With `y_err` it is the factor on each error.
+    x_range : (float, float)
+    x_name, y_name, date_origin, status, basis, intercept, solver : str
+
+    Examples
+    --------
+    >>> model = pf.fit([0, 1, 2, 3, 4], [3, 0, -1, 0, 3], order=2)  # 3 - 4x + x^2
+    >>> model.coefficients, model.x_range
+    (array([ 3., -4.,  1.]), (0.0, 4.0))
+    """
+
+    def __init__(
+        self, fitted: FittedCurve, solution: Solution | None = None, advice: Sequence[str] = ()
+    ) -> None:
+        self._fitted, self._solution, self._advice = fitted, solution, advice
+        self.order, self.lambda_, self.status = fitted.order, fitted.lambda_, fitted.status
+        self.coefficients, self.std_errors = fitted.coefficients.copy(), fitted.std_errors.copy()
+        self.residual_sd, self.r2, self.sigma = fitted.residual_sd, fitted.r2, fitted.sigma
+        self.rows, self.dof, self.x_range = fitted.rows, fitted.dof, fitted.x_range
+        self.basis, self.intercept, self.solver = fitted.basis, fitted.intercept, fitted.solver
+        self.x_name, self.y_name, self.date_origin, _ = fitted.labels
+
+    def __repr__(self) -> str:
+        shown = "order", "lambda_", "coefficients", "std_errors", "residual_sd", "status"
+        return f"Model({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+    def __call__(self, x: Any) -> Any:
+        """The curve at x, in the shape of x. It does not check the range; `predict` does.
+
+        Parameters
+        ----------
+        x : number, date or array-like
+
+        Examples
+        --------
+        >>> model([0, 5]).round(9)
+        array([3., 8.])
+        """
+        return self._at(self._fitted.curve, x, "x")
+
+    def predict(self, x: Any, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
+        """The curve with its confidence and prediction intervals, as `polyfit predict` gives.
+
+        Parameters
+        ----------
+        x : number, date or array-like
+        level : float
+            The coverage of the intervals.
+        extrapolate : bool
+            Whether to allow x outside the fitted range.
+
+        Examples
+        --------
+        >>> list(model.predict([1.5], level=0.99))
+        ['x', 'y', 'std_error', 'ci_low', 'ci_high', 'pi_low', 'pi_high']
+        """
+        values = x_of_model(x, "x", self._fitted.labels).ravel()
+        return self._frame(prediction.forward(self._fitted, values, level, extrapolate))
+
+    def inverse(self, y: Any, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
+        """The x for each new reading of y, with its interval.
+
+        Parameters
+        ----------
+        y : number or array-like
+            Each must come from exactly one x.
+        level, extrapolate
+            As for `predict`.
+
+        Examples
+        --------
+        >>> pf.fit([0, 1, 2], [1, 3, 5], order=1).inverse([2, 4]).x.round(9).tolist()
+        [0.5, 1.5]
+        """
+        values = floats(y, "y").ravel()
+        return self._frame(prediction.backward(self._fitted, values, level, extrapolate))
+
+    def derivative(self, x: Any) -> Any:
+        """The slope at x, in the shape of x. For dates it is per day.
+
+        Parameters
+        ----------
+        x : number, date or array-like
+
+        Examples
+        --------
+        >>> model.derivative([0, 3]).round(9)
+        array([-4.,  2.])
+        """
+        return self._at(self._fitted.curve.derivative, x, "x")
+
+    def integral(self, a: Any, b: Any) -> Any:
+        """The area under the curve from a to b.
+
+        Parameters
+        ----------
+        a, b : numbers, dates or arrays of them
+
+        Examples
+        --------
+        >>> print(model.integral(0, 1).round(6))
+        1.333333
+        """
+        area = self._fitted.curve.antiderivative
+        start, end = self._at(area, a, "a"), self._at(area, b, "b")
+        try:
+            return end - start
+        except ValueError:
+            raise KeyFault("b", f"has shape {end.shape}, and `a` has {start.shape}.") from None
+
+    def roots(self) -> Floats:
+        """The x within the fitted range at which the curve is 0, in ascending order.
+
+        >>> model.roots().round(9)
+        array([1., 3.])
+        """
+        with np.errstate(all="ignore"):
+            return self._fitted.shape.roots
+
+    def extremes(self) -> Floats:
+        """The x of the peaks and troughs within the fitted range, in ascending order.
+
+        >>> model.extremes().round(9)
+        array([2.])
+        """
+        return np.array(self._fitted.shape.turning_points)
+
+    def to_numpy(self) -> Chebyshev:
+        """The curve as a numpy.polynomial series, in the basis that loses no digits.
+
+        >>> model.to_numpy().convert(kind=np.polynomial.Polynomial).coef.round(9)
+        array([ 3., -4.,  1.])
+        """
+        series = self._fitted.curve.series
+        centre, half = series.space.centre, series.space.half
+        return Chebyshev(series.chebyshev, domain=[centre - half, centre + half])
+
+    @property
+    def residuals(self) -> "DataFrame":
+        """Each point's residual, as in residuals.csv. A loaded model has no points, so no rows.
+
+        >>> model.residuals[["x", "y"]].to_numpy().tolist()[:2]
+        [[0.0, 3.0], [1.0, 0.0]]
+        """
+        import pandas as pd
+
+        if (diagnostics := self._diagnostics) is None:
+            return pd.DataFrame()
+        return pd.DataFrame(diagnostics.table(), index=diagnostics.source.index)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What `polyfit fit` would warn of. Asking checks the residuals, if that is not yet done.
+
+        >>> pf.fit([0, 1], [2, 5], order=1).warnings[0][:37]
+        'The curve passes through every point,'
+        """
+        if self._solution is None:
+            return list(filter(None, [self._fitted.status_warning]))
+        diagnostics = self._diagnostics if self._solution.dataset.source else None
+        return [*self._advice, *(diagnostics.warnings if diagnostics else [])]
+
+    def summary(self) -> Summary:
+        """The data, the equation, the quality of the fit and any warnings, as a string.
+
+        A notebook displays it as HTML.
+
+        >>> "y = 3 - 4*x + 1*x^2" in model.summary()
+        True
+        """
+        from polyfit_cli.report.model_summary import model_summary
+
+        told = self.warnings
+        return summarised(model_summary(self._fitted, self._solution), told)
+
+    def plot(self, figure: str = "fit") -> "Figure":
+        """Draw a figure, as a Matplotlib Figure to display in a notebook or to `savefig`.
+
+        Parameters
+        ----------
+        figure : "fit" or "residuals"
+            A loaded model has only the first, without its points.
+
+        Examples
+        --------
+        >>> model.plot().savefig("fit.png")
+        """
+        from polyfit_cli.report import figures
+
+        return drawn(figures.of_model(self._fitted, self._diagnostics), figure)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the model for `load`, `polyfit predict` and `polyfit export`, and return the file.
+
+        Parameters
+        ----------
+        path : path
+            A file, or an existing folder to put model.json in.
+
+        Examples
+        --------
+        >>> pf.load(model.save("parabola.json")).order
+        2
+        """
+        from polyfit_cli.model import file
+        from polyfit_cli.report.folder import write_whole
+
+        target = path_of(path, "path")
+        with writing("path"):
+            target = target / file.NAME if target.is_dir() else target
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(target, [file.to_json(self._fitted).encode()])
+        return target
+
+    def export(self, to: str, *, float32: bool = False) -> str:
+        """The curve as source code that needs nothing else, as `polyfit export` prints it.
+
+        Parameters
+        ----------
+        to : "c", "python", "excel" or "latex"
+        float32 : bool
+            Single precision, for C and Python.
+
+        Examples
+        --------
+        >>> "double polyfit_eval(double x)" in model.export("c")
+        True
+        """
+        from polyfit_cli.model.export import export
+
+        exported = export(self._fitted, to, float32)
+        if exported.warning:
+            warnings.warn(exported.warning, stacklevel=2)
+        return exported.source
+
+    @property
+    def _diagnostics(self) -> Diagnostics | None:
+        return self._solution.diagnostics if self._solution else None
+
+    def _at(self, curve: Curve, x: Any, name: str) -> Any:
+        values = x_of_model(x, name, self._fitted.labels)
+        return curve(values.ravel()).reshape(values.shape)[()]
+
+    def _frame(self, table: Table) -> "DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(table)
+        if origin := self.date_origin:
+            times = pd.Series(dates.as_times(table["x"], origin))
+            frame["date"] = times.dt.tz_localize("UTC") if origin.endswith("Z") else times
+        return frame
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a saved model.
+
+    Parameters
+    ----------
+    path : path
+        A model's file, or the results folder that holds a model.json.
+
+    Examples
+    --------
+    >>> _ = pf.fit([0, 1, 2], [1, 3, 5], order=1).save("line.json")
+    >>> print(pf.load("line.json")(1.5))
+    4.0
+    """
+    from polyfit_cli.model import file
+
+    return Model(file.load(path_of(path, "path")))

@@ -1,0 +1,65 @@
+"""Run a spec from Python."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from polyfit_cli.api.arguments import is_path
+from polyfit_cli.api.results import Results
+from polyfit_cli.errors import KeyFault
+from polyfit_cli.spec import entries, loader
+from polyfit_cli.study.mine.function import UserFunction
+from polyfit_cli.study.parallel.workers import engage
+from polyfit_cli.study.pipeline import execute, prepare
+
+
+def run(
+    spec: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    *,
+    mine: Callable[..., Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **keys: Any,
+) -> Results:
+    """Run an experiment, as `polyfit run` does, but write nothing.
+
+    Parameters
+    ----------
+    spec : path or dict, optional
+        A YAML spec, or its keys.
+    mine : function (X, y, lam) -> weights, optional
+        Your own solver. It becomes the solver `mine`, and is judged against the optimum.
+    jobs : int, optional
+        Local workers. By default, a long run uses every core.
+    scheduler : str, optional
+        The address of a Dask scheduler to send the work to.
+    **keys
+        Keys that override the spec's. `lambda_` is `lambda`, and `data` may be a DataFrame.
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> results = pf.run(order=[1, 3, 9], sample_size=12, repeats=20)
+    >>> results.metrics.order.tolist()
+    [1, 3, 9]
+    """
+    if isinstance(spec, str | os.PathLike):
+        given = entries.from_file(spec)
+    elif spec is None or isinstance(spec, Mapping):
+        given = entries.from_mapping(spec or {})
+    else:
+        raise KeyFault("spec", f"must be a path or a dict, not a {type(spec).__name__}.")
+    given += entries.from_mapping(keys)
+    data = next((entry.value for entry in reversed(given) if entry.key == "data"), None)
+    if data is None or is_path(data):
+        job = prepare(loader.load(given))
+    else:
+        others = (entry for entry in given if entry.key != "data")
+        job = prepare(loader.load(others, in_memory=True), data)
+    if mine is not None:
+        job = job.with_mine(UserFunction(mine))
+    with engage(job, jobs, scheduler) as workers:
+        return Results(execute(job, workers))

@@ -1,0 +1,108 @@
+"""The points to fit, with what is known of their noise and where they came from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyfit_cli import limits
+from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.sample import Sample
+
+
+class Labels(NamedTuple):
+    x: str = "x"
+    y: str = "y"
+    date_origin: str | None = None  # x counts days since this time
+    date_format: str | None = None
+
+    @property
+    def since(self) -> str:
+        """The words that follow a value of x."""
+        return f" days since {self.date_origin}" if self.date_origin else ""
+
+
+class Copy(NamedTuple):
+    """Input that cannot be read again, as a file for the results folder."""
+
+    name: str
+    contents: Callable[[], bytes]
+    keys: Mapping[str, Any]  # what changes in the spec, to read that file
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a user's points came from."""
+
+    name: str
+    place: str = "line"  # what a point's number counts: a file's lines, or `position`s from 0
+    numbers: Ints | None = None  # None where they are 0, 1, 2, ...
+    y_err_name: str = "y_err"
+    warnings: Sequence[str] = ()
+    sheet: str | None = None
+    sha256: str | None = None
+    copy: Copy | None = None
+    index: Any = None  # the pandas index of the points
+    unchanged: Callable[[], bool] | None = None  # for arrays that are shared with their owner
+
+    def number(self, rows: Any) -> Any:
+        return rows if self.numbers is None else self.numbers[rows]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A stack of point sets. The sample's y_err only weights the points; `sigma` states noise."""
+
+    sample: Sample
+    domain: tuple[float, float]  # the range of x that is mapped to [-1, 1]
+    sigma: float | None = None  # the noise's standard deviation, in units of y_err, if it is known
+    holdouts: Mapping[str, Sample] = field(default_factory=dict)  # validation, test and true
+    labels: Labels = field(default_factory=Labels)
+    source: Source | None = None  # None for drawn points
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        """The domain, and any drawn x that noise has carried beyond it."""
+        (low, high), x = self.domain, self.sample.x
+        return self.domain if self.source else (min(low, float(x.min())), max(high, float(x.max())))
+
+    def first_draw(self) -> "Dataset":
+        if len(self.sample.y) == 1 and not self.holdouts:
+            return self
+        return replace(self, sample=self.sample.first_draw(), holdouts={})
+
+
+class Unusable(Exception):
+    """A value that cannot be fitted. Whoever catches this knows the column and the line."""
+
+    def __init__(self, role: str, row: int, problem: str) -> None:
+        super().__init__(problem)
+        self.role, self.row = role, row
+
+
+def measured(columns: Mapping[str, Floats], labels: Labels, source: Source) -> Dataset:
+    """The dataset of a user's x, y and any y_err, which are checked."""
+    ranges = {role: _checked_range(role, values) for role, values in columns.items()}
+    sample = Sample(columns["x"][None], columns["y"][None], columns.get("y_err"))
+    return Dataset(sample, ranges["x"], labels=labels, source=source)
+
+
+def _checked_range(role: str, values: Floats) -> tuple[float, float]:
+    limit = limits.MAGNITUDE
+    low = 1 / limit if role == "y_err" else -limit
+    smallest, largest = float(values.min()), float(values.max())
+    if smallest >= low and largest <= limit:
+        if 0 < max(-smallest, largest) < 1 / limit:
+            problem = f"every value is below the limit of {1 / limit:g}. Use other units."
+            raise Unusable(role, 0, problem)
+        return smallest, largest
+    row = int(np.argmin((values >= low) & (values <= limit)))
+    value = values[row]
+    if not np.isfinite(value):
+        problem = f"{value} is not a finite number. Leave that point out."
+    elif role == "y_err" and value <= 0:
+        problem = f"{value:g} cannot be a standard deviation. Each `y_err` must be above 0."
+    else:
+        problem = f"{value:g} is beyond the limit of {limit:g} in size. Use other units."
+    raise Unusable(role, row, problem)

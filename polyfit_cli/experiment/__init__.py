@@ -1,1 +1,0 @@
-"""The pipeline: a Spec in, Results out. Start at pipeline.py."""

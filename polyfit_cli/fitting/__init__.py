@@ -1,0 +1,1 @@
+"""The fitting library: fit(dataset, options). It knows nothing of specs, chunks or folders."""

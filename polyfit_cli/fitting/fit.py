@@ -1,0 +1,135 @@
+"""Fit every candidate to every point set of a dataset, and select among them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.design import Design
+from polyfit_cli.core.fits import Fits, Solved
+from polyfit_cli.core.reduce.triangle import Reduced, reduce
+from polyfit_cli.core.solvers.solve import solve
+from polyfit_cli.core.solvers.solver import Solver, descents
+from polyfit_cli.data import streams
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.fitting.advice import Endings, advise
+from polyfit_cli.fitting.axes import Variant
+from polyfit_cli.fitting.criteria.criterion import Situation
+from polyfit_cli.fitting.metrics import metrics
+from polyfit_cli.fitting.objectives import OBJECTIVES
+from polyfit_cli.fitting.objectives.objective import Objective
+from polyfit_cli.fitting.options import Options
+from polyfit_cli.fitting.scores import Scores
+from polyfit_cli.fitting.selection import winners
+from polyfit_cli.fitting.solution import Solution
+from polyfit_cli.fitting.threads import steady_arithmetic
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Arrays are (basis, order, lambda, solver, objective, draws), unless they say otherwise."""
+
+    dataset: Dataset
+    options: Options
+    reduced: Reduced
+    scores: dict[Variant, Scores]
+    choices: Ints  # (basis, solver, objective, draws): into (order, lambda), or -1 for none
+
+    @np.errstate(all="ignore")
+    def column(self, name: str) -> Floats:
+        """The named column of metrics.csv."""
+        compute = metrics()[name].compute
+        values = np.empty((*self.options.shape, len(self.dataset.sample.y)))
+        for variant, scores in self.scores.items():
+            values[variant.candidates] = compute(scores).transpose(1, 2, 0)
+        return values
+
+    @property
+    def stable_step(self) -> Floats:
+        """The least over the draws."""
+        steps = np.full(self.options.shape, np.inf)
+        for variant, scores in self.scores.items():
+            if isinstance(scores.fits, Solved):
+                steps[variant.candidates] = scores.fits.stable_step.min(axis=0)
+        return steps
+
+    @cached_property
+    def best(self) -> Solution | None:
+        """Of the variants' winners on the first draw, the first that is nearest to optimal."""
+        first = self.dataset.first_draw(), self.options, self.reduced.first_draw()
+        usable = []
+        for variant, scores in sorted(self.scores.items()):
+            if (choice := int(self.choices[variant][0])) < 0:
+                continue
+            at, fits = divmod(choice, len(self.options.lambda_)), scores.fits
+            with np.errstate(all="ignore"):
+                weights, curves = fits.leading(1)
+            if np.isfinite(curves[0][at]).all():
+                ending = fits.status[0][at], fits.gap[0][at], weights[at]
+                usable.append(Solution(*first, variant.at(*at), *ending))
+        return min(usable, key=lambda solution: solution.shortfall, default=None)
+
+    @property
+    def advice(self) -> list[str]:
+        """Warnings about the statuses and the grid."""
+        status, gap = self.column("status"), self.column("gap")
+        endings = Endings(status.max(axis=-1), np.fmax.reduce(gap, axis=-1), self.stable_step)
+        if self.best is None:
+            return advise(self.options, self.options.axes, endings, None)
+        selected = self.best, self.best.candidate, self.choices[self.best.candidate.variant]
+        return advise(self.options, self.options.axes, endings, selected)
+
+
+def fit(dataset: Dataset, options: Options) -> Fit:
+    """Fit the dataset. Scores that play no part in the selection are left until they are asked for.
+
+    Measured points get the orders that they support, and are refused those that they do not.
+    """
+    sample = dataset.sample
+    options = checked(dataset, options)
+    space = options.space(dataset)
+    folds = cache(partial(streams.folds, options.seed, sample.rows, options.folds))
+    scores, choices = {}, np.empty((len(options.basis), *options.shape[3:], len(sample.y)), int)
+    with steady_arithmetic(options, sample.rows):
+        reduced = reduce(sample, space, options.top)
+        holdouts = {name: reduce(s, space, options.top) for name, s in dataset.holdouts.items()}
+        for b in range(len(options.basis)):
+            design = options.design(dataset, reduced, b)
+            for o, objective in enumerate(OBJECTIVES[name] for name in options.objective):
+                optimum = objective.optimum(design)
+                for v, fits in _by_solver(objective, options.solver, design, optimum):
+                    refit = partial(_refit, objective, options.solver[v])
+                    found = Scores(design, fits, optimum, dataset.sigma, holdouts, folds, refit)
+                    scores[Variant(b, v, o)] = found
+                    choices[b, v, o] = winners(found, options.criterion)
+    return Fit(dataset, options, reduced, scores, choices)
+
+
+def checked(dataset: Dataset, options: Options) -> Options:
+    """The options as they will be used on this dataset, or a fault if they cannot be."""
+    if dataset.source:
+        options = options.completed(dataset)
+    sigmas = [] if dataset.sigma is None else [dataset.sigma]
+    options.criterion.check(
+        Situation(dataset.sample.rows, sigmas, dataset.holdouts, options.lambda_, options.folds)
+    )
+    return options
+
+
+def _by_solver(
+    objective: Objective, solvers: Sequence[Solver], design: Design, optimum: Fits
+) -> Iterator[tuple[int, Fits]]:
+    """Each solver's position and fits. Solvers that differ only in max_iter share one descent."""
+    for descent, members in descents(solvers).items():
+        if descent.direct:
+            yield members[0], optimum
+            continue
+        budgets = [solvers[v].settings.max_iter for v in members]
+        problems = [objective.problem(design, row) for row in range(len(design.sizes))]
+        yield from zip(members, solve(descent, budgets, problems), strict=True)
+
+
+def _refit(objective: Objective, solver: Solver, design: Design) -> Fits:
+    return next(_by_solver(objective, [solver], design, objective.optimum(design)))[1]

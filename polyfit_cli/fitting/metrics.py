@@ -1,0 +1,72 @@
+"""The numbers that describe a fit, each under its column's name in metrics.csv."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.ridge.estimate import residual_sd
+from polyfit_cli.fitting.criteria import CRITERIA
+from polyfit_cli.fitting.scores import Scores, r_squared
+
+
+class Metric(NamedTuple):
+    meaning: str  # for the manual
+    compute: Callable[[Scores], Floats]
+
+
+_OWN = {
+    "status": Metric(
+        "How the fit ended. Over repeats, the worst.", lambda s: s.fits.status.astype(np.float64)
+    ),
+    "train_rmse": Metric(
+        "Root mean square error on the fitted points, in the units of y.",
+        lambda s: np.sqrt(s.unweighted_rss / s.rows),
+    ),
+    "test_rmse": Metric(
+        "The same on the test points, which never steer a selection (drawn data).",
+        lambda s: s.holdout_rmse("test"),
+    ),
+    "true_rmse": Metric(
+        "The distance from the noise-free curve, at the test x (drawn data).",
+        lambda s: s.holdout_rmse("true"),
+    ),
+    "dof": Metric(
+        "The effective number of weights: the trace of the hat matrix. Only at the optimum.",
+        lambda s: s.fits.dof,
+    ),
+    "weight_norm": Metric(
+        "The length of the weights, in the spec's basis.", lambda s: s.fits.weight_norm
+    ),
+    "condition": Metric(
+        "The condition number of X'X + lambda I.", lambda s: s.design.ridge.condition
+    ),
+    "loss": Metric("E(w).", lambda s: s.fits.loss),
+    "gap": Metric("(E(w) - E\\*) / (E(0) - E\\*), with E\\* the least loss.", lambda s: s.fits.gap),
+    "iterations": Metric("Accepted moves of an iterative solver.", lambda s: s.fits.iterations),
+    "r2": Metric(
+        "R squared, weighted by any `y_err`; uncentred through the origin (file).",
+        lambda s: r_squared(s.fits.rss, s.design.reduced, s.has_constant),
+    ),
+    "residual_sd": Metric(
+        "The root of the squared residuals over rows - dof, in the units of y (file).",
+        lambda s: residual_sd(s.unweighted_rss, s.optimum.dof, s.rows),
+    ),
+    "max_residual": Metric(
+        "The size of the largest residual (file).", lambda s: s.largest_residual
+    ),
+    "chi2": Metric(
+        "The sum of squared residuals, each over its `y_err` (file, with `y_err`).",
+        lambda s: s.fits.rss,
+    ),
+}
+
+
+def metrics() -> dict[str, Metric]:
+    """Those above, and each criterion's score."""
+    return _OWN | {
+        criterion.column: Metric(criterion.meaning, partial(Scores.once, compute=criterion.compute))
+        for criterion in CRITERIA.values()
+    }

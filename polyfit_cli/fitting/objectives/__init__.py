@@ -1,0 +1,5 @@
+"""What a fit can minimise. Each objective is a file here, and a line in this registry."""
+
+from polyfit_cli.fitting.objectives import least_squares
+
+OBJECTIVES = {objective.name: objective for objective in (least_squares.LEAST_SQUARES,)}

@@ -1,0 +1,110 @@
+"""One variant's fits, with the sums that metrics and criteria are computed from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from polyfit_cli.core.arrays import BLOCK, EPS, Floats, Ints, blocks, squares
+from polyfit_cli.core.design import Design
+from polyfit_cli.core.fits import Fits
+from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.status import Status
+
+ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Arrays are (draws, orders, lambdas), and each is computed when it is first asked for."""
+
+    design: Design
+    fits: Fits
+    optimum: Fits  # the objective's, which is `fits` for the solver `direct`
+    sigma: float | None
+    holdouts: Mapping[str, Reduced]
+    folds: Callable[[], Ints]  # the fold of each point
+    refit: Callable[[Design], Fits]  # the same objective and solver, on other points
+    _known: dict[object, Floats] = field(default_factory=dict)
+
+    def once(self, compute: Callable[["Scores"], Floats]) -> Floats:
+        """Keep a costly score, which both the selection and metrics.csv ask for."""
+        if compute not in self._known:
+            self._known[compute] = compute(self)
+        return self._known[compute]
+
+    @property
+    def rows(self) -> int:
+        return self.design.sample.rows
+
+    @property
+    def has_constant(self) -> bool:
+        return not self.design.basis.space.through_origin
+
+    def at_optimum(self, values: Floats) -> Floats:
+        """Blank a quantity of the optimum where an iterative solver ended somewhere else."""
+        if self.fits is self.optimum:
+            return values
+        return np.where(self.fits.status <= Status.min_norm, values, np.nan)
+
+    def holdout_rmse(self, name: str) -> Floats:
+        points = self.holdouts[name]
+        return np.sqrt(self.rss_on(points, self.fits) / points.rows)
+
+    def rss_on(self, points: Reduced, fits: Fits) -> Floats:
+        rss = np.empty(self.design.shape)
+        for place, curves in fits.curves:
+            rss[place] = points.rss(curves)
+        return rss
+
+    def rmse(self, weighted_rss: Floats) -> Floats:
+        """The root of a weighted mean of squares, which is in the units of y."""
+        y_err = self.design.sample.y_err
+        return np.sqrt(weighted_rss / (self.rows if y_err is None else squares(1 / y_err)))
+
+    @property
+    def null_rss(self) -> Floats:
+        """What the constant leaves; through the origin, all of y."""
+        return self.design.reduced.tail[:, int(self.has_constant), None, None]
+
+    @property
+    def rounding_rss(self) -> Floats:
+        return rounding_rss(self.design.reduced)[:, None, None]
+
+    @property
+    def floored_rss(self) -> Floats:
+        """So that exact data gets its lowest exact order, not the one that rounding favours."""
+        return np.maximum(self.fits.rss, self.rounding_rss)
+
+    @property
+    def unweighted_rss(self) -> Floats:
+        return self.fits.rss if self.design.sample.y_err is None else self._residual_sizes[0]
+
+    @property
+    def largest_residual(self) -> Floats:
+        return self._residual_sizes[1]
+
+    @cached_property
+    def _residual_sizes(self) -> tuple[Floats, Floats]:
+        """The sum of squares and the largest of the residuals, in the units of y."""
+        sample, basis, shape = self.design.sample, self.design.basis, self.design.shape
+        curves = self.fits.leading(shape[0])[1].reshape(shape[0], -1, basis.size)
+        total, largest = np.zeros((2, *curves.shape[:2]))
+        for rows in blocks(sample.rows, min(BLOCK, max(64, 2**16 // total.size))):
+            misfit = curves @ basis.space.matrix(sample.x[:, rows], basis.size)
+            misfit -= sample.y[:, None, rows]
+            total += squares(misfit)
+            np.maximum(largest, np.abs(misfit, out=misfit).max(axis=-1), out=largest)
+        return total.reshape(shape), largest.reshape(shape)
+
+
+def rounding_rss(reduced: Reduced) -> Floats:
+    """For each draw, the residual sum of squares that rounding alone could leave."""
+    return ROUNDING**2 * reduced.tail[:, 0] + 1e-300
+
+
+def r_squared(rss: Floats, reduced: Reduced, has_constant: bool) -> Floats:
+    """For sums of squares of shape (draws, orders, lambdas). It is undefined for a constant y."""
+    null_rss = reduced.tail[:, int(has_constant), None, None]
+    return np.where(null_rss > rounding_rss(reduced)[:, None, None], 1 - rss / null_rss, np.nan)

@@ -1,0 +1,39 @@
+"""Choose an order and a lambda by their score."""
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Bools, Floats, Ints
+from polyfit_cli.core.status import Status
+from polyfit_cli.fitting.criteria.criterion import Criterion
+from polyfit_cli.fitting.scores import Scores
+
+TIE = 1e-12  # scores that agree this closely, relative to their size, differ only by rounding
+
+
+def winners(scores: Scores, criterion: Criterion) -> Ints:
+    """Each draw's best order and lambda, as `choose` gives it. One alone needs no score to win."""
+    status, design = scores.fits.status, scores.design
+    if status[0].size == 1:
+        return np.where(status.ravel() == Status.diverged, -1, 0)
+    cost = criterion.cost(scores.once(criterion.compute))
+    if criterion.is_error:  # errors at rounding level are all equally good
+        cost = np.maximum(cost, scores.rmse(100 * scores.rounding_rss))
+    trusted = scores.optimum.status != Status.inaccurate
+    return choose(cost, trusted, design.sizes, design.lambdas)
+
+
+def choose(score: Floats, trusted: Bools, orders: Ints, lambdas: Floats) -> Ints:
+    """Each draw's best fit, as an index into the flattened (orders, lambdas), or -1 for none.
+
+    The lowest score wins, and a tie goes to the lowest order, then the largest lambda.
+    An undefined score never wins; an untrusted one only if no trusted one is defined.
+    """
+    preference = np.lexsort((np.tile(-lambdas, len(orders)), np.repeat(orders, len(lambdas))))
+    score = score.reshape(len(score), -1)[:, preference]
+    defined = np.isfinite(score)
+    eligible = defined & trusted.reshape(score.shape)[:, preference]
+    eligible |= defined & ~eligible.any(axis=1, keepdims=True)
+    score = np.where(eligible, score, np.inf)
+    best = score.min(axis=1, keepdims=True)
+    winner = (score <= best + TIE * np.abs(best)).argmax(axis=1)
+    return np.where(defined.any(axis=1), preference[winner], -1)

@@ -1,0 +1,1 @@
+"""A fitted curve on its own: its predictions, its equation, its file and its exported code."""

@@ -1,0 +1,67 @@
+"""A spreadsheet formula of the x in cell A1."""
+
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import polynomial
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.polynomial.powers import exact_powers
+from polyfit_cli.data.dates import spreadsheet_day
+from polyfit_cli.model.equation import round_centre
+from polyfit_cli.model.export.statement import Export, largest_error, statement
+from polyfit_cli.model.fitted import FittedCurve
+
+NESTING = 60  # a spreadsheet allows 64 levels
+
+
+def excel_formula(model: FittedCurve) -> Export:
+    """Horner's rule in a centred, scaled x; a sum of cosines at orders where that loses digits."""
+    space, series = model.curve.space, model.curve.chebyshev
+    centre, half = round_centre(space.centre, space.half), float(f"{space.half:.2g}")
+    origin = spreadsheet_day(model.labels.date_origin) if model.labels.date_origin else 0.0
+    cell = f"(A1-{_literal(origin)})" if model.labels.date_origin else "A1"
+    c = _kept(exact_powers(space, [series], centre, half))
+    if len(c) <= NESTING and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / space.unit:
+        u = _mapped(cell, centre, half)
+        text = f"+{u}*(".join(map(_literal, c)) + ")" * (len(c) - 1)
+
+        def evaluate(x: Floats) -> Any:
+            return polynomial.polyval((x - centre) / half, c)
+
+    else:
+        c, (centre, half) = (
+            _kept(series / space.unit),
+            _kept(np.array([space.centre, space.half])).tolist(),
+        )
+        degrees = np.arange(len(c))
+        # At the ends of the range, rounding may push the mapped x past 1, where ACOS fails.
+        u = _mapped(cell, centre, half)
+        angle = f"ACOS(IF(ABS({u})<1.000001,MAX(-1,MIN(1,{u})),NA()))"
+        arrays = (",".join(map(_literal, values.tolist())) for values in (c, degrees))
+        text = "SUMPRODUCT({{{}}},COS({{{}}}*{}))".format(*arrays, angle)
+
+        def evaluate(x: Floats) -> Any:
+            return np.cos(np.arccos(np.clip((x - centre) / half, -1, 1))[:, None] * degrees) @ c
+
+    def in_sheet(x: Floats) -> Any:
+        x = (x + origin) - float(_literal(origin))
+        return evaluate(x) * (x if space.through_origin else 1.0)
+
+    error = largest_error(model, in_sheet)
+    formula = f"={cell}*({text})" if space.through_origin else f"={text}"
+    reads = f"The formula reads {'a date' if model.labels.date_origin else 'x'} from cell A1."
+    return Export(formula + "\n", error, "\n".join([*statement(model, error), reads]))
+
+
+def _mapped(cell: str, centre: float, half: float) -> str:
+    return f"({cell}{'+' if centre < 0 else '-'}{_literal(abs(centre))})/{_literal(half)}"
+
+
+def _literal(value: float) -> str:
+    return f"{value:.15G}"
+
+
+def _kept(values: Floats) -> Floats:
+    """The 15 digits that a spreadsheet keeps of a number typed into it."""
+    return np.array([float(_literal(value)) for value in values])

@@ -1,0 +1,62 @@
+"""Measure exported arithmetic against the model, and say what was found."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyfit_cli import __version__
+from polyfit_cli.core.arrays import Floats, blocks
+from polyfit_cli.errors import PolyfitError
+from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.wording import printable
+
+POINTS = 200_001
+
+
+class Export(NamedTuple):
+    source: str
+    error: float
+    aside: str = ""  # the statement, where the source has no room for comments
+    warning: str = ""
+
+
+@np.errstate(all="ignore")
+def largest_error(model: FittedCurve, evaluate: Callable[[Floats], Any]) -> float:
+    x = np.linspace(*model.x_range, POINTS)
+    error = float(
+        np.max(
+            [
+                np.abs(evaluate(x[rows]) - model.curve(x[rows])).max()
+                for rows in blocks(POINTS, 8192)
+            ]
+        )
+    )
+    if not math.isfinite(error):
+        raise PolyfitError(
+            "This model's numbers do not fit that format. Leave out `float32=True`, or fit in "
+            "other units."
+        )
+    return error
+
+
+def statement(model: FittedCurve, error: float) -> list[str]:
+    """Lines for a comment.
+
+    Python reads `coding:` in a file's first two lines as its encoding, so users' names come later.
+    """
+    since = f", in days since {model.labels.date_origin}" if model.labels.date_origin else ""
+    step = 10.0 ** (math.floor(math.log10(error)) - 1) if error > 1e-300 else 1e-300
+    lines = [
+        f"Polynomial of order {model.order}, fitted by polyfit {__version__} to "
+        f"{model.rows} points.",
+        f"Valid range: {model.x_range[0]!r} <= x <= {model.x_range[1]!r}",
+        f"Largest error against the model: {math.ceil(error / step) * step:.2g} (measured at "
+        f"{POINTS} points)",
+        f'x is "{model.labels.x}"{since}.',
+        f'y is "{model.labels.y}".',
+    ]
+    if model.status != "optimal":
+        lines.append(f"The fit's status is {model.status}.")
+    return [printable(line) for line in lines]

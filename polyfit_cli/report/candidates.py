@@ -1,0 +1,88 @@
+"""The table of a study's cells, shortened to fit a screen."""
+
+from typing import Any
+
+import numpy as np
+
+from polyfit_cli.fitting.axes import EVERY
+from polyfit_cli.report.blocks import Listing
+from polyfit_cli.report.formats import metric
+from polyfit_cli.study.cell import Cell, cell_at, spread
+from polyfit_cli.study.results import Study
+
+
+def candidates(study: Study, most: int) -> Listing:
+    """One row for each cell, or else for the best along the axes that do not fit on a screen."""
+    spec, selected = study.spec, study.selected
+    cells, notes = _rows(study, most)
+    if study.varying == ["order"] and study.dataset and selected:
+        start = int(np.clip(cells.index(selected) - most // 2, 0, max(0, len(cells) - most)))
+        shown = cells[start : start + most]  # the near rivals say more than a spread would
+    else:
+        shown = spread(cells, most + 2 if study.varying == ["solver"] else most, selected)
+    measures = _measures(study)
+    if len(shown) < len(cells):
+        notes.append(f"{len(shown)} of {len(cells):,} rows")
+    if spec.repeats > 1:
+        medians = "each rmse is the median" if "bias2" in measures else "medians"
+        notes.append(f"{medians} over the draws")
+    marked = shown.index(selected) if selected in shown and len(cells) > 1 else None
+    if marked is not None:
+        notes.append("* is the saved model")
+    axes = study.varying or ["order"]
+    names = [*axes, *measures]
+    rows = [[metric(name, _value(study, name, cell)) for name in names] for cell in shown]
+    caption = "; ".join(notes)
+    return Listing(names, rows, marked, caption[:1].upper() + caption[1:], len(axes) + 2)
+
+
+def _rows(study: Study, most: int) -> tuple[list[Cell], list[str]]:
+    """The cells to choose rows from, and notes on how lambda and order were collapsed."""
+    spec = study.spec
+    cost = np.nan_to_num(spec.options.criterion.cost(study.grid(spec.score)), nan=np.inf)
+    everywhere = Cell(*[EVERY] * len(spec.shape))  # type: ignore[arg-type]
+    # Where max_iter is what varies, early stopping is shown without the help of a penalty.
+    cost[everywhere.where(lambda_=np.argmin(spec.lambda_), solver=spec.budgets)] = -np.inf
+    if study.mine_fault:  # show where it went wrong, beside the others there
+        own = everywhere.where(solver=slice(-1, None))
+        cost[:] = -np.nan_to_num(study.grid("gap")[own], nan=np.inf)
+    elif study.selected:
+        cost[study.selected] = -np.inf
+    index, collapsed = np.arange(cost.size).reshape(spec.shape), []
+    for name in ("lambda", "order"):
+        k = list(spec.axes).index(name)
+        if cost.size > most and 1 < cost.shape[k] < cost.size:
+            best = cost.argmin(axis=k, keepdims=True)
+            cost, index = np.take_along_axis(cost, best, k), np.take_along_axis(index, best, k)
+            collapsed.append(name)
+    named, notes = " and ".join(collapsed), []
+    if collapsed and study.mine_fault:
+        notes.append(f"at your solver's worst {named}")
+    elif collapsed:
+        notes.append(f"the best {named} of each row")
+    if collapsed and spec.budgets:
+        notes.append("the least lambda where max_iter varies")
+    return [cell_at(flat, spec.shape) for flat in index.ravel()], notes
+
+
+def _measures(study: Study) -> list[str]:
+    """The columns worth showing, the most telling first."""
+    spec, columns = study.spec, study.tables["metrics"]
+    status = ["status"] if (columns["status"] != "optimal").any() else []
+    error = "test_rmse" if study.scored_on("test") else "train_rmse"
+    if spec.budgets and study.scored_on("test"):
+        return ["status", "train_rmse", "test_rmse", "gap"]
+    if "timings" in study.tables:
+        return ["status", "gap", "iterations", "seconds", error]
+    if study.dataset:
+        measures = [*status, spec.score, "residual_sd", "loo_rmse", "max_residual", "r2"]
+        return list(dict.fromkeys(measures))
+    errors = ["train_rmse", spec.score, "test_rmse", "true_rmse"]
+    if "bias2" in columns and not status and study.tuned:
+        # Their sum is the true error squared, so that column can give way to a second axis.
+        return [*errors[: 4 if len(study.varying) == 1 else 3], "bias2", "variance"]
+    return [*status, *errors, "dof" if any(spec.lambda_) else "weight_norm"]
+
+
+def _value(study: Study, name: str, cell: Cell) -> Any:
+    return study.grid(name, "timings" if name == "seconds" else "metrics")[cell]

@@ -1,1 +1,0 @@
-"""What a run produces: tables, a model, and what its figures show."""

@@ -1,0 +1,58 @@
+"""The keys that say what to fit: points to draw, or a file to read."""
+
+from dataclasses import dataclass
+
+from polyfit_cli import limits
+from polyfit_cli.spec import values
+from polyfit_cli.spec.axes import axis
+from polyfit_cli.spec.keys import drawn, key, of_file
+from polyfit_cli.spec.values import choice, integer, real
+
+_POINTS = integer(1, limits.POINTS)
+
+
+@dataclass(frozen=True)
+class SourceKeys:
+    sigma: tuple[float, ...] = key(
+        axis(real(0)),
+        "Axis. The standard deviation of the noise on y. Where it is not known, it is estimated.",
+        0.05,
+        file=None,
+    )
+
+    function: str = drawn(
+        values.FORMULA, "The true curve. `^` and `**` both mean power.", "sin(2*pi*x)"
+    )
+    domain: tuple[float, float] = drawn(values.INTERVAL, "The range of x.", [0, 1])
+    sample_size: tuple[int, ...] = key(
+        axis(_POINTS), "Axis. Training points.", 10, file=None, only="drawn"
+    )
+    spacing: str = drawn(
+        choice("even", "half-open", "random", "chebyshev"),
+        "`even` (both ends), `half-open` (no right end), `random` or `chebyshev`.",
+        "even",
+    )
+    mu: float = drawn(real(), "The mean of the noise on y.", 0)
+    x_sigma: float = drawn(real(0), "The noise added to the training x after y is computed.", 0)
+    validation_size: int = drawn(
+        _POINTS, "Validation points, at the midpoints of equal slices.", 100
+    )
+    test_size: int = drawn(_POINTS, "Test points, placed in the same way.", 1000)
+
+    data: str | None = of_file(values.TEXT, "A path, relative to the spec file. `-` is stdin.")
+    x: str | None = of_file(values.TEXT, "The column of x: a name, or a number from 1.")
+    y: str | None = of_file(values.TEXT, "The column of y.")
+    y_err: str | None = of_file(values.TEXT, "The column of standard deviations of y.")
+    scale_errors: bool = of_file(
+        values.BOOLEAN,
+        "Treat `y_err` as relative, and rescale intervals by chi2 per degree of freedom.",
+        False,
+    )
+    missing: tuple[str, ...] = of_file(
+        values.TEXTS, "More marks for a missing value, such as -999."
+    )
+    sheet: str | None = of_file(values.TEXT, "A workbook's sheet: a name, or a number from 1.")
+    delimiter: str | None = of_file(values.DELIMITER, "One character, `tab` or `space`.")
+    decimal: str | None = of_file(values.DECIMAL, "The decimal mark: `.` or `,`.")
+    encoding: str | None = of_file(values.ENCODING, "Such as `utf-8`, `cp1252` or `shift_jis`.")
+    date_format: str | None = of_file(values.TEXT, "For dates as x, such as `%d/%m/%Y`.")

@@ -1,0 +1,16 @@
+"""The keys of a run as a whole."""
+
+from dataclasses import dataclass
+
+from polyfit_cli import limits
+from polyfit_cli.spec import values
+from polyfit_cli.spec.keys import drawn, key
+from polyfit_cli.spec.values import choice, integer
+
+
+@dataclass(frozen=True)
+class StudyKeys:
+    name: str = key(values.TEXT, "Ends the results folder's name. By default, the file's stem.")
+    seed: int = key(integer(0, 2**64 - 1), "The only source of randomness.", 0)
+    repeats: int = drawn(integer(1, limits.FITS), "Independent draws of the data.", 1)
+    figure_format: str = key(choice("png", "pdf", "svg"), "`png`, `pdf` or `svg`.", "png")

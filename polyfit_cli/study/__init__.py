@@ -1,0 +1,1 @@
+"""A study: a grid of fits over sample sizes, noise levels and repeats. Start at pipeline.py."""

@@ -1,0 +1,138 @@
+"""What a study's figures show beyond its tables, computed so that drawing them fits nothing."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.fits import History
+from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.core.status import Status
+from polyfit_cli.data.expression import evaluate
+from polyfit_cli.fitting.axes import TUNED
+from polyfit_cli.fitting.threads import steady_arithmetic
+from polyfit_cli.study.cell import Cell, spread
+from polyfit_cli.study.results import Study
+
+PANELS = 12
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One cell's fit to the first draw."""
+
+    cell: Cell
+    status: str
+    x: Floats
+    y: Floats
+    curves: Floats  # at FigureData.x: the first draw's, then those of a few more repeats
+    band: Floats | None  # the standard deviation of a new reading, where lambda is a prior
+
+
+@dataclass(frozen=True)
+class Landscape:
+    """A loss of two weights: a constant + 1/2 (w - best)' hessian (w - best)."""
+
+    order: int
+    best: Floats
+    hessian: Floats
+    histories: dict[int, History]  # by solver
+
+
+@dataclass(frozen=True)
+class FigureData:
+    x: Floats
+    truth: Floats | None
+    panels: list[Panel]
+    weights: Floats  # (lambdas, weights), through the selected cell
+    histories: dict[int, History]  # by solver, through the selected cell
+    landscape: Landscape | None
+    fans: list[Panel]  # stiff, balanced and flexible, where there are repeats
+    curvature: float  # L at the smallest lambda, where max_iter varies
+
+
+def figure_data(study: Study) -> FigureData:
+    spec, focus = study.spec, study.focus
+    first = study.first[focus.points]
+    x = np.linspace(*first.dataset.domain, max(400, 5 * spec.options.top))
+    weights = first.weights[focus.across("lambda")[2:]][:, : spec.options.sizes[focus.order]]
+    with steady_arithmetic(spec.options, min(spec.sample_size)):
+        truth, curvature = None, math.nan
+        if study.scored_on("true"):
+            truth = np.broadcast_to(evaluate(spec.function, x), x.shape)
+        if spec.budgets:
+            least = focus._replace(lambda_=int(np.argmin(spec.lambda_)))
+            curvature = _problem(study, least).curvature.item()
+        return FigureData(
+            x=x,
+            truth=truth,
+            panels=[_panel(study, cell, x) for cell in _panel_cells(study)],
+            weights=weights,
+            histories=_histories(study, focus),
+            landscape=_landscape(study),
+            fans=[_panel(study, cell, x) for cell in _fan_cells(study)],
+            curvature=curvature,
+        )
+
+
+def _panel_cells(study: Study) -> list[Cell]:
+    """A small grid that spans every axis and passes through the selected cell."""
+    shape = study.spec.shape
+    counts = [1] * len(shape)
+    for k in sorted(range(len(shape)), key=lambda k: shape[k]) * PANELS:
+        if counts[k] < shape[k] and math.prod(counts) // counts[k] * (counts[k] + 1) <= PANELS:
+            counts[k] += 1
+    positions = []
+    for values, count, through in zip(study.spec.axes.values(), counts, study.focus, strict=True):
+        ordered = np.arange(len(values)) if values.dtype == object else np.argsort(values)
+        positions.append(spread(ordered.tolist(), count, through))
+    return [Cell(*position) for position in itertools.product(*positions)]
+
+
+def _fan_cells(study: Study) -> list[Cell]:
+    """The stiffest model, the one with the least bias and variance, and the most flexible."""
+    spec, focus = study.spec, study.focus
+    if "bias2" not in study.tables["metrics"] or not study.tuned:
+        return []
+    error = (study.grid("bias2") + study.grid("variance"))[focus.across(*TUNED)]
+    balanced = np.unravel_index(np.nan_to_num(error, nan=np.inf).argmin(), error.shape)
+    orders, lambdas = np.argsort(spec.order), np.argsort(spec.lambda_)
+    stiff = orders[0], lambdas[0 if len(orders) > 1 else -1]
+    places = stiff, balanced, (orders[-1], lambdas[0])
+    return [focus._replace(order=int(i), lambda_=int(j)) for i, j in places]
+
+
+def _panel(study: Study, cell: Cell, x: Floats) -> Panel:
+    first = study.first[cell.points]
+    sample, solution, band = first.dataset.sample, first.solution(cell.candidate), None
+    if study.spec.lambda_[cell.lambda_] > 0 and solution.status == Status.optimal:
+        found = solution.estimate(refined=False)
+        band = np.hypot(found.curve.std_error(x), found.noise if sample.y_err is None else 0.0)
+    space = first.options.space(first.dataset)
+    curves = first.curves[cell.candidate] @ space.matrix(x, first.options.top)
+    return Panel(cell, Status(solution.status).name, sample.x[0], sample.y[0], curves, band)
+
+
+def _histories(study: Study, cell: Cell) -> dict[int, History]:
+    kept = study.first[cell.points].histories
+    wanted = (cell.candidate._replace(solver=v) for v in range(len(study.spec.solver)))
+    return {at.solver: kept[at] for at in wanted if at in kept}
+
+
+def _problem(study: Study, cell: Cell) -> Problem:
+    return Problem(study.first[cell.points].solution(cell.candidate).design, 0)
+
+
+def _landscape(study: Study) -> Landscape | None:
+    sizes = study.spec.options.sizes.tolist()
+    if 2 not in sizes:
+        return None
+    cell = study.focus._replace(order=sizes.index(2))
+    if not (histories := _histories(study, cell)):
+        return None
+    p = _problem(study, cell)
+    if not (np.isfinite([*p.best.flat, *p.hessian.flat]).all() and p.hessian.any()):
+        return None
+    return Landscape(study.spec.order[cell.order], p.best[0, 0], p.hessian[0, 0], histories)

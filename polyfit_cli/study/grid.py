@@ -1,0 +1,71 @@
+"""Join the chunks' outcomes into arrays over all of the spec's axes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.fitting.criteria import CRITERIA
+from polyfit_cli.spec.spec import Spec
+from polyfit_cli.study.chunk import FirstDraw, Outcome
+
+ERRORS = ("train_rmse", "validation_rmse", "test_rmse", "true_rmse", "loo_rmse")
+OVER_REPEATS = {  # the columns of metrics.csv that no single fit has
+    "bias2": "The mean curve's squared distance from the true one (repeats).",
+    "variance": "The curves' mean squared distance from their mean (repeats).",
+}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Arrays are indexed by Cell, but for the choices."""
+
+    columns: dict[str, Floats]  # (..., repeats)
+    choices: Ints  # (*Cell.contest, repeats)
+    stable_step: Floats
+    over_repeats: dict[str, Floats]
+    first: dict[tuple[int, int], FirstDraw]
+
+
+def column_names(spec: Spec) -> list[str]:
+    """The columns of metrics.csv that have a value for each repeat."""
+    names = ["status", "train_rmse", *(f"{name}_rmse" for name in spec.holdouts), "loo_rmse"]
+    names += ["dof", "weight_norm", "condition", "loss", "gap", "iterations", spec.score]
+    if spec.measured:
+        names += ["r2", "residual_sd", "max_residual"]
+        names += [rule.column for rule in CRITERIA.values() if rule.always_reported]
+    if spec.y_err is not None:
+        names.append("chi2")
+    return list(dict.fromkeys(names))
+
+
+def collect(
+    spec: Spec, names: Sequence[str], outcomes: Iterable[Outcome], progress: Callable[[float], None]
+) -> Grid:
+    """Outcomes must come in the order of the job's chunks: the order of sums decides rounding."""
+    shape = spec.shape
+    columns = {name: np.empty((*shape, spec.repeats)) for name in names}
+    choices = np.empty((*shape[:3], *shape[5:], spec.repeats), np.int64)
+    stable_step, bias2, scatter = np.full(shape, np.inf), np.zeros(shape), np.zeros(shape)
+    first, mean, over_repeats = {}, np.zeros(1), {}
+    for outcome in outcomes:
+        i, j, repeats = outcome.chunk
+        span = slice(repeats.start, repeats.stop)
+        for name, values in outcome.columns.items():
+            columns[name][i, j, ..., span] = values
+        choices[i, j, ..., span] = outcome.choices
+        stable_step[i, j] = np.fmin(stable_step[i, j], outcome.stable_step)
+        progress((i * shape[1] + j + repeats.stop / spec.repeats) / (shape[0] * shape[1]))
+        if outcome.first:
+            first[i, j] = outcome.first
+        if moments := outcome.moments:
+            # Chan, Golub and LeVeque's update of a mean and its sum of squares (1979).
+            mean = moments.mean if outcome.first else mean
+            shift, share = moments.mean - mean, len(repeats) / repeats.stop
+            scatter[i, j] += moments.scatter + squares(shift) * repeats.start * share
+            mean = mean + shift * share
+            bias2[i, j] = (squares(mean) + moments.beyond) / spec.test_size
+    if moments:
+        over_repeats = {"bias2": bias2, "variance": scatter / (spec.repeats * spec.test_size)}
+    return Grid(columns, choices, stable_step, over_repeats, first)

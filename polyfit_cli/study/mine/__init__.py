@@ -1,0 +1,1 @@
+"""Check a user's own solver against the optimum."""

@@ -1,0 +1,1 @@
+"""Who runs a job's chunks: this process, local workers or a Dask cluster."""

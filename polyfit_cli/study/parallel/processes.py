@@ -1,0 +1,57 @@
+"""Local worker processes that never outlive the run.
+
+They come from loky, which, unlike multiprocessing, needs no `__main__` guard in a user's script.
+"""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor
+
+import loky
+import psutil
+
+
+def cores() -> int:
+    """The cores that this process may use: one, if it is a daemon, which cannot have children."""
+    return 1 if multiprocessing.current_process().daemon else int(loky.cpu_count())
+
+
+@contextlib.contextmanager
+def pool(count: int) -> Iterator[Executor]:
+    executor = loky.ProcessPoolExecutor(
+        count, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+    )
+    try:
+        with _interrupts_ignored():
+            executor.submit(int)  # a first task starts the workers, which inherit the ignoring
+        yield executor
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+@contextlib.contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Ctrl-C is for the parent to act on; a worker that heard it would print a traceback."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(
+                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
+            )
+        yield
+
+
+def _serve(parent: int) -> None:
+    def follow() -> None:
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows it is not inherited
+    threading.Thread(target=follow, daemon=True).start()

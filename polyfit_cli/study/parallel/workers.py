@@ -1,0 +1,104 @@
+"""Decide who runs a job's chunks: this process, local workers or a Dask cluster."""
+
+import contextlib
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from polyfit_cli import limits
+from polyfit_cli.errors import PolyfitError
+from polyfit_cli.study.chunk import Outcome, run_chunk
+from polyfit_cli.study.job import Chunk, Job
+from polyfit_cli.study.parallel.footprint import require_room, room_for_workers
+
+if TYPE_CHECKING:
+    from polyfit_cli.study.parallel.cluster import Cluster
+
+WORTH_SHARING = 1.5  # seconds of work left; starting workers takes about a third of that
+RESTARTS = 3
+MANY_STEPS = 500_000
+
+Task = Callable[[Chunk], Outcome]
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None  # None for every core, once the run proves long
+    cluster: "Cluster | None" = None
+
+    def outcomes(self, job: Job, names: Sequence[str]) -> Generator[Outcome]:
+        """In the order of the job's chunks, whoever runs them."""
+        task, waiting = partial(run_chunk, job, names), deque(job.chunks())
+        if self.cluster:
+            with self.cluster.executor() as executor:
+                yield from _share(executor, task, waiting, self.cluster.threads)
+        elif self.jobs != 1 and not job.mine:
+            if self.jobs is None and not _surely_long(job):
+                yield from _while_short(task, waiting)
+            if len(waiting) > 1:
+                yield from _in_processes(job, task, waiting, self.jobs)
+        yield from map(task, waiting)
+
+
+@contextlib.contextmanager
+def engage(job: Job, jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+    """Too little memory or a wrong address is found now, before any work starts."""
+    if job.mine and scheduler is not None:
+        raise PolyfitError("`scheduler`: your own solver runs on this machine only. Leave it out.")
+    if jobs is not None and jobs not in range(1, limits.JOBS + 1):
+        raise PolyfitError(f"`jobs` must be a whole number from 1 to {limits.JOBS}, not {jobs!r}.")
+    require_room(job)
+    if scheduler is None:
+        yield Workers(jobs and int(jobs))
+        return
+    from polyfit_cli.study.parallel.cluster import connect
+
+    with connect(scheduler) as cluster:
+        yield Workers(cluster=cluster)
+
+
+def _surely_long(job: Job) -> bool:
+    """Whether one chunk may take so long that timing it first would waste the other cores."""
+    slow = [s for s in job.spec.solver if s.iterative and not s.method.few_steps]
+    return sum(s.settings.max_iter for s in slow) * len(job.spec.order) >= MANY_STEPS
+
+
+def _while_short(task: Task, waiting: deque[Chunk]) -> Iterator[Outcome]:
+    """Work here until the last chunk's time shows that much is left."""
+    seconds = 0.0
+    while waiting and seconds * len(waiting) < WORTH_SHARING:
+        started = perf_counter()
+        outcome = task(waiting.popleft())
+        seconds = perf_counter() - started
+        yield outcome
+
+
+def _in_processes(
+    job: Job, task: Task, waiting: deque[Chunk], jobs: int | None
+) -> Iterator[Outcome]:
+    """Restart the pool when a worker dies. After a few failures in a row, leave the remaining
+    chunks to this process.
+    """
+    from polyfit_cli.study.parallel import processes
+
+    count, failures = min(jobs or processes.cores(), len(waiting), room_for_workers(job)), 0
+    while count > 1 and waiting and failures < RESTARTS:
+        before = len(waiting)
+        with contextlib.suppress(BrokenExecutor), processes.pool(count) as executor:
+            yield from _share(executor, task, waiting, count)
+        failures = 1 if len(waiting) < before else failures + 1
+
+
+def _share(executor: Executor, task: Task, waiting: deque[Chunk], count: int) -> Iterator[Outcome]:
+    """Keep every worker busy, with few outcomes in hand. A chunk waits until its outcome is in."""
+    sent: deque[Future[Outcome]] = deque()
+    while waiting:
+        while len(sent) < min(3 * count, len(waiting)):
+            sent.append(executor.submit(task, waiting[len(sent)]))
+        outcome = sent.popleft().result()
+        waiting.popleft()
+        yield outcome

@@ -1,0 +1,93 @@
+"""From a spec to a finished study: read the data, have the chunks fitted, and lay out tables."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from polyfit_cli.fitting.advice import Endings, advise
+from polyfit_cli.fitting.fit import checked
+from polyfit_cli.fitting.solution import Solution
+from polyfit_cli.fitting.threads import steady_arithmetic
+from polyfit_cli.spec import loader
+from polyfit_cli.spec.spec import Spec
+from polyfit_cli.study import tables
+from polyfit_cli.study.cell import Cell
+from polyfit_cli.study.coefficients import coefficients
+from polyfit_cli.study.grid import Grid, collect, column_names
+from polyfit_cli.study.job import Job
+from polyfit_cli.study.mine.verdict import judge
+from polyfit_cli.study.parallel.workers import Workers
+from polyfit_cli.study.results import Study
+
+RESIDUAL_ROWS = 10_000
+
+
+def prepare(spec: Spec, frame: Any = None) -> Job:
+    """Read and check all input. Nothing is written, so bad input leaves nothing behind."""
+    with spec.blamed():
+        if not spec.measured:
+            spec.population.check(spec.sample_size)
+            return Job(spec)
+        dataset = spec.read(frame)
+        orders = checked(dataset, spec.options).order
+        spec = replace(spec, order=orders, sample_size=(dataset.sample.rows,))
+        loader.check(spec)
+    return Job(spec, dataset)
+
+
+def execute(
+    job: Job, workers: Workers, progress: Callable[[float], None] = lambda share: None
+) -> Study:
+    spec, names = job.spec, column_names(job.spec)
+    with (
+        spec.blamed(),
+        steady_arithmetic(spec.options, min(spec.sample_size)),
+        closing(workers.outcomes(job, names)) as outcomes,
+    ):
+        grid = collect(spec, names, outcomes, progress)
+        cell, best = _saved(grid)
+        found = tables.of_grid(spec, grid)
+        found["coefficients"] = coefficients(spec, grid, cell, best.model if best else None)
+        if cell and best and job.measurements:
+            # The saved model is refined, so its own value is the more exact.
+            found["metrics"]["residual_sd"].reshape(spec.shape)[cell] = best.model.residual_sd
+            found["residuals"] = best.diagnostics.table(RESIDUAL_ROWS)
+        return Study(
+            spec=spec,
+            dataset=job.measurements,
+            tables=found,
+            best=best,
+            selected=cell,
+            choices=grid.choices,
+            first=grid.first,
+            advice=_advice(job, grid, cell, best),
+            mine_fault=judge(spec, grid) if job.mine else None,
+        )
+
+
+def _saved(grid: Grid) -> tuple[Cell | None, Solution | None]:
+    """Of the best fit to each sample size and sigma, the first that is nearest to optimal."""
+    found = [(points, first.best) for points, first in grid.first.items() if first.best]
+    if not found:
+        return None, None
+    points, best = min(found, key=lambda pair: pair[1].shortfall)
+    return Cell(*points, *best.candidate), best
+
+
+def _advice(job: Job, grid: Grid, cell: Cell | None, best: Solution | None) -> list[str]:
+    spec, status, gap = job.spec, grid.columns["status"], grid.columns["gap"]
+    endings = Endings(status.max(axis=-1), np.fmax.reduce(gap, axis=-1), grid.stable_step)
+    selected = (best, cell, grid.choices[cell.contest]) if best and cell else None
+    source = job.measurements.source if job.measurements else None
+    warnings = [
+        *(source.warnings if source else []),
+        *advise(spec.options, spec.axes, endings, selected),
+    ]
+    if job.mine and not any(spec.lambda_):
+        warnings.append(
+            "Lambda is 0, so your penalty was not tested. Add `lambda=0.01` to test it."
+        )
+    return warnings

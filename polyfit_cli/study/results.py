@@ -1,0 +1,60 @@
+"""The outcome of a study."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from polyfit_cli.core.arrays import Floats, Ints, Table
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.fitting.axes import TUNED
+from polyfit_cli.fitting.solution import Solution
+from polyfit_cli.spec.spec import Spec
+from polyfit_cli.study.cell import Cell
+from polyfit_cli.study.chunk import FirstDraw
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    spec: Spec
+    dataset: Dataset | None  # the user's points; None if they were drawn
+    tables: dict[str, Table]  # one for each CSV file
+    best: Solution | None  # the saved model's; None if every fit diverged, or has no score
+    selected: Cell | None  # its cell
+    choices: Ints  # (*Cell.contest, repeats): into (order, lambda), or -1
+    first: dict[tuple[int, int], FirstDraw]  # by Cell.points
+    advice: list[str]  # the warnings that do not come from the saved model's residuals
+    mine_fault: str | None  # why the user's own solver is not optimal
+
+    def grid(self, column: str, table: str = "metrics") -> Floats:
+        """A column that has one row a cell, with one dimension for each axis."""
+        return self.tables[table][column].reshape(self.spec.shape)
+
+    def describe(self, cell: Cell, *names: str) -> str:
+        return self.spec.axes.describe(cell, names)
+
+    def scored_on(self, holdout: str) -> bool:
+        """Whether there are `validation` or `test` points, or a `true` curve."""
+        return holdout in self.spec.holdouts
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        checked = self.best.diagnostics.warnings if self.best and self.dataset else []
+        return [*self.advice, *checked]
+
+    @cached_property
+    def varying(self) -> list[str]:
+        return self.spec.axes.varying
+
+    @property
+    def tuned(self) -> list[str]:
+        """The axes along which there was something to select."""
+        return [name for name in TUNED if name in self.varying]
+
+    @property
+    def focus(self) -> Cell:
+        """The cell through which the summary and the figures cut the grid."""
+        return self.selected or Cell()
+
+    def winners(self, cell: Cell) -> dict[str, Ints]:
+        """The positions of the order and lambda that won in each draw of this cell's contest."""
+        choices = self.choices[cell.contest]
+        return dict(zip(TUNED, divmod(choices[choices >= 0], len(self.spec.lambda_)), strict=True))
