@@ -1,5 +1,6 @@
 """The `polyfit` command, and the one place where errors become exit statuses."""
 
+import gc
 import io
 import sys
 
@@ -19,6 +20,8 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
+        # Imports make many objects and no garbage, and looking for it takes a tenth of a short run.
+        gc.set_threshold(100_000)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # any name can be printed in any locale
                 stream.reconfigure(errors="backslashreplace")

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import click
 
+# First, because CPython 3.11 imports it 30 ms slower from deep in a chain of other imports.
+import numpy  # noqa: F401
+
 from polyfit_cli.api.saving import fill
 from polyfit_cli.cli.messages import complain, reader_may_leave
 from polyfit_cli.report.blocks import Code
