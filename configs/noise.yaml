@@ -3,6 +3,6 @@
 # the true curve grows in proportion to sigma.
 order: 9
 sample_size: 10
-spacing: half-open
-sigma: [0.02, 0.05, 0.1]
+spacing: even
+sigma: [0.03, 0.1, 0.3]
 repeats: 200

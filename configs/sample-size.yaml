@@ -3,6 +3,6 @@
 # error meet at the noise floor.
 order: 9
 sample_size: [10, 20, 50, 100]
-spacing: half-open
-sigma: 0.05
+spacing: even
+sigma: 0.3
 repeats: 200

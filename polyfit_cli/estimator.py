@@ -26,7 +26,7 @@ class PolynomialRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         The degree. Given several or none, polyfit chooses.
     lambda_ : float, or a list of them
         The ridge penalty, which is scikit-learn's `alpha`.
-    basis, intercept, objective, select : str
+    basis, intercept, objective, select, noise, outliers : str
         The spec keys of those names.
 
     Attributes
@@ -56,6 +56,8 @@ class PolynomialRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         intercept: str = "free",
         objective: str = "least-squares",
         select: str = "auto",
+        noise: str = "auto",
+        outliers: str = "auto",
     ) -> None:
         self.order = order
         self.lambda_ = lambda_
@@ -63,6 +65,8 @@ class PolynomialRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.intercept = intercept
         self.objective = objective
         self.select = select
+        self.noise = noise
+        self.outliers = outliers
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the polynomial.

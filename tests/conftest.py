@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 import time
@@ -11,6 +12,7 @@ from polyfit_cli.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 CONFIGS = ROOT / "configs"
+AWKWARD = ROOT / "tests/awkward"
 COMMAND = [sys.executable, "-m", "polyfit_cli"]
 
 # Seeded and quick by default. POLYFIT_EXAMPLES=20000 makes a long random search.
@@ -76,6 +78,18 @@ def points(write):
 
 def latest(name=""):
     return Path("results/latest") / name
+
+
+def newest(name=""):
+    """In the folder of the last run to start, complete or not."""
+    folders = sorted(
+        Path("results").glob("2*"), key=lambda folder: folder.name[:21].replace("_", "+")
+    )
+    return (folders[-1] if folders else Path("results/none")) / name
+
+
+def record():
+    return json.loads(latest("run.json").read_bytes())
 
 
 def flat(text):

@@ -11,11 +11,13 @@ from polyfit_cli.data.arrays import from_arrays
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.fitting import fit as library
+from polyfit_cli.fitting.checks import residual_check
 from polyfit_cli.spec import entries, loader
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS, Spec
 
-FOR_ARRAYS_TOO = ("y_err", "scale_errors", "date_format")  # of the keys of a file
+# Of the keys of a file, those that arrays take too.
+FOR_ARRAYS_TOO = ("y_err", "scale_errors", "date_format", "noise", "outliers", "max_residual")
 
 
 def fit(
@@ -35,7 +37,7 @@ def fit(
         The points. x may be dates. Series are matched by their index, and rows in which a
         Series or `data` has a missing value are skipped with a warning.
     order : int, or a list or range of them, optional
-        The degree. Given several or none, polyfit chooses.
+        The degree. Given several or none, polyfit chooses it, the noise model and the outliers.
     y_err : array-like, a number or the name of a column, optional
         The standard deviation of each y.
     data : DataFrame or path, optional
@@ -68,8 +70,11 @@ def fit(
     advice = [*(dataset.source.warnings if dataset.source else []), *found.advice]
     if found.best is None:
         raise PolyfitError(" ".join(advice))
+    if spec.max_residual is not None:
+        check = residual_check(found.best, spec.max_residual)
+        advice += [] if check.passed else [check.verdict]
     model = Model(found.best.model, found.best, advice)
-    at_once = found.options.automatic or model.status == "inaccurate"
+    at_once = found.options.automatic or found.best.model.dropped or model.status == "inaccurate"
     for warning in model.warnings if at_once else advice:
         warnings.warn(warning, stacklevel=2)
     return model

@@ -16,7 +16,7 @@ from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.data import dates
 from polyfit_cli.data.values import floats, x_of_model
 from polyfit_cli.errors import KeyFault
-from polyfit_cli.fitting.diagnostics import Diagnostics
+from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.model import prediction
 from polyfit_cli.model.fitted import FittedCurve
@@ -41,9 +41,12 @@ class Model:
     dof : float
         The effective number of weights.
     sigma : float
-        The noise, stated or estimated. With `y_err` it is the factor on each error.
+        The noise, stated or estimated. With `y_err` it is the factor on each error, and under
+        proportional noise the share of the curve.
+    noise : str
+        The noise model: constant, proportional, shared or serial.
     x_range : (float, float)
-    x_name, y_name, date_origin, status, basis, intercept, solver : str
+    x_name, y_name, date_origin, status, basis, intercept, objective, solver : str
 
     Examples
     --------
@@ -58,7 +61,8 @@ class Model:
         self._fitted, self._solution, self._advice = fitted, solution, advice
         self.order, self.lambda_, self.status = fitted.order, fitted.lambda_, fitted.status
         self.coefficients, self.std_errors = fitted.coefficients.copy(), fitted.std_errors.copy()
-        self.residual_sd, self.r2, self.sigma = fitted.residual_sd, fitted.r2, fitted.sigma
+        self.residual_sd, self.r2, self.sigma = fitted.residual_sd, fitted.r2, fitted.noise.sigma
+        self.noise, self.objective = fitted.noise.pattern.kind, fitted.objective
         self.rows, self.dof, self.x_range = fitted.rows, fitted.dof, fitted.x_range
         self.basis, self.intercept, self.solver = fitted.basis, fitted.intercept, fitted.solver
         self.x_name, self.y_name, self.date_origin, _ = fitted.labels
@@ -101,7 +105,7 @@ class Model:
         ['x', 'y', 'std_error', 'ci_low', 'ci_high', 'pi_low', 'pi_high']
         """
         values = x_of_model(x, "x", self._fitted.labels).ravel()
-        return self._frame(prediction.forward(self._fitted, values, level, extrapolate))
+        return self._frame(prediction.forward(self._fitted, values, level, extrapolate).complete())
 
     def inverse(self, y: Any, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
         """The x for each new reading of y, with its interval.
@@ -119,7 +123,7 @@ class Model:
         [0.5, 1.5]
         """
         values = floats(y, "y").ravel()
-        return self._frame(prediction.backward(self._fitted, values, level, extrapolate))
+        return self._frame(prediction.backward(self._fitted, values, level, extrapolate).complete())
 
     def derivative(self, x: Any) -> Any:
         """The slope at x, in the shape of x. For dates it is per day.
@@ -190,9 +194,23 @@ class Model:
         """
         import pandas as pd
 
-        if (diagnostics := self._diagnostics) is None:
+        if (found := self._residuals) is None:
             return pd.DataFrame()
-        return pd.DataFrame(diagnostics.table(), index=diagnostics.source.index)
+        return pd.DataFrame(found.table(), index=found.source.index)
+
+    @property
+    def dropped(self) -> list[int]:
+        """The positions, from 0, of the points that were set aside. A loaded model has none.
+
+        >>> y = [1.0, 3.1, 4.9, 70.0, 9.1, 10.9, 13.0, 15.1]
+        >>> pf.fit(range(8), y, order=1, outliers="drop").dropped
+        [3]
+        """
+        made = self._solution.decisions if self._solution else None
+        if made is None or (source := made.given.source) is None:
+            return []
+        rows = made.dropped_rows
+        return list((source.number(rows) if source.place == "position" else rows).tolist())
 
     @property
     def warnings(self) -> list[str]:
@@ -203,8 +221,9 @@ class Model:
         """
         if self._solution is None:
             return list(filter(None, [self._fitted.status_warning]))
-        diagnostics = self._diagnostics if self._solution.dataset.source else None
-        return [*self._advice, *(diagnostics.warnings if diagnostics else [])]
+        if self._solution.dataset.source is None:
+            return list(self._advice)
+        return [*self._advice, *self._solution.diagnostics.warnings]
 
     def summary(self) -> Summary:
         """The data, the equation, the quality of the fit and any warnings, as a string.
@@ -233,7 +252,7 @@ class Model:
         """
         from polyfit_cli.report import figures
 
-        return drawn(figures.of_model(self._fitted, self._diagnostics), figure)
+        return drawn(figures.of_model(self._fitted, self._residuals), figure)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the model for `load`, `polyfit predict` and `polyfit export`, and return the file.
@@ -255,7 +274,7 @@ class Model:
         with writing("path"):
             target = target / file.NAME if target.is_dir() else target
             target.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(target, [file.to_json(self._fitted).encode()])
+            write_whole(target, [file.to_json(self._saved).encode()])
         return target
 
     def export(self, to: str, *, float32: bool = False) -> str:
@@ -274,14 +293,18 @@ class Model:
         """
         from polyfit_cli.model.export import export
 
-        exported = export(self._fitted, to, float32)
+        exported = export(self._saved, to, float32)
         if exported.warning:
             warnings.warn(exported.warning, stacklevel=2)
         return exported.source
 
     @property
-    def _diagnostics(self) -> Diagnostics | None:
-        return self._solution.diagnostics if self._solution else None
+    def _residuals(self) -> Residuals | None:
+        return self._solution.residuals if self._solution else None
+
+    @property
+    def _saved(self) -> FittedCurve:
+        return self._solution.saved_model if self._solution else self._fitted
 
     def _at(self, curve: Curve, x: Any, name: str) -> Any:
         values = x_of_model(x, name, self._fitted.labels)
@@ -311,6 +334,6 @@ def load(path: str | os.PathLike[str]) -> Model:
     >>> print(pf.load("line.json")(1.5))
     4.0
     """
-    from polyfit_cli.model import file
+    from polyfit_cli.model import loading
 
-    return Model(file.load(path_of(path, "path")))
+    return Model(loading.load(path_of(path, "path")))

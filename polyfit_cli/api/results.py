@@ -64,12 +64,12 @@ class Results:
 
     @property
     def warnings(self) -> list[str]:
-        """What the command would print on stderr, with any verdict against `mine` first.
+        """What the command would print on stderr, with any failed check first.
 
         >>> results.warnings[0]
         'The best order, 3, is the last one tried. Widen the grid, as in `order=0..8`.'
         """
-        return [*filter(None, [self._study.mine_fault]), *self._study.warnings]
+        return [*self._study.failures, *self._study.warnings]
 
     @cached_property
     def metrics(self) -> "DataFrame":
@@ -174,7 +174,7 @@ class Results:
         path, study = path_of(folder, "folder"), self._study
         with writing("folder"):
             path.mkdir(parents=True, exist_ok=True)
-            stems = {*study.tables, "run", "spec", "model", "report", "frame", "stdin"}
+            stems = {*study.tables, "run", "spec", "model", "report", "frame", "stdin", "input"}
             stems |= set(self._figures if plots else ())
             if taken := sorted(file.name for file in path.iterdir() if file.stem in stems):
                 problem = f"{path} already holds {taken[0]}. Choose a new folder, or remove it."

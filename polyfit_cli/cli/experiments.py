@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from polyfit_cli.cli.messages import fail_check
 from polyfit_cli.cli.options import complete_key, run_options
 
 if TYPE_CHECKING:
@@ -78,9 +77,7 @@ def compare_solvers(words: tuple[str, ...], mine: str | None, **options: Any) ->
     from polyfit_cli.study.mine.function import from_target
 
     spec = _sweeping("solver", "solvers.yaml", words)
-    study = run_spec(spec, mine=None if mine is None else from_target(mine), **options)
-    if study and study.mine_fault:
-        fail_check(study.mine_fault)
+    run_spec(spec, mine=None if mine is None else from_target(mine), **options)
 
 
 def _sweeping(key: str, config: str, words: tuple[str, ...]) -> "Spec":

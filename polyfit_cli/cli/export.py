@@ -23,9 +23,9 @@ def export(path: str, language: str, float32: bool) -> None:
       polyfit export results/latest --to c > calibration.c
     """
     from polyfit_cli.model import export as exporters
-    from polyfit_cli.model import file
+    from polyfit_cli.model import loading
 
-    model = file.load(path)
+    model = loading.load(path)
     exported = exporters.export(model, language, float32)
     click.echo(exported.source.encode(), nl=False)
     if exported.aside:

@@ -1,13 +1,10 @@
 """polyfit fit"""
 
-import math
 from typing import Any
 
 import click
 
-from polyfit_cli.cli.messages import fail_check
 from polyfit_cli.cli.options import complete_key, run_options
-from polyfit_cli.errors import PolyfitError
 
 
 @click.command()
@@ -18,18 +15,16 @@ from polyfit_cli.errors import PolyfitError
 @click.option("--y-err", metavar="COL", help="The column of standard deviations of y.")
 @click.option("--order", metavar="ORDERS", help="One order, a list 1,3,5 or a range 1..6.")
 @click.option("--through-origin", is_flag=True, help="Make the curve pass through (0, 0).")
-@click.option(
-    "--max-residual", type=float, metavar="T", help="Exit 1 if a residual's size exceeds T."
-)
+@click.option("--max-residual", metavar="T", help="Exit 1 if a residual's size exceeds T.")
+@click.option("--all-residuals", is_flag=True, help="Write every row of residuals.csv.")
 @run_options
 def fit(
     data: str,
     overrides: tuple[str, ...],
     through_origin: bool,
-    max_residual: float | None,
     **options: Any,
 ) -> None:
-    """Fit a polynomial to a file of measurements, choosing its order.
+    """Fit a polynomial to a file, choosing its order, noise and outliers.
 
     DATA is a text table or a workbook, as it was saved; - is stdin.
 
@@ -40,22 +35,12 @@ def fit(
     from polyfit_cli.cli.session import run_spec
     from polyfit_cli.spec import entries, loader
 
-    if max_residual is not None and not 0 <= max_residual < math.inf:
-        raise PolyfitError(f"--max-residual must be a number from 0 up, not {max_residual}.")
     given = [entries.Entry("data", data)]
-    for key in ("x", "y", "y_err", "order"):
+    for key in ("x", "y", "y_err", "order", "max_residual"):
         if (value := options.pop(key)) is not None:
             given.append(entries.from_option(key, value))
     if through_origin:
         given.append(entries.Entry("intercept", "none", "--through-origin"))
-    study = run_spec(loader.load([*given, *entries.from_overrides(overrides)]), **options)
-    if study is None or max_residual is None:
-        return
-    if study.best is None:
-        fail_check("--max-residual: there is no fit to check.")
-    row = (diagnostics := study.best.diagnostics).largest
-    if abs(largest := diagnostics.residuals[row]) > max_residual:
-        fail_check(
-            f"the residual on {diagnostics.place(row)} is {largest:.6g}, beyond "
-            f"--max-residual {max_residual:g}."
-        )
+    if options.pop("all_residuals"):
+        given.append(entries.Entry("all_residuals", True, "--all-residuals"))
+    run_spec(loader.load([*given, *entries.from_overrides(overrides)]), **options)

@@ -7,7 +7,6 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
-from typing import NoReturn
 
 import click
 
@@ -18,6 +17,7 @@ def as_flags(text: str) -> str:
     """The library's messages name Python keywords. Here, those that are flags are written so."""
     text = re.sub(r"^`(out|mine|scheduler)`:", r"--\1:", text)
     text = re.sub(r"`(extrapolate|float32)=True`", r"--\1", text)
+    text = text.replace("`all_residuals=True`", "--all-residuals")
     text = re.sub(r"`([xy])=(COLUMN|\d+)`", r"--\1 \2", text)
     return text.replace("`plots=False`", "--no-plots")
 
@@ -53,9 +53,3 @@ def discard_output() -> None:
     """Whatever is left in the buffer would fail again, noisily, as Python exits."""
     with contextlib.suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def fail_check(text: str) -> NoReturn:
-    """A check that the user asked for has failed."""
-    complain("Failed", text)
-    click.get_current_context().exit(1)

@@ -1,11 +1,13 @@
 """polyfit predict"""
 
+import math
 import sys
 
 import click
 
 from polyfit_cli.cli.messages import complain
 from polyfit_cli.errors import PolyfitError
+from polyfit_cli.wording import counted
 
 
 # Unknown options are let through, so that a VALUE may be negative.
@@ -40,8 +42,7 @@ def predict(
       polyfit predict results/latest 12.5 -3
     """
     from polyfit_cli.data import queries
-    from polyfit_cli.model import file as model_file
-    from polyfit_cli.model import prediction
+    from polyfit_cli.model import loading, prediction
     from polyfit_cli.report.predictions import print_predictions
 
     for word in (path, *words):
@@ -49,7 +50,7 @@ def predict(
             raise click.NoSuchOption(word)
     if bool(words) == (file is not None):
         raise PolyfitError("Give the values after MODEL, or else --from FILE.")
-    model = model_file.load(path)
+    model = loading.load(path)
     query = (
         queries.Query(model.labels.y, model.labels.x)
         if inverse
@@ -60,22 +61,26 @@ def predict(
     values, warnings = (
         queries.typed(words, query) if file is None else queries.from_file(file, query)
     )
-    table = (prediction.backward if inverse else prediction.forward)(
+    found = (prediction.backward if inverse else prediction.forward)(
         model, values, level, extrapolate
     )
+    # In a file, a value that has no answer loses no other.
+    table = found.complete() if file is None else found.table
     print_predictions(model, table, level, as_csv=not sys.stdout.isatty())
 
-    if inverse and model.weighted:
+    if inverse and model.noise.weighted and model.noise.stated is None:
         warnings.append(
-            "The interval covers the curve alone: with `y_err`, a new reading's noise is not known."
+            "The interval covers the curve alone: this model was saved without its `y_err`. Fit "
+            "the data again to allow for a new reading's noise."
         )
-    if (
-        extrapolate
-        and not model.x_range[0] <= table["x"].min() <= table["x"].max() <= model.x_range[1]
-    ):
+    if extrapolate and ((table["x"] < model.x_range[0]) | (table["x"] > model.x_range[1])).any():
         warnings.append(
             f"Outside the fitted range, {model.range_text}, the intervals hold only if the "
             f"polynomial does."
         )
-    for warning in filter(None, [*warnings, model.status_warning]):
+    for warning in filter(None, [*warnings, model.noise.widening_note, model.status_warning]):
         complain("Warning", warning)
+    if found.problems:
+        empty = sum(map(math.isnan, table["x" if inverse else "y"].tolist()))
+        rows = f"{empty:,} of {counted(len(values), 'row')} {'is' if empty == 1 else 'are'} empty"
+        raise PolyfitError(f"{rows}. {' '.join(found.problems)}")

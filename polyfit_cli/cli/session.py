@@ -11,8 +11,8 @@ import click
 import numpy  # noqa: F401
 
 from polyfit_cli.api.saving import fill
-from polyfit_cli.cli.messages import complain, reader_may_leave
-from polyfit_cli.report.blocks import Code
+from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
+from polyfit_cli.report.blocks import Code, Paragraph
 from polyfit_cli.report.folder import Folder, claim, link_latest
 from polyfit_cli.report.progress import progress_bar
 from polyfit_cli.report.summary import summary
@@ -21,7 +21,6 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.mine.function import UserFunction
 from polyfit_cli.study.parallel.workers import engage
 from polyfit_cli.study.pipeline import execute, prepare
-from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted
 
 
@@ -35,11 +34,11 @@ def run_spec(
     jobs: int | None,
     scheduler: str | None,
     mine: UserFunction | None = None,
-) -> Study | None:
+) -> None:
     job = prepare(spec) if mine is None else prepare(spec).with_mine(mine)
     if dry_run:
         click.echo(_plan(job.spec, as_json))
-        return None
+        return
     os.environ.pop("MPLBACKEND", None)  # a notebook sets one that this Python may lack
     with engage(job, jobs, scheduler) as workers:
         folder = Folder(claim(out, spec.name), ["polyfit", *sys.argv[1:]])
@@ -47,19 +46,26 @@ def run_spec(
             folder.recording(job.spec, job.measurements),
             progress_bar(_size(job.spec)) as progress,
         ):
-            link_latest(folder.path)
             study = execute(job, workers, progress)
             fill(folder, study, plots=not no_plots)
+        link_latest(folder.path)
     with reader_may_leave():
         if as_json:
             click.echo(folder.json, nl=False)
         else:
             from polyfit_cli.report.terminal import show
 
-            show([*summary(study), Code([f"Results: {folder.path}"])])
+            blocks = [
+                block._replace(text=as_flags(block.text)) if isinstance(block, Paragraph) else block
+                for block in summary(study)
+            ]
+            show([*blocks, Code([f"Results: {folder.path}"])])
     for warning in study.warnings:
         complain("Warning", warning)
-    return study
+    for failure in study.failures:
+        complain("Failed", failure)
+    if study.failures:
+        click.get_current_context().exit(1)
 
 
 def _plan(spec: Spec, as_json: bool) -> str:

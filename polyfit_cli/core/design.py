@@ -39,7 +39,10 @@ class Design:
 
     def points(self, size: int, rows: slice | Ints = slice(None)) -> tuple[Floats, Floats]:
         """X, of shape (draws or 1, points, size), and y, for a method that works on points."""
-        t, y = self.sample.take(rows).system(self.basis.space, size)
+        if self.sample.correlation:  # each whitened point depends on all those before it
+            t, y = (part[..., rows] for part in self.sample.system(self.basis.space, size))
+        else:
+            t, y = self.sample.take(rows).system(self.basis.space, size)
         return t.mT @ self.basis.to_chebyshev[:size, :size], y
 
     def solved(self, weights: Floats, loss: Floats, optimal: Bools | bool = True) -> Solved:

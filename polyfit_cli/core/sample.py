@@ -1,11 +1,17 @@
 """Points to fit or to score against."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from polyfit_cli.core.arrays import Bools, Floats, Ints
+from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks
+from polyfit_cli.core.correlation import Correlation, Whitener
 from polyfit_cli.core.polynomial.space import Space
+
+SORTED_BY_Y_TOO = 20_000  # rows; beyond this it takes too long to be worth an exact tie-break
 
 
 @dataclass(frozen=True)
@@ -13,25 +19,57 @@ class Sample:
     x: Floats  # (draws or 1, points)
     y: Floats  # (draws, points)
     y_err: Floats | None = None  # (points,)
+    correlation: Correlation | None = None  # of the noise, for one draw in order of x
 
     @property
     def rows(self) -> int:
         return int(self.y.shape[1])
 
+    @property
+    def is_plain(self) -> bool:
+        return self.y_err is None and self.correlation is None
+
     def take(self, rows: slice | Ints | Bools) -> "Sample":
         y_err = None if self.y_err is None else self.y_err[rows]
         if isinstance(rows, slice) or len(self.y) > 1:
-            return Sample(self.x[:, rows], self.y[:, rows], y_err)
-        return Sample(self.x[0][rows][None], self.y[0][rows][None], y_err)  # flat picks are faster
+            return Sample(self.x[:, rows], self.y[:, rows], y_err, self.correlation)
+        # Indexing a flat array is faster.
+        return Sample(self.x[0][rows][None], self.y[0][rows][None], y_err, self.correlation)
 
     def first_draw(self) -> "Sample":
-        return Sample(self.x[:1].copy(), self.y[:1].copy(), self.y_err) if len(self.y) > 1 else self
+        return replace(self, x=self.x[:1].copy(), y=self.y[:1].copy()) if len(self.y) > 1 else self
 
     def system(self, space: Space, size: int) -> tuple[Floats, Floats]:
-        """T transposed and y, with each point divided by its y_err."""
-        if self.y_err is None:
-            return space.matrix(self.x, size), self.y
-        return space.matrix(self.x, size, 1 / self.y_err), self.y / self.y_err
+        """T transposed and y, whitened: divided by y_err, and with any correlation taken out."""
+        return next(self.systems(space, size, self.rows))
+
+    def systems(self, space: Space, size: int, block: int) -> Iterator[tuple[Floats, Floats]]:
+        """The same, for a block of rows at a time."""
+        whiten = Whitener(self.correlation) if self.correlation else None
+        for rows in blocks(self.rows, block):
+            x, y = self.x[:, rows], self.y[:, rows]
+            if self.y_err is None:
+                t = space.matrix(x, size)
+            else:
+                t, y = space.matrix(x, size, 1 / self.y_err[rows]), y / self.y_err[rows]
+            if whiten:
+                both = whiten(x[0], np.vstack([t[0], y]))
+                t, y = both[None, :-1], both[-1:]
+            yield t, y
+
+    @cached_property
+    def ascending(self) -> "Ascending":
+        """The first draw in order of x, which no order of the rows can change."""
+        x, y = self.x[0], self.y[0]
+        if (x[1:] > x[:-1]).all():
+            return Ascending(replace(self), None)
+        if self.rows <= SORTED_BY_Y_TOO:
+            rows = np.lexsort((y, x) if self.y_err is None else (self.y_err, y, x))
+        elif (x[1:] >= x[:-1]).all():
+            return Ascending(replace(self), None)
+        else:
+            rows = np.argsort(x)
+        return Ascending(self.take(rows), rows.astype(np.int32))
 
     def rank(self, through_origin: bool, enough: int) -> int:
         """How many weights the x can determine, counted no further than `enough`."""
@@ -44,3 +82,12 @@ class Sample:
             if (count := int(distinct.min())) >= enough:
                 break
         return min(count, enough)
+
+
+@dataclass(frozen=True)
+class Ascending:
+    sample: Sample
+    rows: NDArray[np.int32] | None  # where each point stood before; None if none has moved
+
+    def original(self, at: Ints) -> Ints:
+        return at if self.rows is None else self.rows[at].astype(np.int64)

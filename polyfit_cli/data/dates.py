@@ -54,12 +54,13 @@ def days_since(times: Any, origin: str) -> Floats:
     return days
 
 
+@np.errstate(invalid="ignore")
 def as_times(days: Floats, origin: str) -> Any:
     return _moment(origin) + np.clip(days * 86400, -1e15, 1e15).round().astype("timedelta64[s]")
 
 
 def as_text(days: Floats, origin: str) -> Any:
-    return _written(as_times(days, origin), zoned=origin.endswith("Z"))
+    return np.where(np.isnan(days), "", _written(as_times(days, origin), origin.endswith("Z")))
 
 
 def origin_of(times: Any, zoned: bool) -> str:

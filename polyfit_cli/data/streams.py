@@ -9,7 +9,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
 
-PURPOSES = ("x", "x_noise", "train", "validation", "test", "folds", "batches")
+PURPOSES = ("x", "x_noise", "train", "validation", "test", "folds", "batches", "starts")
 
 
 def generators(seed: int, purpose: str, size: int, repeats: range) -> Iterator[np.random.Generator]:

@@ -26,7 +26,12 @@ class Endings(NamedTuple):
 def advise(
     options: Options, axes: AxisValues, endings: Endings, selected: Selected | None
 ) -> list[str]:
-    warnings = _about_statuses(options, axes, endings) if endings.status.any() else []
+    # An automatic fit passes over the orders that it cannot trust, which is no cause for alarm.
+    settled = options.automatic and selected and not endings.status[selected[1]]
+    if (settled and len(options.solver) == 1) or not endings.status.any():
+        warnings = []
+    else:
+        warnings = _about_statuses(options, axes, endings)
     if selected is None:
         if (endings.status < Status.inaccurate).any():
             reason = (
@@ -123,7 +128,9 @@ def _about_edges(solution: Solution, choices: Ints) -> list[str]:
         warnings.append(
             "Two rows cannot tell a line from noise. For the line through them, give `order=1`."
         )
-    if len(orders) > 1 and (orders[i] == orders.max()).mean() > 0.5 and orders.max() < limits.ORDER:
+    # For measured points, the diagnostics first check that a higher order would help.
+    at_edge = len(orders) > 1 and (orders[i] == orders.max()).mean() > 0.5
+    if at_edge and orders.max() < limits.ORDER and not solution.dataset.source:
         rank = sample.rank(options.through_origin, options.top + 1)
         if rank > options.top or lambdas.any():
             wider = min(orders.max() + 5, limits.ORDER, max(sample.rows - 1, orders.max() + 1))

@@ -15,6 +15,8 @@ from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.advice import Endings, advise
+from polyfit_cli.fitting.automatic import decisions as automatic
+from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.axes import Variant
 from polyfit_cli.fitting.criteria.criterion import Situation
 from polyfit_cli.fitting.metrics import metrics
@@ -22,7 +24,7 @@ from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.objectives.objective import Objective
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.scores import Scores
-from polyfit_cli.fitting.selection import winners
+from polyfit_cli.fitting.selection import confirm, winners
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
 
@@ -31,8 +33,9 @@ from polyfit_cli.fitting.threads import steady_arithmetic
 class Fit:
     """Arrays are (basis, order, lambda, solver, objective, draws), unless they say otherwise."""
 
-    dataset: Dataset
+    dataset: Dataset  # as it was fitted, after any decisions
     options: Options
+    decisions: Decisions | None
     reduced: Reduced
     scores: dict[Variant, Scores]
     choices: Ints  # (basis, solver, objective, draws): into (order, lambda), or -1 for none
@@ -68,7 +71,7 @@ class Fit:
                 weights, curves = fits.leading(1)
             if np.isfinite(curves[0][at]).all():
                 ending = fits.status[0][at], fits.gap[0][at], weights[at]
-                usable.append(Solution(*first, variant.at(*at), *ending))
+                usable.append(Solution(*first, variant.at(*at), *ending, self.decisions))
         return min(usable, key=lambda solution: solution.shortfall, default=None)
 
     @property
@@ -87,30 +90,47 @@ def fit(dataset: Dataset, options: Options) -> Fit:
 
     Measured points get the orders that they support, and are refused those that they do not.
     """
-    sample = dataset.sample
     options = checked(dataset, options)
+    with steady_arithmetic(options, dataset.sample.rows):
+        decisions = automatic.decide(dataset, options) if dataset.source else None
+        if decisions:
+            dataset, reduced = decisions.used, decisions.account.reduced.leading(options.top)
+        else:
+            reduced = reduce(dataset.sample, options.space(dataset), options.top)
+        modelled = bool(decisions and decisions.account.pattern.kind != "constant")
+        scores = dict(_scores(dataset, options, reduced, modelled))
+        choices = np.empty((len(options.basis), *options.shape[3:], len(dataset.sample.y)), int)
+        for variant, found in scores.items():
+            if decisions and options.automatic:
+                choices[variant] = options.sizes.tolist().index(decisions.account.size)
+            else:
+                choices[variant] = winners(found, options.criterion)
+            if dataset.source:
+                confirm(found, int(choices[variant][0]))
+    return Fit(dataset, options, decisions, reduced, scores, choices)
+
+
+def _scores(
+    dataset: Dataset, options: Options, reduced: Reduced, modelled: bool
+) -> Iterator[tuple[Variant, Scores]]:
     space = options.space(dataset)
-    folds = cache(partial(streams.folds, options.seed, sample.rows, options.folds))
-    scores, choices = {}, np.empty((len(options.basis), *options.shape[3:], len(sample.y)), int)
-    with steady_arithmetic(options, sample.rows):
-        reduced = reduce(sample, space, options.top)
-        holdouts = {name: reduce(s, space, options.top) for name, s in dataset.holdouts.items()}
-        for b in range(len(options.basis)):
-            design = options.design(dataset, reduced, b)
-            for o, objective in enumerate(OBJECTIVES[name] for name in options.objective):
-                optimum = objective.optimum(design)
-                for v, fits in _by_solver(objective, options.solver, design, optimum):
-                    refit = partial(_refit, objective, options.solver[v])
-                    found = Scores(design, fits, optimum, dataset.sigma, holdouts, folds, refit)
-                    scores[Variant(b, v, o)] = found
-                    choices[b, v, o] = winners(found, options.criterion)
-    return Fit(dataset, options, reduced, scores, choices)
+    folds = cache(partial(streams.folds, options.seed, dataset.sample.rows, options.folds))
+    holdouts = {name: reduce(held, space, options.top) for name, held in dataset.holdouts.items()}
+    for b in range(len(options.basis)):
+        design = options.design(dataset, reduced, b)
+        for o, objective in enumerate(OBJECTIVES[name] for name in options.objective):
+            optimum = objective.optimum(design)
+            for v, fits in _by_solver(objective, options.solver, design, optimum):
+                refit = partial(_refit, objective, options.solver[v])
+                shared = dataset.sigma, holdouts, folds, refit, modelled
+                yield Variant(b, v, o), Scores(design, fits, optimum, *shared)
 
 
 def checked(dataset: Dataset, options: Options) -> Options:
     """The options as they will be used on this dataset, or a fault if they cannot be."""
     if dataset.source:
         options = options.completed(dataset)
+        automatic.check(dataset, options)
     sigmas = [] if dataset.sigma is None else [dataset.sigma]
     options.criterion.check(
         Situation(dataset.sample.rows, sigmas, dataset.holdouts, options.lambda_, options.folds)

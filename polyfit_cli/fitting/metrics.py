@@ -9,12 +9,24 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.ridge.estimate import residual_sd
 from polyfit_cli.fitting.criteria import CRITERIA
-from polyfit_cli.fitting.scores import Scores, r_squared
+from polyfit_cli.fitting.patterns import Levels, lack_of_fit
+from polyfit_cli.fitting.scores import Scores
 
 
 class Metric(NamedTuple):
     meaning: str  # for the manual
     compute: Callable[[Scores], Floats]
+
+
+def _lack_of_fit(scores: Scores) -> Floats:
+    """F and its p, stacked. The test takes the points as independent."""
+    own = scores.unmodelled if scores.design.sample.correlation else scores
+    ordered, ridge = own.design.sample.ascending.sample, own.design.ridge
+    if own.optimum is not ridge:
+        return np.full((2, *ridge.shape), np.nan)
+    levels = Levels(ordered.x[0])
+    pure_error = levels.pure_error(ordered.y[0], ordered.y_err)
+    return scores.at_optimum(np.array(lack_of_fit(ridge.rss, ridge.dof, pure_error, levels)))
 
 
 _OWN = {
@@ -48,14 +60,23 @@ _OWN = {
     "iterations": Metric("Accepted moves of an iterative solver.", lambda s: s.fits.iterations),
     "r2": Metric(
         "R squared, weighted by any `y_err`; uncentred through the origin (file).",
-        lambda s: r_squared(s.fits.rss, s.design.reduced, s.has_constant),
+        lambda s: s.r2,
     ),
     "residual_sd": Metric(
         "The root of the squared residuals over rows - dof, in the units of y (file).",
         lambda s: residual_sd(s.unweighted_rss, s.optimum.dof, s.rows),
     ),
     "max_residual": Metric(
-        "The size of the largest residual (file).", lambda s: s.largest_residual
+        "The size of the largest residual of the points that are used (file).",
+        lambda s: s.largest_residual,
+    ),
+    "lack_of_fit_f": Metric(
+        "The misses of the means at each x against the scatter about them (file, where x repeats).",
+        lambda s: s.once(_lack_of_fit)[0],
+    ),
+    "lack_of_fit_p": Metric(
+        "The chance of so large an F, if the order is right and the rows are independent.",
+        lambda s: s.once(_lack_of_fit)[1],
     ),
     "chi2": Metric(
         "The sum of squared residuals, each over its `y_err` (file, with `y_err`).",

@@ -35,6 +35,8 @@ class Options:
     select: str
     folds: int
     seed: int
+    noise: str
+    outliers: str
 
     @property
     def through_origin(self) -> bool:
@@ -43,7 +45,8 @@ class Options:
     @property
     def automatic(self) -> bool:
         """Whether polyfit was left to choose the order."""
-        return self.select == "auto" and len(self.order) != 1
+        plain = not any(self.lambda_) and self.objective == ("least-squares",)
+        return self.select == "auto" and len(self.order) != 1 and plain
 
     @property
     def criterion(self) -> Criterion:
@@ -106,6 +109,10 @@ class Options:
             if self.criterion.closed_form and not objective.closed_form:
                 problem = f"`{self.select}` is a formula of least squares and ridge"
                 raise KeyFault("select", f"{problem}, not of `{objective.name}`. Use `kfold`.")
+            if not objective.closed_form and self.noise not in ("auto", "constant"):
+                raise KeyFault(
+                    "noise", f"`{self.noise}` is for least squares, not `{objective.name}`."
+                )
             for solver in self.solver:
                 if not solver.direct and objective.name not in solver.method.objectives:
                     problem = f"`{solver.name}` cannot minimise `{objective.name}`."

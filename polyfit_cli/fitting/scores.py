@@ -1,7 +1,7 @@
 """One variant's fits, with the sums that metrics and criteria are computed from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from polyfit_cli.core.arrays import BLOCK, EPS, Floats, Ints, blocks, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits
 from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 
 ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
@@ -26,6 +27,7 @@ class Scores:
     holdouts: Mapping[str, Reduced]
     folds: Callable[[], Ints]  # the fold of each point
     refit: Callable[[Design], Fits]  # the same objective and solver, on other points
+    modelled: bool  # the sample's weights or correlation come from an estimated noise pattern
     _known: dict[object, Floats] = field(default_factory=dict)
 
     def once(self, compute: Callable[["Scores"], Floats]) -> Floats:
@@ -33,6 +35,22 @@ class Scores:
         if compute not in self._known:
             self._known[compute] = compute(self)
         return self._known[compute]
+
+    @cached_property
+    def unmodelled(self) -> "Scores":
+        """Of the points as they were given. Cross-validation cannot use a noise pattern, because
+        that was estimated from every point.
+        """
+        if not self.modelled:
+            return self
+        design = self.design.on(Sample(self.design.sample.x, self.design.sample.y))
+        plain = design.ridge
+        return replace(self, design=design, fits=plain, optimum=plain, modelled=False, _known={})
+
+    @property
+    def r2(self) -> Floats:
+        rss = self.unweighted_rss if self.modelled else self.fits.rss
+        return r_squared(rss, self.unmodelled.design.reduced, self.has_constant)
 
     @property
     def rows(self) -> int:
@@ -79,7 +97,7 @@ class Scores:
 
     @property
     def unweighted_rss(self) -> Floats:
-        return self.fits.rss if self.design.sample.y_err is None else self._residual_sizes[0]
+        return self.fits.rss if self.design.sample.is_plain else self._residual_sizes[0]
 
     @property
     def largest_residual(self) -> Floats:

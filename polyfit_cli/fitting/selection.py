@@ -3,11 +3,13 @@
 import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints
+from polyfit_cli.core.reduce.refinement import refine
 from polyfit_cli.core.status import Status
 from polyfit_cli.fitting.criteria.criterion import Criterion
 from polyfit_cli.fitting.scores import Scores
 
 TIE = 1e-12  # scores that agree this closely, relative to their size, differ only by rounding
+FAR_BETTER = 10.0  # in a score that is a logarithm
 
 
 def winners(scores: Scores, criterion: Criterion) -> Ints:
@@ -19,7 +21,27 @@ def winners(scores: Scores, criterion: Criterion) -> Ints:
     if criterion.is_error:  # errors at rounding level are all equally good
         cost = np.maximum(cost, scores.rmse(100 * scores.rounding_rss))
     trusted = scores.optimum.status != Status.inaccurate
+    if not trusted.all():
+        # Rounding can flatter a score a little. It is no reason to prefer a far worse fit.
+        best = np.where(trusted & np.isfinite(cost), cost, np.inf).min(axis=(1, 2), keepdims=True)
+        trusted |= cost < (best / 2 if criterion.is_error else best - FAR_BETTER)
     return choose(cost, trusted, design.sizes, design.lambdas)
+
+
+def confirm(scores: Scores, choice: int) -> None:
+    """Clear a selected least-squares fit of being `inaccurate`, if refining it converges.
+
+    The status rests on an estimate for the unrefined fit, and the saved model is refined.
+    """
+    design, ridge = scores.design, scores.design.ridge
+    i, j = divmod(choice, len(design.lambdas))
+    if choice < 0 or scores.fits is not ridge or ridge.status[0, i, j] != Status.inaccurate:
+        return
+    if design.lambdas[j] or ridge.undetermined[i, j] or design.sample.correlation:
+        return
+    curve = ridge.leading(1)[1][0, i, j, : design.sizes[i]]
+    if refine(design.sample, design.basis.space, design.reduced, curve).converged:
+        ridge.status[0, i, j] = Status.optimal
 
 
 def choose(score: Floats, trusted: Bools, orders: Ints, lambdas: Floats) -> Ints:

@@ -1,24 +1,32 @@
 """One candidate's fit to one set of points, and the model and diagnostics that follow from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.design import Design
-from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.distributions import chi2_above
+from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.ridge.estimate import Estimate, estimate, residual_sd
+from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import PolyfitError
+from polyfit_cli.fitting.automatic.account import EXACT
+from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.axes import Candidate
-from polyfit_cli.fitting.diagnostics import Diagnostics, diagnose
+from polyfit_cli.fitting.diagnostics import CHI2_RISK, Diagnostics, diagnose
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.options import Options
+from polyfit_cli.fitting.residuals import Residuals, residuals_of
 from polyfit_cli.fitting.scores import r_squared
 from polyfit_cli.fitting.threads import steady_arithmetic
 from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.noise import Noise, Pattern
+
+ERROR_NODES = 200  # the most stated errors that a model keeps
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Solution:
     status: int
     gap: float
     weights: Floats
+    decisions: Decisions | None
 
     @cached_property
     def design(self) -> Design:
@@ -59,14 +68,19 @@ class Solution:
     @cached_property
     def model(self) -> FittedCurve:
         dataset, options, at = self.dataset, self.options, self.candidate
-        sample = dataset.sample
+        sample, account = dataset.sample, self.decisions.account if self.decisions else None
         with steady_arithmetic(options, sample.rows):
             found = self.estimate(refined=True)
-            rss = np.full((1, 1, 1), found.rss)
-            r2 = r_squared(rss, self.reduced, not options.through_origin)
-            if sample.y_err is not None:
-                rss = squares(sample.y[0] - found.curve(sample.x[0]))
-            scatter = residual_sd(rss, np.array(found.dof), sample.rows)
+            noise = self.noise(found)
+            rss = plain_rss = np.full((1, 1, 1), found.rss)
+            reduced = self.reduced
+            if not sample.is_plain:
+                plain_rss = squares(sample.y[0] - found.curve(sample.x[0]))
+            if noise.pattern.kind != "constant":  # R squared is of the points as they were given
+                rss, reduced = plain_rss, reduce(Sample(sample.x, sample.y), found.curve.space, 1)
+            r2 = r_squared(rss, reduced, not options.through_origin)
+            scatter = residual_sd(plain_rss, np.array(found.dof), sample.rows)
+            rivals = account.rivals if account and options.automatic else np.zeros((0, 0))
         return FittedCurve(
             order=options.order[at.order],
             lambda_=options.lambda_[at.lambda_],
@@ -76,24 +90,78 @@ class Solution:
             r2=r2.item(),
             status=Status(self.status).name,
             curve=found.curve,
+            rivals=rivals,
             x_range=dataset.x_range,
             rows=sample.rows,
+            dropped=len(self.decisions.dropped) if self.decisions else 0,
             dof=found.dof,
-            sigma=found.noise,
-            sigma_known=dataset.sigma is not None,
-            weighted=sample.y_err is not None,
+            noise=noise,
             basis=options.basis[at.basis],
             intercept=options.intercept,
+            objective=options.objective[at.objective],
             solver=options.solver[at.solver].label,
             labels=dataset.labels,
         )
 
     @cached_property
-    def diagnostics(self) -> Diagnostics:
+    def saved_model(self) -> FittedCurve:
+        """With its largest residual, which takes a pass over the points."""
+        if self.dataset.source:
+            residuals = self.residuals
+            largest = residuals.values[residuals.largest_used]
+        else:
+            sample = self.dataset.sample
+            with np.errstate(all="ignore"):
+                largest = np.abs(sample.y[0] - self.model.curve(sample.x[0])).max()
+        return replace(self.model, max_residual=abs(float(largest)))
+
+    def noise(self, found: Estimate) -> Noise:
+        sample, known = self.dataset.sample, self.dataset.sigma is not None
+        pattern, freedom = Pattern(), sample.rows - found.dof
+        if self.decisions:
+            pattern = self.decisions.account.pattern
+            freedom = self.decisions.account.freedom(found.dof)
+        weighted = sample.y_err is not None and pattern.kind == "constant"
+        seen = float(residual_sd(np.array(found.rss), np.array(found.dof), sample.rows))
+        understated = known and _is_understated(found, freedom, self.reduced)
+        stated = _errors_along_x(sample) if weighted else None
+        return Noise(
+            found.noise, known, freedom, pattern, weighted, stated, seen if understated else 0.0
+        )
+
+    @cached_property
+    def residuals(self) -> Residuals:
         source = self.dataset.source
         if source and source.unchanged and not source.unchanged():
             raise PolyfitError(
                 "`x` or `y` was changed after the fit, so its residuals are lost. Fit a copy."
             )
         with steady_arithmetic(self.options, self.dataset.sample.rows):
-            return diagnose(self.dataset, self.design.ridge, self.model)
+            return residuals_of(self.dataset, self.decisions, self.design, self.model, self.options)
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        with steady_arithmetic(self.options, self.dataset.sample.rows):
+            return diagnose(self.residuals, self.reduced, self.options)
+
+
+def _is_understated(found: Estimate, freedom: float, reduced: Reduced) -> bool:
+    """Whether chi2 rejects the stated noise as too small."""
+    if freedom < 1e-9 or not found.rss > EXACT**2 * reduced.tail[0, 0]:
+        return False
+    chi2 = np.divide(found.rss, found.noise**2)
+    # The first test spares most runs the import of SciPy.
+    return bool(chi2 > freedom + 3 * freedom**0.5 and chi2_above(chi2, freedom) < CHI2_RISK / 2)
+
+
+def _errors_along_x(sample: Sample) -> Floats:
+    """Rows of x and y_err: the root mean square at each distinct x, or over slices of many."""
+    if sample.rows > 20_000:
+        sample = sample.take(np.random.default_rng(0).integers(sample.rows, size=20_000))
+    ordered = sample.ascending.sample
+    assert ordered.y_err is not None
+    x, starts = np.unique(ordered.x[0], return_index=True)
+    starts = starts[:: -(-len(x) // ERROR_NODES)]
+    counts = np.diff(starts, append=sample.rows)
+    x, variance = (np.add.reduceat(v, starts) / counts for v in (ordered.x[0], ordered.y_err**2))
+    return np.array([np.maximum.accumulate(x), np.sqrt(variance)])

@@ -87,7 +87,8 @@ def equation(model: FittedCurve) -> Equation:
     x = np.linspace(*model.x_range, 1001)
     curve = model.curve(x)
     size = float(np.abs(curve).max())
-    noise = np.fmin(model.residual_sd, model.curve.std_error(x).min() if model.weighted else np.inf)
+    uneven = model.noise.weighted or model.noise.pattern.kind == "proportional"
+    noise = np.fmin(model.residual_sd, model.curve.std_error(x).min() if uneven else np.inf)
     wanted = SHARE_OF_SD * np.fmin(noise, np.ptp(curve) or size) if noise < np.inf else 0.0
     forms = list(_power_forms(model, x, size))
     # Exact data has no residual to compare with: aim at rounding, and settle for nine digits.

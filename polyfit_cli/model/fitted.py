@@ -4,10 +4,13 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.shape import Shape
 from polyfit_cli.data.dataset import Labels
+from polyfit_cli.model.noise import Noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,18 +21,30 @@ class FittedCurve:
     std_errors: Floats
     residual_sd: float
     status: str
-    curve: Curve
+    curve: Curve  # its covariance takes the order as given
+    rivals: Floats  # what higher orders would have added, as rows of Chebyshev coefficients
     x_range: tuple[float, float]
     rows: int
+    dropped: int
     dof: float
-    sigma: float  # the noise; where `weighted`, the factor on each y_err
-    sigma_known: bool
-    weighted: bool
+    noise: Noise
     basis: str
     intercept: str
+    objective: str
     solver: str
     labels: Labels
-    r2: float = math.nan
+    r2: float
+    max_residual: float = math.nan
+
+    @cached_property
+    def band(self) -> Curve:
+        """The curve, with a covariance that allows for its order having been chosen."""
+        if not self.rivals.size:
+            return self.curve
+        series, factor = self.curve.chebyshev, self.curve.covariance_factor
+        zeros = np.zeros((len(factor) + 1, self.rivals.shape[1] - len(series)))
+        padded = np.hstack([np.vstack([series, factor]), zeros])
+        return Curve(self.curve.space, padded[0], np.vstack([padded[1:], self.rivals]))
 
     @cached_property
     def shape(self) -> Shape:

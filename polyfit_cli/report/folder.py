@@ -64,10 +64,23 @@ class Folder:
         self.record["rows"] = study.spec.sample_size[study.focus.sample_size]
         if study.spec.solver[-1].function:
             self.record["mine"] = study.mine_fault or "optimal"
-        if study.best:
-            model = study.best.model
+        self.record["checks"] = [
+            {"condition": check.condition, "value": check.value, "passed": check.passed}
+            for check in study.checks
+        ]
+        self.record["dropped"], self.record["metrics"] = [], study.saved_row or None
+        if best := study.best:
+            model = best.saved_model
+            if model.dropped:
+                self.record["dropped"] = sorted(
+                    best.residuals.numbers(best.residuals.dropped).tolist()
+                )
             self.write(model_file.NAME, [model_file.to_json(model).encode()])
-            self.record["selected"] = {"order": model.order, "lambda": model.lambda_}
+            self.record["selected"] = {
+                "order": model.order,
+                "lambda": model.lambda_,
+                "noise": model.noise.pattern.kind,
+            }
 
     def write(self, name: str, pieces: Iterable[bytes]) -> None:
         write_whole(self.path / name, pieces)

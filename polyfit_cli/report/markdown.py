@@ -20,7 +20,7 @@ def report(study: Study, figures: list[str]) -> str:
         typed.append(source.sheet or "")
     sections: dict[str, list[Block]] = {
         "Result": summary(study, ROWS),
-        "Objective": objective(spec),
+        "Objective": objective(study),
     }
     parts = [f"# {_text(spec.name, typed)}"]
     for title, blocks in sections.items():

@@ -3,11 +3,11 @@
 import math
 
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.fitting.diagnostics import Diagnostics
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, number
+from polyfit_cli.report.decisions import decisions
 from polyfit_cli.wording import counted, first_few
 
 
@@ -17,15 +17,20 @@ def model_summary(model: FittedCurve, solution: Solution | None) -> list[Block]:
     verdict = f"Order {model.order}{ridge}"
     if solution and len(solution.options.order) * len(solution.options.lambda_) > 1:
         verdict = f"Selected {verdict.lower()}: it has {solution.options.criterion.best}"
+    if not solution and model.noise.pattern.kind != "constant":
+        verdict += f", with {model.noise.pattern.kind} noise"
+    if not solution and model.dropped:
+        verdict += f", without {counted(model.dropped, 'dropped outlier')}"
     if model.status != "optimal":
         verdict += f"; its status is {model.status}"
     if solution and solution.dataset.source:
-        data = data_used(solution.dataset)
+        data = data_used(solution.residuals.given)
     else:
         rows = counted(model.rows, "row")
         data = Paragraph(f"{rows}; x is {labels.x}, {model.range_text}; y is {labels.y}.")
-    found = model_found(model, solution.diagnostics if solution else None, model.order + 1)
-    return [data, Paragraph(f"{verdict}.", strong=True), *found]
+    automatic = solution and solution.options.automatic
+    conclusion = [] if automatic else [Paragraph(f"{verdict}.", strong=True)]
+    return [*decisions(solution), data, *conclusion, *model_found(model, solution, model.order + 1)]
 
 
 def data_used(dataset: Dataset) -> Paragraph:
@@ -47,7 +52,7 @@ def data_used(dataset: Dataset) -> Paragraph:
     return Paragraph("; ".join(parts) + ".")
 
 
-def model_found(model: FittedCurve, diagnostics: Diagnostics | None, most: int) -> list[Block]:
+def model_found(model: FittedCurve, solution: Solution | None, most: int) -> list[Block]:
     """The equation, a table of up to `most` coefficients, and the quality of the fit."""
     printed = equation(model)
     blocks: list[Block] = [Code(printed.pieces)]
@@ -65,27 +70,30 @@ def model_found(model: FittedCurve, diagnostics: Diagnostics | None, most: int) 
         caption = "Powers of x cannot hold this curve: compute with the equation above"
         header = ["power", "coefficient", "std_error"]
         blocks.append(Listing(header, rows, caption=caption if rewritten else ""))
-    return [*blocks, Paragraph(f"{_quality(model, diagnostics)}{_direction(model)}")]
+    return [*blocks, Paragraph(f"{_quality(model, solution)}{_direction(model)}")]
 
 
-def _quality(model: FittedCurve, diagnostics: Diagnostics | None) -> str:
+def _quality(model: FittedCurve, solution: Solution | None) -> str:
     r2, parts = model.r2, []
     if not math.isnan(r2):
         digits = min(12, 3 - math.floor(math.log10(1 - r2))) if 0.9 < r2 < 1 else 4
         kind = " (uncentred)" if model.intercept == "none" else ""
         parts.append(f"R^2 {r2:.{digits}g}{kind}")
     if not math.isnan(model.residual_sd):
-        kind = "" if model.sigma_known or model.weighted else " (the estimate of sigma)"
-        parts.append(f"residual SD {model.residual_sd:.4g}{kind}")
-    if diagnostics:
-        row = diagnostics.largest
-        parts.append(
-            f"largest residual {diagnostics.residuals[row]:.4g} ({diagnostics.place(row)})"
+        kind = (
+            ""
+            if model.noise.known or model.noise.weighted or model.noise.pattern.kind != "constant"
+            else " (the estimate of sigma)"
         )
-        if (chi2 := diagnostics.chi2) is not None:
+        parts.append(f"residual SD {model.residual_sd:.4g}{kind}")
+    if solution:
+        residuals = solution.residuals
+        at, kept = residuals.largest_used, "kept " if model.dropped else ""
+        parts.append(f"largest {kept}residual {residuals.values[at]:.4g} ({residuals.place(at)})")
+        if (chi2 := solution.diagnostics.chi2) is not None:
             parts.append(f"chi2 {chi2:.6g} for {model.rows - model.dof:.6g} degrees of freedom")
-    if model.weighted and not model.sigma_known:
-        parts.append(f"y_err rescaled by {model.sigma:.3g}")
+    if model.noise.weighted and not model.noise.known:
+        parts.append(f"y_err rescaled by {model.noise.sigma:.3g}")
     text = "; ".join(parts)
     return f"{text[0].upper()}{text[1:]}. " if text else ""
 

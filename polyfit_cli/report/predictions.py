@@ -36,6 +36,6 @@ def print_predictions(model: FittedCurve, table: Table, level: float, *, as_csv:
         caption = f"{level * 100:g}% intervals: ci for the curve, pi for a new reading"
     else:
         caption = f"{level * 100:g}% interval for the x of one new reading"
-    if not model.sigma_known:
+    if not model.noise.known:
         caption += "; sigma is estimated"
     show([Listing(list(table), rows, caption=caption)])

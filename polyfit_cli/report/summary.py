@@ -1,8 +1,12 @@
 """What a study found, in words and a short table."""
 
+import math
+
+from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.report.blocks import Block, Code, Paragraph, number
 from polyfit_cli.report.candidates import candidates
+from polyfit_cli.report.decisions import decisions
 from polyfit_cli.report.model_summary import data_used, model_found
 from polyfit_cli.report.verdict import verdict
 from polyfit_cli.spec.spec import Spec
@@ -14,25 +18,61 @@ ROWS = 12
 
 def summary(study: Study, most: int = ROWS) -> list[Block]:
     """With about `most` rows of tables."""
-    spec, best, conclusion = study.spec, study.best, Paragraph(verdict(study), strong=True)
-    if study.dataset is None:
-        low, high = spec.domain
-        draws = f"{counted(spec.repeats, 'draw')} of {spec.function} on [{low:g}, {high:g}]"
-        opening = Paragraph(f"{spec.name}: {draws}; {_axes(spec, *spec.axes)}.")
-        return [opening, candidates(study, most), conclusion]
-    tried = _axes(spec, *(name for name in spec.axes if name != "sample_size"))
-    blocks: list[Block] = [
-        data_used(study.dataset),
-        Paragraph(f"Tried {tried}; intercept {spec.intercept}."),
+    blocks = (
+        _of_drawn(study, most)
+        if study.dataset is None
+        else _of_measured(study, study.dataset, most)
+    )
+    return blocks + [
+        Paragraph(
+            f"Check {'passed' if check.passed else 'FAILED'}: {check.verdict}", not check.passed
+        )
+        for check in study.checks
     ]
+
+
+def _of_drawn(study: Study, most: int) -> list[Block]:
+    spec = study.spec
+    low, high = spec.domain
+    draws = f"{counted(spec.repeats, 'draw')} of {spec.function} on [{low:g}, {high:g}]"
+    opening = Paragraph(f"{spec.name}: {draws}; {_axes(spec, *spec.axes)}.")
+    blocks: list[Block] = [opening, candidates(study, most), Paragraph(verdict(study), strong=True)]
+    if beyond := study.extrapolation:
+        where = f"At {study.describe(beyond.cell, *study.varying)}, " if study.varying else ""
+        draw = "the first draw's" if spec.repeats > 1 else "the"
+        blocks.append(
+            Paragraph(
+                f"{where}{math.floor(100 * beyond.share)}% of {draw} squared distance from the "
+                f"true curve is extrapolation: it lies beyond the training points, which "
+                f"span {beyond.x_range[0]:.3g} to {beyond.x_range[1]:.3g}."
+            )
+        )
+    return blocks
+
+
+def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
+    spec, best = study.spec, study.best
+    decided, automatic = decisions(best), best and spec.options.automatic
+    blocks = [*decided, data_used(dataset)]
+    if not automatic or study.varying != ["order"]:
+        tried = _axes(spec, *(name for name in spec.axes if name != "sample_size"))
+        blocks.append(Paragraph(f"Tried {tried}; intercept {spec.intercept}."))
     if study.varying or not best or not spec.solver[0].direct:
-        blocks.append(candidates(study, max(4, most - 3 - (best.model.order if best else 0))))
-    blocks.append(conclusion)
-    return blocks + (model_found(best.model, best.diagnostics, most - 1) if best else [])
+        room = most - 3 - len(decided) - (best.model.order if best else 0)
+        blocks.append(candidates(study, max(3, room)))
+    if not automatic or spec.solver[-1].function:
+        blocks.append(Paragraph(verdict(study), strong=True))
+    if best:
+        blocks += model_found(best.model, best, most - 1)
+        if (kept := len(study.tables["residuals"]["x"])) < dataset.sample.rows:
+            text = f"residuals.csv has only the largest {kept:,} residuals"
+            blocks.append(Paragraph(f"{text}; `all_residuals=True` keeps every row."))
+    return blocks
 
 
-def objective(spec: Spec) -> list[Block]:
+def objective(study: Study) -> list[Block]:
     """What was minimised, with this run's weights and penalty."""
+    spec, kind = study.spec, study.best.model.noise.pattern.kind if study.best else "constant"
     lowest, mapped = int(spec.intercept == "free"), "t, which is x with its range mapped to [-1, 1]"
     bases = {
         "monomial": "x^j",
@@ -41,6 +81,8 @@ def objective(spec: Spec) -> list[Block]:
         "chebyshev": f"the j-th Chebyshev polynomial of {mapped}",
     }
     residual = "(f(x_i) - y_i)" if spec.y_err is None else "((f(x_i) - y_i) / y_err_i)"
+    if kind != "constant":
+        residual = "r_i"
     curve = "x sum_j w_j phi_j(x)" if spec.intercept == "none" else "sum_j w_j phi_j(x)"
     blocks: list[Block] = [Paragraph("Each fit minimises a sum over the points, not a mean:")]
     for name in spec.objective:
@@ -51,6 +93,8 @@ def objective(spec: Spec) -> list[Block]:
         blocks.append(Code(["E(w) =", *terms, *label]))
     meaning = "; or ".join(bases[name] for name in spec.basis)
     text = f"Here f(x) = {curve}, and phi_j(x) is {meaning}. The intercept is {spec.intercept}."
+    if kind != "constant":
+        text += f" The r_i are the residuals f(x_i) - y_i, whitened for {kind} noise."
     return [*blocks, Paragraph(text)]
 
 

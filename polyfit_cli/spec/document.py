@@ -13,6 +13,16 @@ import yaml
 from polyfit_cli import limits
 from polyfit_cli.errors import Invalid, PolyfitError, quoted
 
+# Spaces and quotes that were pasted from a web page or typed with a Chinese keyboard count as
+# YAML's own around a value. Within a value, such as a file's name, they stay as they are.
+_SPACE, _QUOTE, _ENDS_VALUE = r"[ \xa0\u3000]", r"[\u201c\u201d]", r"(?:[#:,\]}\r]|$)"
+_WIDE_SPACES = re.compile(
+    rf"(?m)(?:^|(?<=[:,\[{{])|(?<=^-)|(?<=\s-)){_SPACE}+|(?<!{_SPACE}){_SPACE}++(?={_ENDS_VALUE})"
+)
+_CURLY = re.compile(
+    rf"(?m)((?:^|[:,\[{{]|- ) *+){_QUOTE}([^\u201c\u201d\n]*+){_QUOTE}(?= *+{_ENDS_VALUE})"
+)
+
 
 class Text(str):
     line: int = 0
@@ -20,8 +30,9 @@ class Text(str):
 
 def parse(source: str, origin: str) -> Any:
     """Nested dicts and lists of Text, with None for an empty value."""
-    # Indents and quotes that were pasted from a web page or typed with a Chinese keyboard.
-    source = source.lstrip("\ufeff").translate(str.maketrans("\xa0\u3000\u201c\u201d", '  ""'))
+    source = _CURLY.sub(
+        r'\1"\2"', _WIDE_SPACES.sub(lambda run: " " * len(run[0]), source.lstrip("\ufeff"))
+    )
     try:
         events = yaml.parse(source, Loader=yaml.CBaseLoader)
         return _Builder(events).document()

@@ -11,6 +11,7 @@ from polyfit_cli.errors import PolyfitError, quoted
 from polyfit_cli.spec import document
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS
+from polyfit_cli.spec.stored import stored_data
 
 
 class Entry(NamedTuple):
@@ -19,6 +20,7 @@ class Entry(NamedTuple):
     source: str = ""  # a file or an override; empty for a Python keyword
     line: int = 0
     folder: Path = Path()  # what a relative path starts from
+    sha256: str | None = None  # of the file that it names, when a stored spec was first run
 
     def origin(self, line: int = 0) -> str:
         return f"{self.source}, line {line or self.line}" if self.line else self.source
@@ -52,8 +54,21 @@ def from_file(path: str | os.PathLike[str]) -> list[Entry]:
         Entry(normal_key(key), value, str(path), key.line, path.parent)
         for key, value in tree.items()
     ]
+    given = [_relocated(entry, path) for entry in given]
     named = any(entry.key == "name" and entry.value is not None for entry in given)
     return given if named else [*given, Entry("name", path.stem)]
+
+
+def _relocated(entry: Entry, spec: Path) -> Entry:
+    if (
+        entry.key != "data"
+        or not isinstance(entry.value, str)
+        or entry.value in ("", "-")
+        or "\0" in entry.value
+    ):
+        return entry
+    path, sha256 = stored_data(spec, entry.value)
+    return entry._replace(value=str(path), sha256=sha256)
 
 
 def from_mapping(mapping: Mapping[str, Any]) -> list[Entry]:

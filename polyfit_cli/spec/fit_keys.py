@@ -7,8 +7,9 @@ from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.fitting.criteria import CRITERIA
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.options import HIGHEST_ORDER
+from polyfit_cli.model.noise import KINDS
 from polyfit_cli.spec.axes import axis
-from polyfit_cli.spec.keys import key
+from polyfit_cli.spec.keys import key, of_file
 from polyfit_cli.spec.solver import SOLVER_AXIS
 from polyfit_cli.spec.values import choice, integer, real, registered
 
@@ -49,6 +50,18 @@ class FitKeys:
         f"How order and lambda are chosen: {', '.join(f'`{rule}`' for rule in CRITERIA)}. "
         "`auto` is `validation` for drawn data; on a file it is `mdl`, or `loo` if a lambda is "
         "above 0.",
+        "auto",
+    )
+    noise: str = of_file(
+        choice("auto", *KINDS),
+        "; ".join(f"`{kind}` ({meaning})" for kind, meaning in KINDS.items())
+        + ". `auto` chooses in an [automatic fit](fitting.md#automatic-and-textbook-fits) that "
+        "states no errors, and is otherwise `constant`.",
+        "auto",
+    )
+    outliers: str = of_file(
+        choice("auto", "keep", "drop"),
+        "`keep` or `drop` the gross ones. `auto` drops them in an automatic fit only.",
         "auto",
     )
     folds: int = key(integer(2, limits.FOLDS), "For `kfold`. Shuffled by the seed.", 5)

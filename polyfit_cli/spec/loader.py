@@ -22,12 +22,14 @@ def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
     """
     given: dict[str, Any] = {}
     origins: dict[str, str] = {}
+    sha256 = None
     for entry in sorted(entries, key=lambda entry: entry.key.startswith("solver.")):
         try:
             name, value = _read(entry, given)
         except Invalid as error:
             raise KeyFault(entry.key[:60], str(error), entry.origin(error.line)) from None
         given[name], origins[name] = value, entry.origin()
+        sha256 = entry.sha256 if name == "data" else sha256
     given = {name: value for name, value in given.items() if value is not None}
 
     measured = in_memory or "data" in given
@@ -46,7 +48,7 @@ def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
         resolved["select"] = "loo" if resolved["objective"] == ("least-squares",) else "kfold"
     resolved["name"] = resolved["name"] or Path(given.get("data", "run")).stem.strip("-") or "stdin"
     keys = {attribute(name): value for name, value in resolved.items()}
-    spec = Spec(**keys, measured=measured, origins=origins)
+    spec = Spec(**keys, measured=measured, origins=origins, earlier_sha256=sha256)
     with spec.blamed():
         check(spec)
     return spec
@@ -62,9 +64,11 @@ def _read(entry: Entry, given: dict[str, Any]) -> tuple[str, Any]:
         example = f"`solver: {{name: gd, {entry.key}: ...}}` or `solver.{entry.key}=...`"
         raise Invalid(f"is a solver's setting. Write {example}.")
     if entry.key not in KEYS:
-        alias = {"degree": "order", "alpha": "lambda", "noise": "sigma", "n": "sample_size"}
+        alias = {"degree": "order", "alpha": "lambda", "n": "sample_size"}
         raise Invalid(f"is not a key. {suggest(alias.get(entry.key, entry.key), KEYS)}")
     key = KEYS[entry.key]
+    if entry.key == "noise" and str(entry.value).startswith(tuple("0123456789.[")):
+        raise Invalid("is a kind of noise, such as `constant`. Its size is `sigma`.")
     if entry.value is None:
         if entry.source and key.default is not None:
             raise Invalid("has no value. Give one, or remove the key.")

@@ -5,12 +5,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from polyfit_cli.core.solvers.solver import descents
-from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.dataset import Copy, Dataset
 from polyfit_cli.data.drawn import HOLDOUTS, Population
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.axes import AxisValues
@@ -18,6 +19,7 @@ from polyfit_cli.fitting.options import Options
 from polyfit_cli.spec.fit_keys import FitKeys
 from polyfit_cli.spec.keys import Key
 from polyfit_cli.spec.source_keys import SourceKeys
+from polyfit_cli.spec.stored import record_beside
 from polyfit_cli.spec.study_keys import StudyKeys
 
 Part = TypeVar("Part", Options, Population)
@@ -27,6 +29,7 @@ Part = TypeVar("Part", Options, Population)
 class Spec(SourceKeys, FitKeys, StudyKeys):
     measured: bool = False  # the points are the user's, and are not drawn
     origins: dict[str, str] = field(default_factory=dict, compare=False)  # of the keys given
+    earlier_sha256: str | None = field(default=None, compare=False)  # of `data`, on a rerun
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, attribute(name))
@@ -79,7 +82,7 @@ class Spec(SourceKeys, FitKeys, StudyKeys):
         if frame is None:
             from polyfit_cli.data.files import from_file
 
-            return from_file(options, wanted)
+            return self._recorded(from_file(options, wanted))
         from polyfit_cli.data.frames import from_frame
 
         return from_frame(frame, options, wanted)
@@ -97,6 +100,18 @@ class Spec(SourceKeys, FitKeys, StudyKeys):
             yield
         except KeyFault as fault:
             raise KeyFault(fault.key, fault.problem, self.origins.get(fault.key, "")) from None
+
+    def _recorded(self, dataset: Dataset) -> Dataset:
+        """With what the results folder must say or keep of its file."""
+        source, path = dataset.source, Path(str(self.data))
+        assert source
+        if self.earlier_sha256 not in (None, source.sha256):
+            changed = f"The data in {source.name} has changed since this spec was first run."
+            source = replace(source, warnings=[changed, *source.warnings])
+        if not source.copy and record_beside(path):  # one results folder never depends on another
+            name = path.name if path.stem in ("stdin", "frame", "input") else f"input{path.suffix}"
+            source = replace(source, copy=Copy(name, path.resolve().read_bytes, {}))
+        return replace(dataset, source=source)
 
     def _part(self, kind: type[Part]) -> Part:
         return kind(*(getattr(self, f.name) for f in fields(kind)))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from polyfit_cli import limits
 from polyfit_cli.spec import values
-from polyfit_cli.spec.keys import drawn, key
-from polyfit_cli.spec.values import choice, integer
+from polyfit_cli.spec.keys import drawn, key, of_file
+from polyfit_cli.spec.values import choice, integer, real
 
 
 @dataclass(frozen=True)
@@ -13,4 +13,12 @@ class StudyKeys:
     name: str = key(values.TEXT, "Ends the results folder's name. By default, the file's stem.")
     seed: int = key(integer(0, 2**64 - 1), "The only source of randomness.", 0)
     repeats: int = drawn(integer(1, limits.FITS), "Independent draws of the data.", 1)
+    max_residual: float | None = of_file(
+        real(0), "A check: exit 1 if a residual's size exceeds this, even a dropped outlier's."
+    )
+    all_residuals: bool = of_file(
+        values.BOOLEAN,
+        "Write every row of `residuals.csv`, and not just the largest 10,000.",
+        False,
+    )
     figure_format: str = key(choice("png", "pdf", "svg"), "`png`, `pdf` or `svg`.", "png")

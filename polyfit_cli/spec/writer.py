@@ -1,5 +1,7 @@
 """Write a resolved Spec as YAML that loads back to the same Spec."""
 
+import json
+import re
 from typing import Any
 
 import yaml
@@ -29,6 +31,8 @@ def written(spec: Spec) -> dict[str, Any]:
 
 
 def to_yaml(spec: Spec) -> str:
-    return yaml.safe_dump(
-        written(spec), sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
-    )
+    layout: dict[str, Any] = {"sort_keys": False, "default_flow_style": None, "width": 100}
+    plain = written(spec)
+    # These would be read as YAML's own spaces and quotes, unless they are escaped.
+    typeset = re.search("[\xa0\u3000\u201c\u201d]", json.dumps(plain, ensure_ascii=False))
+    return str(yaml.safe_dump(plain, allow_unicode=not typeset, **layout))

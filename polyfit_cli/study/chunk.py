@@ -10,6 +10,7 @@ from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.core.fits import History, Solved
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.axes import Candidate
 from polyfit_cli.fitting.fit import Fit, fit
 from polyfit_cli.fitting.objectives import OBJECTIVES
@@ -28,6 +29,7 @@ class FirstDraw:
     dataset: Dataset
     options: Options
     reduced: Reduced
+    decisions: Decisions | None
     best: Solution | None
     status: Ints
     gap: Floats
@@ -38,7 +40,7 @@ class FirstDraw:
 
     def solution(self, at: Candidate) -> Solution:
         ending = self.status[at], self.gap[at], self.weights[at]
-        return Solution(self.dataset, self.options, self.reduced, at, *ending)
+        return Solution(self.dataset, self.options, self.reduced, at, *ending, self.decisions)
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ def _first_draw(found: Fit) -> FirstDraw:
         dataset=found.best.dataset if found.best else found.dataset.first_draw(),
         options=options,
         reduced=found.reduced.first_draw(),
+        decisions=found.decisions,
         best=found.best,
         status=np.empty(shape, np.int64),
         gap=np.empty(shape),

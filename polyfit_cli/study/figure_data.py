@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.fits import History
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
@@ -28,7 +29,8 @@ class Panel:
     x: Floats
     y: Floats
     curves: Floats  # at FigureData.x: the first draw's, then those of a few more repeats
-    band: Floats | None  # the standard deviation of a new reading, where lambda is a prior
+    band: Floats | None  # half the width of the 95% predictive band, where lambda is a prior
+    widened: bool  # to the scatter, which the stated noise does not explain
 
 
 @dataclass(frozen=True)
@@ -107,12 +109,17 @@ def _fan_cells(study: Study) -> list[Cell]:
 def _panel(study: Study, cell: Cell, x: Floats) -> Panel:
     first = study.first[cell.points]
     sample, solution, band = first.dataset.sample, first.solution(cell.candidate), None
+    widened = False
     if study.spec.lambda_[cell.lambda_] > 0 and solution.status == Status.optimal:
         found = solution.estimate(refined=False)
-        band = np.hypot(found.curve.std_error(x), found.noise if sample.y_err is None else 0.0)
+        noise = solution.noise(found)
+        band, widened = noise.of_reading(x, *found.curve.with_error(x)), bool(noise.scatter)
+        band *= two_sided(0.05, noise.reading_freedom)
     space = first.options.space(first.dataset)
     curves = first.curves[cell.candidate] @ space.matrix(x, first.options.top)
-    return Panel(cell, Status(solution.status).name, sample.x[0], sample.y[0], curves, band)
+    return Panel(
+        cell, Status(solution.status).name, sample.x[0], sample.y[0], curves, band, widened
+    )
 
 
 def _histories(study: Study, cell: Cell) -> dict[int, History]:

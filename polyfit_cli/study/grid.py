@@ -7,13 +7,16 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.fitting.criteria import CRITERIA
+from polyfit_cli.fitting.patterns import Levels
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.chunk import FirstDraw, Outcome
+from polyfit_cli.study.job import Job
 
 ERRORS = ("train_rmse", "validation_rmse", "test_rmse", "true_rmse", "loo_rmse")
 OVER_REPEATS = {  # the columns of metrics.csv that no single fit has
-    "bias2": "The mean curve's squared distance from the true one (repeats).",
-    "variance": "The curves' mean squared distance from their mean (repeats).",
+    "bias2": "The expected curve's squared distance from the true one (repeats). Exact for "
+    " `direct` least squares on fixed x; otherwise estimated.",
+    "variance": "The curves' variance, averaged over the test x (repeats).",
 }
 
 
@@ -28,13 +31,16 @@ class Grid:
     first: dict[tuple[int, int], FirstDraw]
 
 
-def column_names(spec: Spec) -> list[str]:
+def column_names(job: Job) -> list[str]:
     """The columns of metrics.csv that have a value for each repeat."""
+    spec = job.spec
     names = ["status", "train_rmse", *(f"{name}_rmse" for name in spec.holdouts), "loo_rmse"]
     names += ["dof", "weight_norm", "condition", "loss", "gap", "iterations", spec.score]
     if spec.measured:
         names += ["r2", "residual_sd", "max_residual"]
         names += [rule.column for rule in CRITERIA.values() if rule.always_reported]
+    if job.measurements and Levels(job.measurements.sample.ascending.sample.x[0]).repeats:
+        names += ["lack_of_fit_f", "lack_of_fit_p"]
     if spec.y_err is not None:
         names.append("chi2")
     return list(dict.fromkeys(names))
@@ -67,5 +73,8 @@ def collect(
             mean = mean + shift * share
             bias2[i, j] = (squares(mean) + moments.beyond) / spec.test_size
     if moments:
-        over_repeats = {"bias2": bias2, "variance": scatter / (spec.repeats * spec.test_size)}
+        variance = scatter / ((spec.repeats - 1) * spec.test_size)
+        # The mean of the repeats has a variance of its own, which is no part of the bias.
+        bias2 = np.maximum(bias2 - variance / spec.repeats, 0)
+        over_repeats = {"bias2": bias2, "variance": variance}
     return Grid(columns, choices, stable_step, over_repeats, first)

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from polyfit_cli.fitting.advice import Endings, advise
+from polyfit_cli.fitting.checks import residual_check
 from polyfit_cli.fitting.fit import checked
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
 from polyfit_cli.spec import loader
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study import tables
+from polyfit_cli.study.bias import exact_bias
 from polyfit_cli.study.cell import Cell
 from polyfit_cli.study.coefficients import coefficients
 from polyfit_cli.study.grid import Grid, collect, column_names
@@ -32,7 +34,7 @@ def prepare(spec: Spec, frame: Any = None) -> Job:
             spec.population.check(spec.sample_size)
             return Job(spec)
         dataset = spec.read(frame)
-        orders = checked(dataset, spec.options).order
+        orders = checked(spec.with_noise(dataset), spec.options).order
         spec = replace(spec, order=orders, sample_size=(dataset.sample.rows,))
         loader.check(spec)
     return Job(spec, dataset)
@@ -41,20 +43,21 @@ def prepare(spec: Spec, frame: Any = None) -> Job:
 def execute(
     job: Job, workers: Workers, progress: Callable[[float], None] = lambda share: None
 ) -> Study:
-    spec, names = job.spec, column_names(job.spec)
+    spec, names = job.spec, column_names(job)
     with (
         spec.blamed(),
         steady_arithmetic(spec.options, min(spec.sample_size)),
         closing(workers.outcomes(job, names)) as outcomes,
     ):
         grid = collect(spec, names, outcomes, progress)
+        exact_bias(spec, grid)
         cell, best = _saved(grid)
         found = tables.of_grid(spec, grid)
         found["coefficients"] = coefficients(spec, grid, cell, best.model if best else None)
         if cell and best and job.measurements:
             # The saved model is refined, so its own value is the more exact.
             found["metrics"]["residual_sd"].reshape(spec.shape)[cell] = best.model.residual_sd
-            found["residuals"] = best.diagnostics.table(RESIDUAL_ROWS)
+            found["residuals"] = best.residuals.table(None if spec.all_residuals else RESIDUAL_ROWS)
         return Study(
             spec=spec,
             dataset=job.measurements,
@@ -64,6 +67,7 @@ def execute(
             choices=grid.choices,
             first=grid.first,
             advice=_advice(job, grid, cell, best),
+            checks=[] if spec.max_residual is None else [residual_check(best, spec.max_residual)],
             mine_fault=judge(spec, grid) if job.mine else None,
         )
 

@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.axes import TUNED
+from polyfit_cli.fitting.checks import Check
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.spec.spec import Spec
+from polyfit_cli.study.bias import Extrapolation, extrapolation
 from polyfit_cli.study.cell import Cell
 from polyfit_cli.study.chunk import FirstDraw
 
@@ -22,6 +27,7 @@ class Study:
     choices: Ints  # (*Cell.contest, repeats): into (order, lambda), or -1
     first: dict[tuple[int, int], FirstDraw]  # by Cell.points
     advice: list[str]  # the warnings that do not come from the saved model's residuals
+    checks: list[Check]
     mine_fault: str | None  # why the user's own solver is not optimal
 
     def grid(self, column: str, table: str = "metrics") -> Floats:
@@ -39,6 +45,28 @@ class Study:
     def warnings(self) -> list[str]:
         checked = self.best.diagnostics.warnings if self.best and self.dataset else []
         return [*self.advice, *checked]
+
+    @property
+    def failures(self) -> list[str]:
+        """Why any check that the user asked for has failed."""
+        failed = [check.verdict for check in self.checks if not check.passed]
+        return [self.mine_fault, *failed] if self.mine_fault else failed
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def extrapolation(self) -> Extrapolation | None:
+        return extrapolation(self.spec, self.first) if self.scored_on("true") else None
+
+    @property
+    def saved_row(self) -> dict[str, Any]:
+        """The saved model's row of metrics.csv, with None for an empty cell."""
+        if self.selected is None:
+            return {}
+        at = int(np.ravel_multi_index(self.selected, self.spec.shape))
+        row = {
+            name: column[at : at + 1].tolist()[0] for name, column in self.tables["metrics"].items()
+        }
+        return {name: None if value != value else value for name, value in row.items()}
 
     @cached_property
     def varying(self) -> list[str]:

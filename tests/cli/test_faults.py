@@ -8,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from conftest import COMMAND, CONFIGS, latest, until
+from conftest import COMMAND, CONFIGS, latest, newest, until
 
 from polyfit_cli import limits, memory
 from polyfit_cli.report import figures
@@ -33,7 +33,7 @@ def process(*words, limit=None, **options):
 
 
 def status():
-    return json.loads(latest("run.json").read_bytes())["status"]
+    return json.loads(newest("run.json").read_bytes())["status"]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_ctrl_c(cli, jobs, children):
     run = psutil.Popen(
         [*COMMAND, "run", OVERFIT, *endless], stderr=subprocess.PIPE, start_new_session=True
     )
-    until(latest("spec.yaml").exists)
+    until(lambda: newest("spec.yaml").exists())
     until(lambda: sum(sum(p.cpu_times()[:2]) > 0.2 for p in run.children()) >= children)
     os.killpg(run.pid, signal.SIGINT)
     # Reading stderr to its end also waits for every worker, as each holds it open.
@@ -98,16 +98,17 @@ def test_a_full_disk_leaves_whole_files_only(cli):
     assert b"cannot write" in done.stderr
     assert b"fits.png" in done.stderr
     assert status() == "failed"
-    assert {file.suffix for file in latest().iterdir()} == {".csv", ".json", ".yaml"}
-    assert len(latest("metrics.csv").read_bytes().splitlines()) == 11
+    assert {file.suffix for file in newest().iterdir()} == {".csv", ".json", ".yaml"}
+    assert len(newest("metrics.csv").read_bytes().splitlines()) == 11
 
 
 def test_a_failed_figure_spares_the_rest(cli, monkeypatch):
     monkeypatch.setattr(figures, "fits", lambda *_: 1 / 0)
     assert "could not draw fits.png" in cli("run", OVERFIT, "repeats=1", status=2).stderr
     assert status() == "failed"
-    assert [file.name for file in latest().glob("*.png")] == ["error-by-order.png"]
-    assert latest("model.json").exists()
+    assert [file.name for file in newest().glob("*.png")] == ["error-by-order.png"]
+    assert newest("model.json").exists()
+    assert not latest().exists()
 
 
 @pytest.mark.parametrize("out", ["file", "file/below"])

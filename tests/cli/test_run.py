@@ -19,7 +19,11 @@ def test_folder_holds_what_python_returns(cli):
     assert Path(record["folder"]) == latest().resolve()
     results = pf.run(OVERFIT)
     assert (record["status"], record["rows"]) == ("complete", 10)
-    assert record["selected"] == {"order": results.selection.order[0], "lambda": 0}
+    assert record["selected"] == {
+        "order": results.selection.order[0],
+        "lambda": 0,
+        "noise": "constant",
+    }
     for name in ("metrics", "selection", "coefficients", "data"):
         saved = pd.read_csv(latest(f"{name}.csv"))
         pd.testing.assert_frame_equal(
@@ -133,8 +137,9 @@ def test_figures_follow_the_axes_and_the_summary_fits_a_screen(cli, words, figur
 
 
 def test_the_verdict_names_the_selection(cli):
-    assert "Selected order 5: it has the lowest validation error" in flat(
-        cli("run", OVERFIT, "--no-plots").stdout
+    assert (
+        f"Selected order {pf.run(OVERFIT).model.order}: it has the lowest validation error"
+        in flat(cli("run", OVERFIT, "--no-plots").stdout)
     )
 
 

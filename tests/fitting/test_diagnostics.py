@@ -27,7 +27,7 @@ def test_an_outlier_is_named_and_kept(cli, points):
     x = np.arange(30.0)
     y = x + 0.1 * np.random.default_rng(2).normal(size=30)
     y[11] += 2
-    result = cli("fit", points(x, y), "--no-plots", "--max-residual", 1, status=1)
+    result = cli("fit", points(x, y), "--order", 1, "--no-plots", "--max-residual", 1, status=1)
     assert "1 outlier" in result.stderr
     assert result.stderr.count("line 13") == 2
     assert list(pd.read_csv(latest("residuals.csv")).query("outlier").line) == [13]

@@ -72,11 +72,12 @@ def test_weighted_quadratic(reference):
 
 
 def test_din_32645(cli, reference):
-    cli("fit", reference / "textbook/calibration-line.csv", "--no-plots")
+    cli("fit", reference / "textbook/calibration-line.csv", "--order", 1, "--no-plots")
     row = pd.read_csv(
         io.StringIO(cli("predict", latest(), 3500, "--inverse", "--level", 0.99).stdout)
     ).iloc[0]
-    assert [row.x, row.high - row.x] == pytest.approx([0.10548, 0.07434], abs=5e-6)
+    # 3.355387 is t(0.995, 8).
+    assert [row.x, 3.355387 * row.std_error] == pytest.approx([0.10548, 0.07434], abs=5e-6)
 
 
 def test_thermocouple(reference):
@@ -84,3 +85,25 @@ def test_thermocouple(reference):
     assert results.metrics.train_rmse[0] == pytest.approx(0.000278, abs=5e-7)
     x = np.linspace(-270, 0, 500)
     assert list(results.model.inverse(results.model(x)).x) == pytest.approx(x, abs=1e-9)
+
+
+def test_arsenic(reference):
+    row = pf.fit(order=1, data=reference / "calibration/arsenic.csv").inverse(3, 0.9).iloc[0]
+    assert list(row[["x", "low", "high", "std_error"]]) == pytest.approx(
+        [2.9314, 2.6035, 3.2587, 0.1929], abs=5e-5
+    )
+
+
+def test_pontius(reference):
+    keys = {"data": reference / "nist/Pontius.dat", "x": 2, "y": 1}
+    results = pf.run(**keys)
+    assert (results.model.order, results.model.noise, results.warnings) == (2, "constant", [])
+    assert list(results.metrics.lack_of_fit_f[1:3]) == pytest.approx([214.75, 0.81072], rel=3e-5)
+    assert "`order=2`" in pf.run(**keys, order=1).warnings[0]
+
+
+def test_auto_has_no_structure_at_order_2(reference):
+    warnings = pf.run(
+        data=reference / "textbook/auto.csv", x="horsepower", y="mpg", order=2
+    ).warnings
+    assert "structure" not in " ".join(warnings)

@@ -15,29 +15,39 @@ def near(*values):
     return pytest.approx(list(values), rel=0.2)
 
 
+USUAL = {"spacing": "half-open", "sigma": 0.05}  # the setting of most lab exercises
+
+
 def test_overfit():
     metrics = run("overfit").metrics
     assert metrics.train_rmse.is_monotonic_decreasing
-    assert list(metrics.train_rmse[[1, 3]]) == near(0.46, 0.082)
     assert metrics.train_rmse[9] < 1e-12
-    assert list(metrics.true_rmse[[1, 3, 9, 5]]) == near(0.45, 0.085, 1.9, 0.051)
-    assert metrics.true_rmse.idxmin() == 5
+    assert list(metrics.true_rmse[[0, 1, 3, 5, 9]]) == near(0.71, 0.48, 0.18, 0.20, 0.58)
+    assert metrics.true_rmse.idxmin() == 3
+    usual = run("overfit", **USUAL).metrics
+    assert list(usual.train_rmse[[1, 3]]) == near(0.46, 0.082)
+    assert list(usual.true_rmse[[0, 1, 3, 5, 9]]) == near(0.71, 0.45, 0.085, 0.051, 1.9)
+    assert list(usual.bias2[7:]) == pytest.approx([1.03e-7, 9.38e-6, 2.36e-10], rel=0.005)
 
 
 def test_sample_size():
-    assert list(run("sample-size").metrics.true_rmse) == near(1.9, 0.056, 0.023, 0.016)
+    assert list(run("sample-size").metrics.true_rmse) == near(0.59, 0.20, 0.12, 0.088)
+    assert list(run("sample-size", **USUAL).metrics.true_rmse) == near(1.9, 0.056, 0.023, 0.016)
 
 
 def test_noise():
-    assert list(run("noise").metrics.true_rmse) == near(0.75, 1.9, 3.8)
+    assert list(run("noise").metrics.true_rmse) == near(0.059, 0.20, 0.59)
 
 
 def test_lambda():
-    results = run("lambda")
+    lambdas = [1e-12, 1e-9, 1e-4, 1, 100, 1e-40, 0]
+    errors = run("lambda", lambda_=lambdas).metrics.true_rmse
+    assert list(errors[:5]) == near(0.34, 0.26, 0.185, 0.52, 0.70)
+    results = run("lambda", **USUAL)
     validation = results.metrics.validation_rmse
     assert min(validation.iloc[0], validation.iloc[-1]) > 5 * validation.min()
     assert np.ptp(np.log10(results.selection["lambda"].quantile([0.05, 0.95]))) > 4.5
-    errors = run("lambda", lambda_=[1e-12, 1e-9, 1e-4, 1, 100, 1e-40, 0]).metrics.true_rmse
+    errors = run("lambda", lambda_=lambdas, **USUAL).metrics.true_rmse
     assert list(errors[:5]) == near(0.52, 0.20, 0.059, 0.52, 0.69)
     assert errors[5] == pytest.approx(errors[6], rel=1e-9)
 

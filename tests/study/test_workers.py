@@ -8,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from conftest import COMMAND, CONFIGS, latest, until
+from conftest import COMMAND, CONFIGS, latest, newest, until
 
 import polyfit_cli as pf
 from polyfit_cli.study.parallel import cluster, workers
@@ -77,7 +77,7 @@ def test_workers_do_not_outlive_a_killed_run(cli):
     run.kill()
     run.communicate(timeout=60)  # ends when the last holder of its stderr has gone
     assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
-    assert json.loads(latest("run.json").read_text())["status"] == "running"
+    assert json.loads(newest("run.json").read_text())["status"] == "running"
 
 
 @pytest.mark.parametrize("jobs", [0, -1, 2.5, "2", 10**6])
@@ -163,13 +163,13 @@ def test_a_worker_that_dies_with_a_finished_chunk_is_replaced_quietly(dask, writ
 def test_a_scheduler_that_dies(cli, dask):
     dask("worker", dask.address, "--no-nanny", "--nthreads", 1)
     run = start(*LONG, "repeats=40000", "--scheduler", dask.address)
-    until(latest("spec.yaml").exists)
+    until(lambda: newest("spec.yaml").exists())
     dask.scheduler.kill()
     message = run.communicate(timeout=120)[1].decode()
     assert run.returncode == 2
     assert "connection was lost" in message
     assert "Traceback" not in message
-    assert json.loads(latest("run.json").read_text())["status"] == "failed"
+    assert json.loads(newest("run.json").read_text())["status"] == "failed"
 
 
 def test_a_scheduler_without_workers(cli, dask, monkeypatch):

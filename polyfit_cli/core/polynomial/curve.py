@@ -24,11 +24,16 @@ class Curve:
         return values
 
     def std_error(self, x: Floats) -> Floats:
-        errors = np.empty(len(x))
+        return self.with_error(x)[1]
+
+    def with_error(self, x: Floats) -> tuple[Floats, Floats]:
+        """The values and their standard errors, from one pass over the features."""
+        values, errors = np.empty((2, len(x)))
         for rows in blocks(len(x), BLOCK):
             t = self.space.matrix(x[rows], len(self.chebyshev))
+            values[rows] = self.chebyshev @ t
             errors[rows] = np.sqrt(squares((self.covariance_factor @ t).T))
-        return errors
+        return values, errors
 
     @cached_property
     def series(self) -> "Curve":

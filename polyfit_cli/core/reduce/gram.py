@@ -6,7 +6,7 @@ follows from its first and last rows, and a point costs p operations where QR ne
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, EPS, Floats, squares
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
@@ -56,8 +56,7 @@ def _solve(a: Floats, b: Floats) -> Floats:
 def _sums(sample: Sample, space: Space, pilot: Floats) -> list[Floats]:
     """The first and last rows of T'T; and T'e and e'e, for the pilot's residual e."""
     parts = []
-    for rows in blocks(sample.rows, BLOCK):
-        t, y = sample.take(rows).system(space, pilot.shape[1])
+    for t, y in sample.systems(space, pilot.shape[1], BLOCK):
         e = y - np.vecmat(pilot, t)
         parts.append([*(np.matvec(t, v) for v in (t[:, 0], t[:, -1], e)), np.vecdot(e, e)])
     # Along the last axis NumPy adds in pairs, so rounding does not grow with the rows.

@@ -6,7 +6,7 @@ Blocks of rows are factored apart, and then their triangles together. This is ta
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, Floats, squares
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
@@ -15,8 +15,9 @@ Triangle = tuple[Floats, Floats, Floats]  # R, z, and the squared length of y ou
 
 def by_householder(sample: Sample, space: Space, size: int) -> Triangle:
     parts: list[Triangle] = []
-    for rows in blocks(sample.rows, BLOCK // 2):  # half, as LAPACK's copy must be in cache too
-        parts.append(_factor(*sample.take(rows).system(space, size)))
+    # Half a block, as LAPACK's copy must be in cache too.
+    for t, y in sample.systems(space, size, BLOCK // 2):
+        parts.append(factor(t, y))
         if len(parts) * size > BLOCK // 2:
             parts = [stacked(parts)]
     return stacked(parts)
@@ -27,11 +28,11 @@ def stacked(parts: list[Triangle]) -> Triangle:
     if len(parts) == 1:
         return parts[0]
     rs, zs, outsides = zip(*parts, strict=True)
-    r, z, gained = _factor(np.hstack(rs).mT, np.hstack(zs))
+    r, z, gained = factor(np.hstack(rs).mT, np.hstack(zs))
     return r, z, gained + np.sum(outsides, axis=0)
 
 
-def _factor(t: Floats, y: Floats) -> Triangle:
+def factor(t: Floats, y: Floats) -> Triangle:
     size = t.shape[1]
     if len(t) == len(y):  # with y as one more column, Q is never needed
         both = np.asarray(np.linalg.qr(np.concatenate([t, y[:, None]], axis=1).mT, mode="r"))

@@ -1,22 +1,25 @@
-"""One step of iterative refinement, which makes a least-squares fit right to its last digit.
+"""Iterative refinement, which makes a least-squares fit right to its last digit.
 
-The step solves the corrected seminormal equations (Bjorck, 1987).
+Each step solves the corrected seminormal equations (Bjorck, 1987).
 
 The curve is accurate without it. Its coefficients of x are not: each is a difference of large
 terms, and needs the Chebyshev coefficients to more digits than a float holds. Nor is the
 leave-one-out error of an isolated point, which is a ratio of tiny entries of Q.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from polyfit_cli.core import double_double as dd
-from polyfit_cli.core.arrays import EPS, Floats, blocks
+from polyfit_cli.core.arrays import EPS, Floats, blocks, norm
 from polyfit_cli.core.double_double import Pair
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 
 ALWAYS_ROWS = 5_000  # up to here the step takes a few milliseconds
+STEPS, SETTLED = 4, 1e-11
 
 
 def worthwhile(reduced: Reduced, size: int) -> bool:
@@ -25,18 +28,35 @@ def worthwhile(reduced: Reduced, size: int) -> bool:
     return reduced.rows <= ALWAYS_ROWS or bool(EPS**2 * reduced.tail[0, 0] > 1e-12 * noise)
 
 
-def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> tuple[Floats, float]:
-    """The correction to the curve's Chebyshev coefficients, and the corrected curve's RSS.
+class Refined(NamedTuple):
+    correction: Floats  # to the Chebyshev coefficients
+    rss: float
+    converged: bool
+
+
+def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> Refined:
+    """One step is enough, unless weights of very different sizes make T ill conditioned."""
+    correction = np.zeros(len(curve))
+    for _ in range(STEPS):
+        step, rss = _step(sample, space, reduced, Pair(curve, correction))
+        correction = correction + step
+        if converged := bool(norm(step) <= SETTLED * norm(curve)):
+            break
+    return Refined(correction, rss, converged)
+
+
+def _step(sample: Sample, space: Space, reduced: Reduced, curve: Pair) -> tuple[Floats, float]:
+    """The next correction to the curve, and the corrected curve's RSS.
 
     Both the residual r and the gradient T'r are in extended precision: with a large residual,
     rounding in the gradient alone would cost digits.
     """
-    size = len(curve)
+    size = len(curve.high)
     gradient, rss = Pair(*np.zeros((2, size))), 0.0
     for rows in blocks(sample.rows, max(256, 2**14 // size)):
         part = sample.take(rows)
         t = _exact_matrix(space, part.x[0], size)
-        fitted = dd.total(dd.times(t, -curve[:, None]), axis=0)
+        fitted = dd.total(dd.times(t, -curve.high[:, None], -curve.low[:, None]), axis=0)
         r = dd.add(fitted, Pair(part.y[0], 0 * part.y[0]))
         if part.y_err is not None:
             r = dd.over(r, part.y_err)

@@ -16,6 +16,7 @@ from polyfit_cli.core.arrays import EPS, Floats, combine, squares, tail_sums
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.crowded import by_crowds
 from polyfit_cli.core.reduce.gram import by_gram
+from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
 
 
@@ -48,6 +49,11 @@ class Reduced:
         misfit -= self.z[:, None, :size]
         return (squares(misfit) + self.tail[:, size, None]).reshape(curves.shape[:-1])
 
+    def leading(self, size: int) -> "Reduced":
+        """What reducing only the first `size` features would have given."""
+        r, z, tail = self.r[:, :size, :size], self.z[:, :size], self.tail[:, : size + 1]
+        return Reduced(r, z, tail, self.rows, min(self.rank, size))
+
     def first_draw(self) -> "Reduced":
         if len(self.z) == 1:
             return self
@@ -58,9 +64,18 @@ class Reduced:
 def reduce(sample: Sample, space: Space, size: int) -> Reduced:
     """Factor the sample's first `size` features. Memory does not grow with rows x size."""
     rank = sample.rank(space.through_origin, size)
-    r, z, outside = by_gram(sample, space, size) or by_crowds(sample, space, size)
+    if sample.correlation:  # whitened features are no longer Chebyshev polynomials
+        triangle = by_householder(sample, space, size)
+    else:
+        triangle = by_gram(sample, space, size) or by_crowds(sample, space, size)
+    return from_triangle(triangle, sample.rows, rank)
+
+
+def from_triangle(triangle: Triangle, rows: int, rank: int) -> Reduced:
+    r, z, outside = triangle
+    size = r.shape[-1]
     square, short = np.zeros((len(r), size, size)), np.zeros((len(z), size))
     square[:, :rank], short[:, :rank] = r[:, :rank], z[:, :rank]
     outside = outside + squares(z[:, rank:])
     tail = tail_sums(np.concatenate([short**2, outside[:, None]], axis=1))
-    return Reduced(square, short, tail, sample.rows, rank)
+    return Reduced(square, short, tail, rows, rank)

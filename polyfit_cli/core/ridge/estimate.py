@@ -11,6 +11,7 @@ from polyfit_cli.core.reduce import refinement
 from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import Sample
+from polyfit_cli.core.status import Status
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,12 @@ def estimate(
 
     if exact_on and weights is None and not fits.ridge:
         correction = np.zeros(size)
-        if refinement.worthwhile(reduced, size):
+        if not exact_on.correlation and (
+            refinement.worthwhile(reduced, size) or cell.status[0, 0, 0] == Status.inaccurate
+        ):
             refined = refinement.refine(exact_on, space, reduced, chebyshev)
-            if np.isfinite(refined[0]).all():  # extended precision overflows sooner than floats
-                correction, rss = refined
+            if np.isfinite(refined.correction).all():  # extended precision overflows sooner
+                correction, rss, _ = refined
         powers = exact_powers(space, [chebyshev, correction])
         chebyshev = chebyshev + correction
 

@@ -14,13 +14,15 @@ def validation_rmse(scores: Scores) -> Floats:
 
 
 def loo_rmse(scores: Scores) -> Floats:
-    design = scores.design
-    if scores.optimum is not design.ridge:
+    plain = scores.unmodelled
+    design = plain.design
+    if plain.optimum is not design.ridge:
         return np.full(design.shape, np.nan)
-    return scores.at_optimum(scores.rmse(leave_one_out(design.sample, design.ridge)))
+    return scores.at_optimum(plain.rmse(leave_one_out(design.sample, design.ridge)))
 
 
 def kfold_rmse(scores: Scores) -> Floats:
+    scores = scores.unmodelled
     whole, folds = scores.design, scores.folds()
     total = np.zeros(whole.shape)
     for fold in range(int(folds.max()) + 1):
@@ -53,7 +55,7 @@ VALIDATION = Criterion(
 LOO = Criterion(
     "loo",
     "loo_rmse",
-    "Leave-one-out error, weighted by any `y_err`. Only at the optimum.",
+    "Leave-one-out error, weighted by any `y_err` but by no `noise` model. Only at the optimum.",
     "the lowest leave-one-out error",
     loo_rmse,
     is_error=True,

@@ -24,6 +24,8 @@ def log_evidence(scores: Scores) -> Floats:
     value = -(n * np.log(2 * np.pi * variance) + log_volume + twice_loss / variance) / 2
     if y_err is not None:
         value -= np.log(y_err).sum()
+    if correlation := scores.design.sample.correlation:
+        value -= correlation.log_determinant(scores.design.sample.x[0]) / 2
     return scores.at_optimum(np.where(ridge.lambdas > 0, value, np.nan))
 
 

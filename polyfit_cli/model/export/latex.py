@@ -19,9 +19,8 @@ def latex_equation(model: FittedCurve) -> Export:
         lines[-1] += f" {term}"
     rows = [f"y &={lines[0]}", *(rf"&\quad{line}" for line in lines[1:])]
     if printed.half:
-        rows.append(
-            rf"u &= {printed.shifted}/{plain(printed.half)}, \qquad T_k(u) = \cos(k \arccos u)"
-        )
+        mapped = rf"\frac{{{printed.shifted.strip('()')}}}{{{plain(printed.half)}}}"
+        rows.append(rf"u &= {mapped}, \qquad T_k(u) = \cos(k \arccos u)")
     rows.append(rf"&\qquad {plain(model.x_range[0])} \le x \le {plain(model.x_range[1])}")
     body = " \\\\\n".join(f"  {_typeset(row)}" for row in rows)
     comment = "".join(f"% {line}\n" for line in statement(model, error))

@@ -10,7 +10,7 @@ from polyfit_cli import __version__
 from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.model.fitted import FittedCurve
-from polyfit_cli.wording import printable
+from polyfit_cli.wording import counted, printable
 
 POINTS = 200_001
 
@@ -47,16 +47,26 @@ def statement(model: FittedCurve, error: float) -> list[str]:
     Python reads `coding:` in a file's first two lines as its encoding, so users' names come later.
     """
     since = f", in days since {model.labels.date_origin}" if model.labels.date_origin else ""
-    step = 10.0 ** (math.floor(math.log10(error)) - 1) if error > 1e-300 else 1e-300
+    if math.isfinite(model.max_residual):
+        against = f"Largest error against the points: {_rounded_up(model.max_residual + error)}"
+    else:  # format 1 did not store it
+        against = f"Residual SD of the model against the points: {model.residual_sd:.2g}"
+    if model.dropped:
+        against += f" (without {counted(model.dropped, 'dropped outlier')})"
     lines = [
         f"Polynomial of order {model.order}, fitted by polyfit {__version__} to "
         f"{model.rows} points.",
         f"Valid range: {model.x_range[0]!r} <= x <= {model.x_range[1]!r}",
-        f"Largest error against the model: {math.ceil(error / step) * step:.2g} (measured at "
-        f"{POINTS} points)",
+        against,
+        f"Largest error against the model: {_rounded_up(error)} (measured at {POINTS} points)",
         f'x is "{model.labels.x}"{since}.',
         f'y is "{model.labels.y}".',
     ]
     if model.status != "optimal":
         lines.append(f"The fit's status is {model.status}.")
     return [printable(line) for line in lines]
+
+
+def _rounded_up(error: float) -> str:
+    step = 10.0 ** (math.floor(math.log10(error)) - 1) if error > 1e-300 else 1e-300
+    return f"{math.ceil(error / step) * step:.2g}"

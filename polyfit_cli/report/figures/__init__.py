@@ -7,7 +7,7 @@ from functools import partial
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from polyfit_cli.fitting.diagnostics import Diagnostics
+from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.bias_variance import bias_variance
@@ -28,10 +28,10 @@ from polyfit_cli.study.results import Study
 Drawer = Callable[[], Figure]
 
 
-def of_model(model: FittedCurve, diagnostics: Diagnostics | None) -> dict[str, Drawer]:
-    plan: dict[str, Drawer] = {"fit": partial(fit, model, diagnostics)}
-    if diagnostics:
-        plan["residuals"] = partial(residuals, diagnostics)
+def of_model(model: FittedCurve, found: Residuals | None) -> dict[str, Drawer]:
+    plan: dict[str, Drawer] = {"fit": partial(fit, model, found)}
+    if found:
+        plan["residuals"] = partial(residuals, found)
     return {
         name: partial(_styled, draw, model.labels.x + model.labels.y) for name, draw in plan.items()
     }
@@ -60,7 +60,7 @@ def of_study(study: Study, shown: FigureData) -> dict[str, Drawer]:
     if shown.landscape:
         plan["paths"] = paths
     names, best = "".join(style.names(study)) + spec.function, study.best
-    first = of_model(best.model, best.diagnostics) if best and study.dataset else {}
+    first = of_model(best.model, best.residuals) if best and study.dataset else {}
     return first | {
         name: partial(_styled, partial(draw, study, shown), names) for name, draw in plan.items()
     }

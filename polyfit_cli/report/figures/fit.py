@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.fitting.diagnostics import Diagnostics
+from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.prediction import forward
@@ -17,16 +17,16 @@ from polyfit_cli.report.figures.fits import clipped, frame, points, y_range
 ERROR_BARS = 500  # with more points than this, bars would hide them
 
 
-def fit(model: FittedCurve, diagnostics: Diagnostics | None) -> Figure:
+def fit(model: FittedCurve, found: Residuals | None) -> Figure:
     figure, axes = _canvas(model)
     x = np.linspace(*model.x_range, max(400, 5 * model.order))
-    table = forward(model, x, 0.95, extrapolate=True)
-    low, high = y_range(diagnostics.dataset.sample.y if diagnostics else table["y"])
+    table = forward(model, x, 0.95, extrapolate=True).table
+    low, high = y_range(found.used.y if found else table["y"])
     reach = np.nan_to_num(np.median(table["pi_high"] - table["y"])) - (high - low) / 10
     limits = low - reach, high + reach
     frame(axes, x, limits)
 
-    handles = _points(axes, diagnostics) if diagnostics else []
+    handles = _points(axes, found) if found else []
     handles += axes.plot(x, clipped(table["y"], limits), color=style.FIT, lw=1.6, label="fit")
     for kind, name, alpha in (("ci", "95% confidence", 0.4), ("pi", "95% prediction", 0.14)):
         if np.isfinite(table[f"{kind}_low"]).all():
@@ -35,19 +35,45 @@ def fit(model: FittedCurve, diagnostics: Diagnostics | None) -> Figure:
                 axes.fill_between(x, under, over, color=style.FIT, alpha=alpha, lw=0, label=name)
             )
     style.legend_above(figure, handles)
+    style.make_room(axes)
     return figure
 
 
-def ring_outliers(axes: Axes, diagnostics: Diagnostics, heights: Floats) -> list[Artist]:
-    if not len(at := diagnostics.outliers[:1000]):
-        return []
-    x, y = diagnostics.dataset.sample.x[0, at], heights[at]
-    if len(at) <= 5:
-        for row, xy in zip(at, zip(x, y, strict=True), strict=True):
-            axes.annotate(diagnostics.place(row), xy, (9, -3), textcoords="offset points", size=9)
-    return [
-        *axes.plot(x, y, "o", mfc="none", mec=style.OUTLIER, mew=1.6, ms=11, label="outlier (kept)")
-    ]
+def mark_outliers(axes: Axes, found: Residuals, heights: Floats) -> list[Artist]:
+    """Ring those that were kept. Cross out those that were dropped, at the edge if beyond it."""
+    (left, right), (low, high), handles = axes.get_xlim(), axes.get_ylim(), []
+    for at, label, look in (
+        (
+            found.outliers[:1000],
+            "outlier (kept)",
+            {"marker": "o", "mfc": "none", "ms": 11, "mew": 1.6},
+        ),
+        (found.dropped[:1000], "dropped", {"marker": "x", "ms": 9, "mew": 2.2}),
+    ):
+        true_x, true_y = found.points.x[0, at], heights[at]
+        x, y = true_x.clip(left, right), true_y.clip(low, high)
+        off = (x != true_x) | (y != true_y)
+        if len(at):
+            label += " (at the edge if beyond it)" if off.any() else ""
+            handles += axes.plot(x, y, ls="", mec=style.OUTLIER, clip_on=False, label=label, **look)  # type: ignore[arg-type]
+        for k in range(len(at) if len(at) <= 5 else 0):
+            text = found.place(at[k])
+            if x[k] != true_x[k]:
+                text += f"\nx = {true_x[k]:.6g}"
+            elif off[k]:
+                text += f"\n{true_y[k]:.4g}"
+            # On the side away from the curve, unless that is outside the axes.
+            up = y[k] == low if y[k] in (low, high) else found.values[at[k]] > 0
+            axes.annotate(
+                text,
+                (x[k], y[k]),
+                (0, 9 if up else -9),
+                textcoords="offset points",
+                size=9,
+                ha="right" if x[k] == right else "center",
+                va="bottom" if up else "top",
+            )
+    return list(handles)
 
 
 def _canvas(model: FittedCurve) -> tuple[Figure, Axes]:
@@ -63,6 +89,10 @@ def _canvas(model: FittedCurve) -> tuple[Figure, Axes]:
         note += f", lambda {model.lambda_:.3g}"
     if np.isfinite(model.residual_sd):
         note += f"; residual SD {model.residual_sd:.3g}"
+    if model.noise.pattern.kind != "constant":
+        note += f"; {model.noise.pattern.kind} noise"
+    if model.noise.scatter:
+        note += "; the prediction band is widened to the scatter"
     title = f"{y_name} against {style.label(model.labels.x)}"
     height = style.HEIGHT + room
     figure, (axes,) = style.canvas(title, note, height=height, bottom=0.7 + room, left=1.2)
@@ -71,9 +101,10 @@ def _canvas(model: FittedCurve) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _points(axes: Axes, diagnostics: Diagnostics) -> list[Artist]:
-    sample = diagnostics.dataset.sample
-    x, y = sample.x[0], sample.y[0]
-    if sample.y_err is not None and sample.rows <= ERROR_BARS:
-        axes.vlines(x, y - sample.y_err, y + sample.y_err, color=style.POINTS, lw=0.8)
-    return [points(axes, x, y, scale=1.6), *ring_outliers(axes, diagnostics, y)]
+def _points(axes: Axes, found: Residuals) -> list[Artist]:
+    used, noise = found.used, found.model.noise
+    x, y = used.x[0], used.y[0]
+    if used.y_err is not None and noise.weighted and used.rows <= ERROR_BARS:
+        bars = used.y_err * np.nan_to_num(noise.sigma, nan=1.0)  # rescaled, with `scale_errors`
+        axes.vlines(x, y - bars, y + bars, color=style.POINTS, lw=0.8)
+    return [points(axes, x, y, scale=1.6), *mark_outliers(axes, found, found.points.y[0])]

@@ -26,6 +26,8 @@ def fits(study: Study, shown: FigureData) -> Figure:
     down = 0.22 + 0.19 * lines
     title = f"Fits by {' and '.join(varying)}" if 0 < len(varying) < 4 else "The fit"
     note = style.first_draw(study) + style.held(study, *varying)
+    if any(panel.widened for panel in panels):
+        note += "; bands are widened where the scatter exceeds sigma"
     height = max(style.HEIGHT, 1.6 + rows * (1.45 + down))
     figure, grid = style.canvas(
         title, note, rows, columns, height=height, top=1.0 + down, across=0.22, down=down
@@ -38,9 +40,7 @@ def fits(study: Study, shown: FigureData) -> Figure:
         curve = clipped(panel.curves[0], limits)
         drawn += axes.plot(shown.x, curve, color=style.FIT, label="fit")
         if panel.band is not None:
-            low, high = (
-                clipped(panel.curves[0] + sign * 1.96 * panel.band, limits) for sign in (-1, 1)
-            )
+            low, high = (clipped(panel.curves[0] + sign * panel.band, limits) for sign in (-1, 1))
             drawn.append(
                 axes.fill_between(
                     shown.x,
@@ -66,6 +66,8 @@ def fits(study: Study, shown: FigureData) -> Figure:
         _ticks(
             axes, bottom=index + columns >= len(panels), left=index % columns == 0, many=columns > 2
         )
+    if len(panels) == 1:
+        style.make_room(grid[0])
     for axes in grid[len(panels) :]:
         axes.remove()
     x_name, y_name = style.names(study)

@@ -6,25 +6,28 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from polyfit_cli.fitting.diagnostics import Diagnostics
+from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.report.figures import style
-from polyfit_cli.report.figures.fit import ring_outliers
+from polyfit_cli.report.figures.fit import mark_outliers
 from polyfit_cli.report.figures.fits import points
 
 
-def residuals(diagnostics: Diagnostics) -> Figure:
-    sample, scaled = diagnostics.dataset.sample, diagnostics.scaled
+def residuals(found: Residuals) -> Figure:
+    used, y_err = found.used, found.y_err
+    every = found.values if y_err is None else found.values / y_err
+    scaled = np.delete(every, found.dropped)
     note = (
         "A good fit leaves no pattern on the left, and normal noise follows the line on the right."
     )
     figure, (by_x, quantiles) = style.canvas("Residuals", note, columns=2, left=1.25, across=1.25)
-    x_name, y_name = style.axis_labels(diagnostics.model.labels)
-    name = f"residual in {style.label(y_name, 32)}" if sample.y_err is None else "residual / y_err"
+    x_name, y_name = style.axis_labels(found.model.labels)
+    name = f"residual in {style.label(y_name, 32)}"
+    if y_err is not None:
+        name = "residual / y_err" if found.model.noise.weighted else "residual / size of the curve"
     by_x.axhline(0, color=style.FIT, lw=1.4)
-    handles = [
-        points(by_x, sample.x[0], scaled, scale=1.4),
-        *ring_outliers(by_x, diagnostics, scaled),
-    ]
+    handles = [points(by_x, used.x[0], scaled, scale=1.4)]
+    by_x.set(xlim=by_x.get_xlim(), ylim=by_x.get_ylim())  # dropped points must not stretch them
+    handles += mark_outliers(by_x, found, every)
     by_x.set(xlabel=x_name.replace(" (days", "\n(days"), ylabel=name)
     by_x.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 
@@ -47,5 +50,6 @@ def residuals(diagnostics: Diagnostics) -> Figure:
         label="normal noise",
     )
     quantiles.set(xlabel="normal quantile", ylabel=name)
+    style.make_room(by_x)
     style.legend_above(figure, handles)
     return figure

@@ -63,7 +63,8 @@ def settings(text: str) -> Any:
         "axes.titlesize": 12,
         "axes.titley": 1.0,
         "axes.axisbelow": True,
-        "axes.formatter.offset_threshold": 5,  # so that years get no offset
+        "axes.formatter.useoffset": False,
+        "axes.formatter.limits": (-6, 11),
         "grid.color": "#E6E6E6",
         "lines.linewidth": 2,
         "lines.markersize": 5,
@@ -131,6 +132,19 @@ def canvas(
     figure.text(0.02, 1 - 0.34 / height, label(title, 72), size=15, weight="bold")
     figure.text(0.02, 1 - 0.6 / height, label(note, 118), size=10.5, color="#555555")
     return figure, list(axes.flat)
+
+
+def make_room(axes: Axes) -> None:
+    """For long tick labels, such as those of 10 MHz measured to a millihertz."""
+    x_digits, y_digits = (
+        max(map(len, axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))))
+        for axis in (axes.xaxis, axes.yaxis)
+    )
+    if x_digits > 7:
+        axes.locator_params("x", nbins=3)
+    if y_digits > 6:
+        box, left = axes.get_position(), (0.55 + 0.11 * y_digits) / WIDTH
+        axes.set_position((left, box.y0, box.x1 - left, box.height))
 
 
 def legend_above(figure: Figure, handles: list[Artist]) -> None:

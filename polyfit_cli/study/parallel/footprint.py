@@ -24,7 +24,7 @@ def chunk_bytes(job: Job) -> int:
 
 def kept_bytes(job: Job) -> int:
     """What stays until the end: every fit's scores, the first draw, and the tables."""
-    spec, columns = job.spec, len(column_names(job.spec))
+    spec, columns = job.spec, len(column_names(job))
     cells = spec.fits // spec.repeats
     floats = spec.fits * (columns + 2)
     floats += cells * (3 * columns + 2 * spec.options.top * (min(spec.repeats, FAN) + 1))

@@ -1,0 +1,86 @@
+"""What is decided about measured points before they are fitted: outliers, noise and order."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.data import streams
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.errors import KeyFault
+from polyfit_cli.fitting.automatic.account import Account, Points
+from polyfit_cli.fitting.automatic.noise_search import best_account
+from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
+from polyfit_cli.fitting.options import Options
+from polyfit_cli.model.noise import KINDS
+
+FEWEST_ROWS = 6  # with fewer, neither the noise nor an outlier can be told from chance
+
+
+@dataclass(frozen=True)
+class Decisions:
+    given: Dataset
+    account: Account  # of the points that are used
+    dropped: Ints  # positions among the given points, in order of x
+    distances: Floats  # of each of those from the curve, in standard deviations
+    chose_noise: bool
+    sought_outliers: bool
+
+    @property
+    def used(self) -> Dataset:
+        """The points to fit, in order of x, with the weights or correlation of their noise."""
+        space = self.account.points.space
+        return replace(self.given, sample=self.account.sample, domain=(space.low, space.high))
+
+    @property
+    def dropped_rows(self) -> Ints:
+        """Positions among the given points, in their own order."""
+        return np.sort(self.given.sample.ascending.original(self.dropped))
+
+    @property
+    def too_few_rows(self) -> bool:
+        return self.given.sample.rows < FEWEST_ROWS
+
+
+def decide(dataset: Dataset, options: Options) -> Decisions | None:
+    """None for a textbook fit that takes the points just as they are."""
+    automatic = options.automatic
+    if not (automatic or options.outliers == "drop" or options.noise not in ("auto", "constant")):
+        return None
+    points, enough = points_of(dataset, options), dataset.sample.rows >= FEWEST_ROWS
+    stated = dataset.sigma is not None or dataset.sample.y_err is not None
+    kinds = ["constant" if options.noise == "auto" else options.noise]
+    if options.noise == "auto" and automatic and enough and not stated:
+        kinds = list(KINDS)
+    seek = enough and (options.outliers == "drop" or (automatic and options.outliers == "auto"))
+    if seek:
+        verdict = judge(points, kinds, random_starts(options))
+    else:
+        verdict = Verdict(best_account(points, kinds), NONE, np.zeros(0))
+    return Decisions(
+        dataset, verdict.rest, verdict.dropped, verdict.distances, len(kinds) > 1, seek
+    )
+
+
+def check(dataset: Dataset, options: Options) -> None:
+    """Refuse a noise model that these points cannot have."""
+    if options.noise in ("auto", "constant"):
+        return
+    if dataset.sigma is not None or dataset.sample.y_err is not None:
+        problem = (
+            f"`{options.noise}` is estimated from the residuals, and `y_err` or `sigma` states"
+        )
+        raise KeyFault("noise", f"{problem} the noise. Remove one.")
+    if dataset.sample.rows < FEWEST_ROWS:
+        problem = f"`{options.noise}` needs at least {FEWEST_ROWS} rows to be estimated from."
+        raise KeyFault("noise", problem)
+    if options.noise == "shared" and points_of(dataset, options).levels.starts is None:
+        raise KeyFault("noise", "`shared` needs rows with the same x, and no x repeats.")
+
+
+def points_of(dataset: Dataset, options: Options) -> Points:
+    return Points(dataset.sample.ascending.sample, options.through_origin, np.sort(options.sizes))
+
+
+def random_starts(options: Options) -> np.random.Generator:
+    return streams.generator(options.seed, "starts", 0)

@@ -1,0 +1,187 @@
+"""Find the noise pattern that gives the shortest account of some points.
+
+Each pattern is a whitening, so all of them reuse the same least squares. Their parameters are
+searched for on a pilot sample, which for all but long files is every point.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import product, starmap
+
+import numpy as np
+
+from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
+from polyfit_cli.core.correlation import Correlation, Whitener
+from polyfit_cli.core.distributions import f_above
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.reduce.householder import factor
+from polyfit_cli.core.reduce.triangle import Reduced, from_triangle
+from polyfit_cli.fitting.automatic.account import PRICES, Account, Points, account
+from polyfit_cli.fitting.patterns import drift, likeness, local_scatter, typical
+from polyfit_cli.model.noise import Pattern
+
+PILOT = 4096  # rows
+SMOOTH = 5.0  # residuals this many times their local scatter are a missed curve, and not noise
+LOGITS = -5.0, 9.0  # the bounds of ln(share / (1 - share))
+
+
+def best_account(points: Points, kinds: Collection[str]) -> Account:
+    """Under the one kind of noise that is given, or the best of several."""
+    plain = account(points, Pattern())
+    if list(kinds) == ["constant"] or (plain.exact and len(kinds) > 1):
+        return _cautious(plain)
+    some = pilot(points)
+    if len(kinds) == 1:
+        return _estimated(points, some, *kinds)[1]()
+    best = plain
+    for kind in _worth_trying(plain, kinds):
+        length, complete = _estimated(points, some, kind)
+        if some is points:
+            promising = length < best.length
+        else:  # a long file can show a correlation that its pilot cannot
+            promising = kind != "proportional" or length < account(some, Pattern()).length
+        if promising and (rival := complete()).length < best.length and not is_smooth(rival):
+            best = rival
+    return _cautious(best)
+
+
+def _cautious(found: Account) -> Account:
+    """Where the residuals are misfit, no order may be worse between the points than a lower one."""
+    gaps = len(found.points.sizes) > 1 and found.leverage[found.size - 1] > 2
+    return replace(found, wild=1.0) if gaps and not found.exact and is_smooth(found) else found
+
+
+def pilot(points: Points) -> Points:
+    """Clusters of levels all over the range, with gaps of every size to show any correlation."""
+    if points.sample.rows <= PILOT:
+        return points
+    levels, random = points.levels, np.random.default_rng(0)
+    wanted = int(np.clip(PILOT * levels.count // points.sample.rows, PILOT // 8, PILOT))
+    chosen = np.arange(levels.count)
+    if levels.count > wanted:
+        anchors = np.linspace(0, levels.count, wanted // 16, endpoint=False)
+        offsets = np.concatenate([np.arange(8), np.geomspace(8, max(16, anchors[1]), 9)[:-1]])
+        chosen = (anchors[:, None] + offsets).astype(np.int64)
+        chosen = np.unique(np.append(chosen, levels.count - 1).clip(max=levels.count - 1))
+    if levels.starts is None:
+        return points.take(chosen)
+    rows: list[Ints] = []
+    most = max(8, PILOT // len(chosen))
+    for start, size in zip(levels.starts[chosen], levels.sizes[chosen], strict=True):
+        rows.append(start + (np.arange(size) if size <= most else random.choice(size, most, False)))
+    return points.take(np.concatenate(rows))
+
+
+def is_smooth(found: Account) -> bool:
+    """Whether what the account calls noise is in truth a curve that it has missed."""
+    levels = found.points.levels
+    means, errors = levels.pooled(found.residuals, found.sample.y_err)
+    local = local_scatter(levels.distinct, means, errors)
+    surprises = means / errors
+    if found.pattern.length and (correlation := found.pattern.correlation):
+        whiten, x = Whitener(correlation), levels.distinct
+        surprises = np.concatenate([whiten(x[k], means[None, k])[0] for k in blocks(len(x), BLOCK)])
+        # Back in the units of y, these are what each level adds to the drift before it.
+        surprises *= np.exp(whiten.log_determinant / (2 * len(x))) / errors
+    alike = likeness(surprises)
+    return typical(surprises) > SMOOTH * local > 0 or (alike > 0.5 and alike**2 * len(means) > 9)
+
+
+def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
+    """Cheap and generous tests, so that clean points do not pay for the search."""
+    sample, levels, worth = plain.sample, plain.points.levels, []
+    sizes = np.abs(sample.y[0, :: 1 + sample.rows // PILOT])
+    if sizes.max() > 2 * sizes.min():
+        worth.append("proportional")
+    means, errors = levels.pooled(plain.residuals)
+    scores = means / errors
+    # A high order may itself be the mark of correlated noise, which it then hides.
+    suspicious = plain.size > 3 and sample.rows <= PILOT
+    if levels.count < sample.rows:
+        between, within = levels.count - plain.size, sample.rows - levels.count
+        pure_error = max(plain.reduced.tail[0, plain.size] - scores @ scores, 1e-300)
+        f = scores @ scores / max(between, 1) * within / pure_error
+        if suspicious or between < 2 or f_above(float(f), between, within) < 0.02:
+            worth.append("shared")
+    if levels.count >= 12 and (suspicious or drift(scores) > (2 if sample.rows <= PILOT else 3.5)):
+        worth.append("serial")
+    return [kind for kind in worth if kind in kinds]
+
+
+def _estimated(points: Points, some: Points, kind: str) -> tuple[float, Callable[[], Account]]:
+    """The pilot's length under this kind of noise, and how to get the account of all the points."""
+    t, y = some.sample.system(some.space, int(some.sizes[-1]))
+    both = np.vstack([t[0], y])
+    if kind == "proportional":
+        length, pattern, curve = _proportional(some, both)
+        return length + PRICES[kind], partial(account, points, pattern, curve)
+    length, pattern = _correlated(some, both, kind)
+    return length + PRICES[kind], partial(account, points, pattern)
+
+
+def _reduced(points: Points, whitened: Floats) -> Reduced:
+    """Of a stack of whitened copies of T' with y below it."""
+    triangle = factor(whitened[:, :-1], whitened[:, -1])
+    return from_triangle(triangle, points.sample.rows, whitened.shape[1] - 1)
+
+
+def _proportional(points: Points, both: Floats) -> tuple[float, Pattern, Curve]:
+    """Iteratively reweighted least squares, for floors half a decade apart."""
+    t, y = both[:-1], both[-1]
+    largest = np.abs(y).max() or 1.0
+    floors = largest * 10 ** -np.arange(0.5, 10.1, 0.5)
+    floors = floors[: max(1, np.count_nonzero(floors > np.abs(y).min() / 10))]
+    if np.sign(y.min()) != np.sign(y.max()):  # y near 0 is then chance, and says little of a floor
+        floors = floors[:12]
+    curves = np.tile(y, (len(floors), 1))
+    for round_ in range(3):
+        y_err = np.hypot(floors[:, None], curves)
+        reduced = _reduced(points, both / y_err[:, None])
+        lengths = points.lengths(reduced, 2 * np.log(y_err).sum(axis=1))
+        used = np.arange(len(t)) < points.sizes[lengths.argmin(axis=1), None]
+        series = np.matvec(reduced.r_inverse, reduced.z * used)
+        best = lengths.min(axis=1).argsort()[: 3 - round_]
+        floors, curves = floors[best], series[best] @ t
+    curve = Curve(points.space, series[best[0]], np.zeros((0, len(t))))
+    return float(lengths.min()), Pattern("proportional", floor=float(floors[0])), curve
+
+
+def _correlated(points: Points, both: Floats, kind: str) -> tuple[float, Pattern]:
+    """A coarse grid and then a compass search, over the share's logit and the length's log."""
+    x, span = points.sample.x[0], 2 * points.space.half
+    lengths: dict[tuple[float, float], float] = {}
+
+    def pattern(logit: float, log_length: float) -> Pattern:
+        length = float(np.exp(log_length)) if kind == "serial" else 0.0
+        return Pattern(kind, share=float(1 / (1 + np.exp(-logit))), length=length)
+
+    def best_of(places: Iterable[tuple[float, float]]) -> tuple[float, float]:
+        if new := [place for place in dict.fromkeys(places) if place not in lengths]:
+            whiteners = [Whitener(Correlation(p.share, p.length)) for p in starmap(pattern, new)]
+            reduced = _reduced(points, np.array([whiten(x, both) for whiten in whiteners]))
+            log_determinants = np.array([whiten.log_determinant for whiten in whiteners])
+            lengths.update(
+                zip(new, points.lengths(reduced, log_determinants).min(axis=1), strict=True)
+            )
+        return min(lengths, key=lengths.__getitem__)
+
+    if kind == "shared":
+        logit, _ = best_of((logit, 0.0) for logit in np.arange(LOGITS[0], LOGITS[1] + 6, 2))
+        for step in (1.0, 0.5, 0.25):
+            logit, _ = best_of([(logit - step, 0.0), (logit + step, 0.0)])
+        return lengths[logit, 0.0], pattern(logit, 0.0)
+    gaps = np.diff(points.levels.distinct)
+    bounds = np.log([np.quantile(gaps, 0.25) / 2 if len(gaps) else span, span])
+    count = int(np.ceil((bounds[1] - bounds[0]) / 1.6)) + 1
+    logit, log_length = best_of(product((-1.0, 3.0), np.linspace(bounds[0], bounds[1], count)))
+    for step in (2.0, 2.0, 1.0, 0.5):
+        moves = (step, 0), (-step, 0), (0, step / 3), (0, -step / 3)
+        logit, log_length = best_of(
+            (
+                min(max(logit + a, LOGITS[0]), LOGITS[1]),
+                min(max(log_length + b, bounds[0]), bounds[1]),
+            )
+            for a, b in moves
+        )
+    return lengths[logit, log_length], pattern(logit, log_length)

@@ -1,0 +1,176 @@
+"""Open a model.json of any format so far."""
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from polyfit_cli import limits
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.data.dataset import Labels
+from polyfit_cli.errors import PolyfitError
+from polyfit_cli.model.file import FORMAT, NAME
+from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.noise import Noise, Pattern
+
+Size = Annotated[float, msgspec.Meta(ge=0)]
+Place = Annotated[float, msgspec.Meta(ge=-100 * limits.MAGNITUDE, le=100 * limits.MAGNITUDE)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=limits.POINTS)]
+
+
+class Outline(msgspec.Struct):
+    """What says whether this polyfit can use the file at all."""
+
+    format: Annotated[int, msgspec.Meta(ge=1)]
+    x_transform: str | None = None
+    y_transform: str | None = None
+    by: list[str] = []
+    knots: list[float] = []
+
+
+class Format1(msgspec.Struct, rename={"lambda_": "lambda"}):
+    order: Annotated[int, msgspec.Meta(ge=0, le=limits.ORDER)]
+    lambda_: Size
+    status: str
+    basis: str
+    intercept: str
+    solver: str
+    x_name: str
+    y_name: str
+    date_origin: str | None
+    date_format: str | None
+    sigma_known: bool
+    weighted: bool
+    rows: Annotated[int, msgspec.Meta(ge=1, le=limits.POINTS)]
+    x_range: tuple[Place, Place]
+    dof: Size
+    sigma: Size | None
+    residual_sd: Size | None
+    coefficients: list[float | None]
+    std_errors: list[float | None]
+    domain: tuple[Place, Place]
+    chebyshev: list[float]
+    covariance_factor: list[list[float | None]]
+
+    def __post_init__(self) -> None:
+        size = self.order + (self.intercept != "none")
+        powers = {len(self.coefficients), len(self.std_errors)}
+        sizes = {len(self.chebyshev), len(self.covariance_factor)}
+        if powers != {self.order + 1} or sizes | set(map(len, self.covariance_factor)) != {size}:
+            raise ValueError("an array has the wrong number of values")
+        if self.domain[0] > self.domain[1] or self.x_range[0] > self.x_range[1]:
+            raise ValueError("a range runs backwards")
+        if self.date_origin is not None and np.isnat(np.datetime64(self.date_origin.rstrip("Z"))):
+            raise ValueError("`date_origin` is not a date")
+
+
+class StoredNoise(msgspec.Struct):
+    kind: Literal["constant", "proportional", "shared", "serial"]
+    floor: Size
+    share: Annotated[float, msgspec.Meta(ge=0, lt=1)]
+    length: Size
+    freedom: Size
+    scatter: Size
+    y_err: Annotated[list[tuple[Place, Size]], msgspec.Meta(min_length=1)] | None
+
+
+class Format2(Format1):
+    objective: str
+    dropped: Count
+    max_residual: Size | None
+    r2: float | None
+    noise: StoredNoise
+    rivals: list[list[float]]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        widths = set(map(len, self.rivals))
+        if len(widths) > 1 or any(not 0 <= width - len(self.chebyshev) <= 10 for width in widths):
+            raise ValueError("`rivals` has the wrong number of values")
+
+
+def load(path: str | os.PathLike[str]) -> FittedCurve:
+    """Open a model.json, or the results folder that holds one."""
+    file = Path(path)
+    try:
+        file = file / NAME if file.is_dir() else file
+        with file.open("rb") as stream:
+            raw = stream.read(limits.MODEL_BYTES + 1)
+    except OSError as error:
+        raise PolyfitError(
+            f"{file}: cannot read the model: {error.strerror}. Name a results folder or its "
+            f"model.json."
+        ) from None
+    try:
+        if len(raw) > limits.MODEL_BYTES:
+            raise ValueError(f"it is above the limit of {limits.MODEL_BYTES:,} bytes")
+        fields = json.loads(raw, parse_float=_finite, parse_constant=_finite)
+        outline = msgspec.convert(fields, Outline)
+        if outline.format == 1:
+            return _fitted(_migrated(msgspec.convert(fields, Format1)))
+        if outline == Outline(FORMAT):
+            return _fitted(msgspec.convert(fields, Format2))
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise PolyfitError(
+            f"{file} is damaged, or is not a polyfit model: {error}. Fit the data again."
+        ) from None
+    holds = (
+        f"has format {outline.format}"
+        if outline.format > FORMAT
+        else "has a transform, pieces or groups"
+    )
+    raise PolyfitError(f"{file} {holds}, from a newer polyfit than this one. Upgrade polyfit.")
+
+
+def _migrated(old: Format1) -> Format2:
+    """Every format 1 model is least squares with constant noise, on all its points."""
+    noise = StoredNoise("constant", 0.0, 0.0, 0.0, max(0.0, old.rows - old.dof), 0.0, None)
+    return Format2(
+        **msgspec.structs.asdict(old),
+        objective="least-squares",
+        dropped=0,
+        max_residual=None,
+        r2=None,
+        noise=noise,
+        rivals=[],
+    )
+
+
+def _fitted(stored: Format2) -> FittedCurve:
+    space, noise = Space(*stored.domain, stored.intercept == "none"), stored.noise
+    same = "order lambda_ status basis intercept objective solver rows dropped x_range dof"
+    return FittedCurve(
+        **{name: getattr(stored, name) for name in same.split()},
+        labels=Labels(stored.x_name, stored.y_name, stored.date_origin, stored.date_format),
+        residual_sd=float(_floats(stored.residual_sd)),
+        max_residual=float(_floats(stored.max_residual)),
+        r2=float(_floats(stored.r2)),
+        coefficients=_floats(stored.coefficients),
+        std_errors=_floats(stored.std_errors),
+        curve=Curve(space, _floats(stored.chebyshev), _floats(stored.covariance_factor)),
+        rivals=_floats(stored.rivals),
+        noise=Noise(
+            sigma=float(_floats(stored.sigma)),
+            known=stored.sigma_known,
+            freedom=noise.freedom,
+            pattern=Pattern(noise.kind, noise.floor, noise.share, noise.length),
+            weighted=stored.weighted,
+            stated=None if noise.y_err is None else _floats(noise.y_err).T,
+            scatter=noise.scatter,
+        ),
+    )
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(f"{text[:30]} is not a finite number")
+    return value
+
+
+def _floats(values: Any) -> Any:
+    return np.array(values, dtype=np.float64)

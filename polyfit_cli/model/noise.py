@@ -1,0 +1,73 @@
+"""What a model knows of the noise: how large it is at each x, and how well that is known."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.correlation import Correlation
+
+KINDS = {
+    "constant": "the same everywhere",
+    "proportional": "it grows with the curve, above a floor",
+    "shared": "rows at one x share part of their error",
+    "serial": "neighbours in x are alike",
+}
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """How the noise varies from point to point, apart from its overall size."""
+
+    kind: str = "constant"
+    floor: float = 0.0  # for `proportional`, in the units of y
+    share: float = 0.0  # for `shared` and `serial`, of the variance
+    length: float = 0.0  # for `serial`, in the units of x
+
+    @property
+    def correlation(self) -> Correlation | None:
+        return Correlation(self.share, self.length) if self.share else None
+
+    def y_err(self, curve: Floats) -> Floats | None:
+        return np.hypot(self.floor, curve) if self.kind == "proportional" else None
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    sigma: float  # the factor on each y_err, stated or from the pattern; else the noise itself
+    known: bool  # sigma was stated, and not estimated
+    freedom: float  # the degrees of freedom that the residuals leave for estimating it
+    pattern: Pattern = Pattern()
+    weighted: bool = False  # each point had its own y_err
+    stated: Floats | None = None  # rows of x and y_err, to interpolate between
+    scatter: float = 0.0  # the sigma that was seen, if chi2 rejects the stated one as too small
+
+    @property
+    def coverage_freedom(self) -> float:
+        """For Student's t, which at infinite freedom is the normal distribution."""
+        return math.inf if self.known else self.freedom
+
+    @property
+    def reading_freedom(self) -> float:
+        return self.freedom if self.scatter else self.coverage_freedom
+
+    @property
+    def widening_note(self) -> str:
+        if not self.scatter:
+            return ""
+        times = f", {self.scatter / self.sigma:.3g} times the stated noise" if self.sigma else ""
+        return f"Prediction intervals are widened to the scatter that is seen{times}."
+
+    def of_reading(self, x: Floats, curve: Floats, curve_error: Floats) -> Floats:
+        """The standard deviation of a new reading about the fitted curve. NaN if it is unknown."""
+        y_err: Floats | float | None = self.pattern.y_err(curve)
+        if self.weighted:
+            y_err = (
+                math.nan if self.stated is None else np.interp(x, self.stated[0], self.stated[1])
+            )
+        if self.scatter and self.sigma:
+            curve_error = curve_error * (self.scatter / self.sigma)
+        return np.hypot(
+            curve_error, (self.scatter or self.sigma) * (1.0 if y_err is None else y_err)
+        )
