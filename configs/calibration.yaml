@@ -1,5 +1,5 @@
 # Fitting a file: the same as `polyfit fit configs/calibration.csv`.
-# The points look like a straight line, but the description length is shortest at order 2,
+# The points look like a straight line, but polyfit chooses order 2,
 # which is the true one. Add order=1 and look at the residuals to see why.
 data: calibration.csv
 x: load [kg]

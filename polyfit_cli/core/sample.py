@@ -68,7 +68,7 @@ class Sample:
         elif (x[1:] >= x[:-1]).all():
             return Ascending(replace(self), None)
         else:
-            rows = np.argsort(x)
+            rows = _order_of(x)
         return Ascending(self.take(rows), rows.astype(np.int32))
 
     def rank(self, through_origin: bool, enough: int) -> int:
@@ -82,6 +82,20 @@ class Sample:
             if (count := int(distinct.min())) >= enough:
                 break
         return min(count, enough)
+
+
+def _order_of(x: Floats) -> Ints:
+    """argsort, several times as fast: sort whole numbers that hold x's place in its range above
+    its row. Values too close for that to tell apart are few, and a merge sort then settles them.
+    """
+    row_bits, low = len(x).bit_length(), x.min()
+    keys: Ints = ((x - low) / (x.max() - low) * 2.0 ** (62 - row_bits)).astype(np.int64)
+    keys <<= row_bits
+    keys |= np.arange(len(x))
+    keys.sort()
+    keys &= (1 << row_bits) - 1
+    nearly = x[keys]
+    return keys if (nearly[1:] >= nearly[:-1]).all() else keys[np.argsort(nearly, kind="stable")]
 
 
 @dataclass(frozen=True)

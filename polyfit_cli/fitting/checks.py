@@ -25,5 +25,5 @@ def residual_check(solution: Solution | None, limit: float) -> Check:
     if solution is None:
         return Check(condition, None, False)
     residuals = solution.residuals
-    largest = abs(float(residuals.values[residuals.largest]))
+    largest = abs(residuals.value(residuals.largest))
     return Check(condition, largest, largest <= limit, residuals.place(residuals.largest))

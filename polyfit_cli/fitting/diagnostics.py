@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Ints, squares
+from polyfit_cli.core.arrays import Ints
 from polyfit_cli.core.distributions import chi2_above
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.fitting.automatic.account import UNDETERMINED, Account, Points
@@ -24,10 +24,11 @@ class Diagnostics:
 
 
 def diagnose(residuals: Residuals, reduced: Reduced, options: Options) -> Diagnostics:
-    model, used, chi2 = residuals.model, residuals.used, None
+    model, chi2 = residuals.model, None
     if model.noise.weighted or model.noise.known:
-        scaled = residuals.of_used if used.y_err is None else residuals.of_used / used.y_err
-        chi2 = float(squares(scaled) / np.square(model.noise.sigma if model.noise.known else 1.0))
+        chi2 = float(
+            residuals.fitted.rss / np.square(model.noise.sigma if model.noise.known else 1.0)
+        )
     found = structure(residuals, options)
     warnings = [
         _dropped(residuals),
@@ -48,8 +49,9 @@ def diagnose(residuals: Residuals, reduced: Reduced, options: Options) -> Diagno
 
 def named(residuals: Residuals, at: Ints) -> str:
     """The worst few of these points, each with its distance in standard deviations."""
-    worst = at[np.lexsort((residuals.numbers(at), -np.abs(residuals.studentized[at])))[:9]]
-    return first_few([f"{residuals.place(k)} ({residuals.studentized[k]:+.3g})" for k in worst])
+    distances = residuals.standing(at)[1]
+    worst = np.lexsort((residuals.numbers(at), -np.abs(distances)))[:9]
+    return first_few([f"{residuals.place(at[k])} ({distances[k]:+.3g})" for k in worst])
 
 
 def _dropped(residuals: Residuals) -> str:
@@ -72,7 +74,7 @@ def _outliers(residuals: Residuals, options: Options) -> str:
     )
     return (
         f"{counted(len(at), 'outlier')} by studentized residual "
-        f"(beyond {residuals.threshold:.3g}): {named(residuals, at)}. {advice}"
+        f"(beyond {residuals.fitted.threshold:.3g}): {named(residuals, at)}. {advice}"
     )
 
 

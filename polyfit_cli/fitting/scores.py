@@ -36,13 +36,15 @@ class Scores:
             self._known[compute] = compute(self)
         return self._known[compute]
 
-    @cached_property
+    @property
     def unmodelled(self) -> "Scores":
         """Of the points as they were given. Cross-validation cannot use a noise pattern, because
         that was estimated from every point.
         """
-        if not self.modelled:
-            return self
+        return self._unmodelled if self.modelled else self
+
+    @cached_property
+    def _unmodelled(self) -> "Scores":
         design = self.design.on(Sample(self.design.sample.x, self.design.sample.y))
         plain = design.ridge
         return replace(self, design=design, fits=plain, optimum=plain, modelled=False, _known={})

@@ -15,7 +15,7 @@ from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting.automatic.account import EXACT
-from polyfit_cli.fitting.automatic.decisions import Decisions
+from polyfit_cli.fitting.automatic.decisions import Decisions, random_starts
 from polyfit_cli.fitting.axes import Candidate
 from polyfit_cli.fitting.diagnostics import CHI2_RISK, Diagnostics, diagnose
 from polyfit_cli.fitting.objectives import OBJECTIVES
@@ -75,7 +75,8 @@ class Solution:
             rss = plain_rss = np.full((1, 1, 1), found.rss)
             reduced = self.reduced
             if not sample.is_plain:
-                plain_rss = squares(sample.y[0] - found.curve(sample.x[0]))
+                misses = found.curve(sample.x[0])
+                plain_rss = squares(np.subtract(misses, sample.y[0], out=misses))
             if noise.pattern.kind != "constant":  # R squared is of the points as they were given
                 rss, reduced = plain_rss, reduce(Sample(sample.x, sample.y), found.curve.space, 1)
             r2 = r_squared(rss, reduced, not options.through_origin)
@@ -108,7 +109,7 @@ class Solution:
         """With its largest residual, which takes a pass over the points."""
         if self.dataset.source:
             residuals = self.residuals
-            largest = residuals.values[residuals.largest_used]
+            largest = residuals.value(residuals.largest_used)
         else:
             sample = self.dataset.sample
             with np.errstate(all="ignore"):
@@ -137,7 +138,9 @@ class Solution:
                 "`x` or `y` was changed after the fit, so its residuals are lost. Fit a copy."
             )
         with steady_arithmetic(self.options, self.dataset.sample.rows):
-            return residuals_of(self.dataset, self.decisions, self.design, self.model, self.options)
+            return residuals_of(
+                self.dataset, self.decisions, self.design, self.model, random_starts(self.options)
+            )
 
     @cached_property
     def diagnostics(self) -> Diagnostics:

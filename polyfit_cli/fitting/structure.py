@@ -15,6 +15,7 @@ from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic.account import Account, Points, account
 from polyfit_cli.fitting.automatic.noise_search import PILOT, best_account, is_smooth, pilot
+from polyfit_cli.fitting.automatic.outliers import GROSS
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.patterns import drift, lack_of_fit
 from polyfit_cli.fitting.residuals import Residuals
@@ -32,11 +33,14 @@ class Structure(NamedTuple):
 
 def structure(residuals: Residuals, options: Options) -> Structure:
     model = residuals.model
-    if residuals.exact:
+    if residuals.fitted.exact:
         return Structure()
     size, pattern = len(model.curve.chebyshev), model.noise.pattern
     # Outliers are left out, so that they can neither hide a pattern nor pass for one.
-    at = residuals.outliers - np.searchsorted(residuals.dropped, residuals.outliers)
+    # Among very many points, a few that are not gross can do neither.
+    at = residuals.fitted.outliers
+    if residuals.used.rows > PILOT and not (np.abs(residuals.fitted.at(at)[1]) > GROSS).any():
+        at = at[:0]
     used = replace(residuals.used, correlation=None)
     own = Points(used, options.through_origin, np.array([size]))
     points = own.without(at)
@@ -85,9 +89,9 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     sample, levels, size = points.sample, points.levels, int(points.sizes[0])
     further = np.arange(size, size + FURTHER + 1)
     wider = account(replace(points, wanted=further), Pattern())
-    values = account(points, Pattern()).residuals if refit else residuals.of_used
+    values = account(points, Pattern()).residuals if refit else residuals.fitted.residuals
     means, errors = levels.pooled(values, sample.y_err)
-    scores = means / errors
+    scores = means if sample.y_err is None and levels.starts is None else means / errors
     if levels.count < sample.rows:
         pure_error = levels.pure_error(values, sample.y_err)
         f, p = lack_of_fit(pure_error + scores @ scores, np.array(float(size)), pure_error, levels)

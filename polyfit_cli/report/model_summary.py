@@ -89,7 +89,7 @@ def _quality(model: FittedCurve, solution: Solution | None) -> str:
     if solution:
         residuals = solution.residuals
         at, kept = residuals.largest_used, "kept " if model.dropped else ""
-        parts.append(f"largest {kept}residual {residuals.values[at]:.4g} ({residuals.place(at)})")
+        parts.append(f"largest {kept}residual {residuals.value(at):.4g} ({residuals.place(at)})")
         if (chi2 := solution.diagnostics.chi2) is not None:
             parts.append(f"chi2 {chi2:.6g} for {model.rows - model.dof:.6g} degrees of freedom")
     if model.noise.weighted and not model.noise.known:

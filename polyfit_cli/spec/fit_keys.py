@@ -48,8 +48,8 @@ class FitKeys:
     select: str = key(
         registered(CRITERIA, "auto"),
         f"How order and lambda are chosen: {', '.join(f'`{rule}`' for rule in CRITERIA)}. "
-        "`auto` is `validation` for drawn data; on a file it is `mdl`, or `loo` if a lambda is "
-        "above 0.",
+        "`auto` is `validation` for drawn data; on a file it makes the fit automatic, or is `loo` "
+        "if a lambda is above 0.",
         "auto",
     )
     noise: str = of_file(

@@ -81,3 +81,11 @@ def test_envelopes_mark_what_every_lambda_would(monkeypatch, basis):
     monkeypatch.setattr(optimum, "ENVELOPES", 1000)
     assert list(quick) == list(pf.run(keys).metrics.status)
     assert set(quick) == {"optimal", "inaccurate"}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+def test_many_points_are_put_in_order(spread):
+    random = np.random.default_rng(5)
+    x = random.permutation(np.append(SPREADS[spread](random, 30_000), 1e30))
+    ordered = Sample(x[None], -x[None]).ascending
+    assert list(ordered.sample.x[0]) == sorted(x) == list(x[ordered.rows])

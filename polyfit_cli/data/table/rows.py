@@ -82,7 +82,7 @@ class RowReader:
     def keep(self, lines: Any, *values: Any) -> None:
         if len(lines) and self.footer and lines[-1] > self.footer[0].line:
             raise self.footer[0]
-        self.parts.append([lines, *values])
+        self.parts.append([lines.astype(np.int32), *values])
 
     def merge(self, first: int, values: list[Any], doubtful: Any, doubts: Iterable[Record]) -> None:
         """Keep columns that were read in bulk from line `first`, but for the doubtful rows."""

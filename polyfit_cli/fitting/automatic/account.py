@@ -195,7 +195,9 @@ class Account:
 
     @property
     def residuals(self) -> Floats:
-        return np.asarray(self.sample.y[0] - self.curve(self.sample.x[0]))
+        values = self.curve(self.sample.x[0])
+        np.subtract(self.sample.y[0], values, out=values)
+        return values
 
     @property
     def rivals(self) -> Floats:

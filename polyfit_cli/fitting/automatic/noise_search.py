@@ -23,6 +23,7 @@ from polyfit_cli.model.noise import Pattern
 
 PILOT = 4096  # rows
 SMOOTH = 5.0  # residuals this many times their local scatter are a missed curve, and not noise
+STACK = 2**17  # floats of whitened points that are factored in one call
 LOGITS = -5.0, 9.0  # the bounds of ln(share / (1 - share))
 
 
@@ -33,10 +34,10 @@ def best_account(points: Points, kinds: Collection[str]) -> Account:
         return _cautious(plain)
     some = pilot(points)
     if len(kinds) == 1:
-        return _estimated(points, some, *kinds)[1]()
+        return _estimated(points, some, next(iter(kinds)))[1]()
     best = plain
     for kind in _worth_trying(plain, kinds):
-        length, complete = _estimated(points, some, kind)
+        length, complete = _estimated(points, some, kind, best.length if some is points else np.inf)
         if some is points:
             promising = length < best.length
         else:  # a long file can show a correlation that its pilot cannot
@@ -58,7 +59,7 @@ def pilot(points: Points) -> Points:
         return points
     levels, random = points.levels, np.random.default_rng(0)
     wanted = int(np.clip(PILOT * levels.count // points.sample.rows, PILOT // 8, PILOT))
-    chosen = np.arange(levels.count)
+    chosen = np.arange(min(levels.count, wanted))
     if levels.count > wanted:
         anchors = np.linspace(0, levels.count, wanted // 16, endpoint=False)
         offsets = np.concatenate([np.arange(8), np.geomspace(8, max(16, anchors[1]), 9)[:-1]])
@@ -78,12 +79,13 @@ def is_smooth(found: Account) -> bool:
     levels = found.points.levels
     means, errors = levels.pooled(found.residuals, found.sample.y_err)
     local = local_scatter(levels.distinct, means, errors)
-    surprises = means / errors
     if found.pattern.length and (correlation := found.pattern.correlation):
         whiten, x = Whitener(correlation), levels.distinct
-        surprises = np.concatenate([whiten(x[k], means[None, k])[0] for k in blocks(len(x), BLOCK)])
+        for rows in blocks(len(x), BLOCK):
+            means[rows] = whiten(x[rows], means[None, rows])[0]
         # Back in the units of y, these are what each level adds to the drift before it.
-        surprises *= np.exp(whiten.log_determinant / (2 * len(x))) / errors
+        means *= np.exp(whiten.log_determinant / (2 * len(x)))
+    surprises = np.divide(means, errors, out=means)
     alike = likeness(surprises)
     return typical(surprises) > SMOOTH * local > 0 or (alike > 0.5 and alike**2 * len(means) > 9)
 
@@ -95,7 +97,7 @@ def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
     if sizes.max() > 2 * sizes.min():
         worth.append("proportional")
     means, errors = levels.pooled(plain.residuals)
-    scores = means / errors
+    scores = np.divide(means, errors, out=means)
     # A high order may itself be the mark of correlated noise, which it then hides.
     suspicious = plain.size > 3 and sample.rows <= PILOT
     if levels.count < sample.rows:
@@ -109,14 +111,16 @@ def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
     return [kind for kind in worth if kind in kinds]
 
 
-def _estimated(points: Points, some: Points, kind: str) -> tuple[float, Callable[[], Account]]:
+def _estimated(
+    points: Points, some: Points, kind: str, to_beat: float = np.inf
+) -> tuple[float, Callable[[], Account]]:
     """The pilot's length under this kind of noise, and how to get the account of all the points."""
     t, y = some.sample.system(some.space, int(some.sizes[-1]))
     both = np.vstack([t[0], y])
     if kind == "proportional":
         length, pattern, curve = _proportional(some, both)
         return length + PRICES[kind], partial(account, points, pattern, curve)
-    length, pattern = _correlated(some, both, kind)
+    length, pattern = _correlated(some, both, kind, to_beat - PRICES[kind])
     return length + PRICES[kind], partial(account, points, pattern)
 
 
@@ -147,7 +151,7 @@ def _proportional(points: Points, both: Floats) -> tuple[float, Pattern, Curve]:
     return float(lengths.min()), Pattern("proportional", floor=float(floors[0])), curve
 
 
-def _correlated(points: Points, both: Floats, kind: str) -> tuple[float, Pattern]:
+def _correlated(points: Points, both: Floats, kind: str, to_beat: float) -> tuple[float, Pattern]:
     """A coarse grid and then a compass search, over the share's logit and the length's log."""
     x, span = points.sample.x[0], 2 * points.space.half
     lengths: dict[tuple[float, float], float] = {}
@@ -157,13 +161,13 @@ def _correlated(points: Points, both: Floats, kind: str) -> tuple[float, Pattern
         return Pattern(kind, share=float(1 / (1 + np.exp(-logit))), length=length)
 
     def best_of(places: Iterable[tuple[float, float]]) -> tuple[float, float]:
-        if new := [place for place in dict.fromkeys(places) if place not in lengths]:
-            whiteners = [Whitener(Correlation(p.share, p.length)) for p in starmap(pattern, new)]
+        new = [place for place in dict.fromkeys(places) if place not in lengths]
+        for some in (new[k] for k in blocks(len(new), 1 + STACK // both.size)):
+            whiteners = [Whitener(Correlation(p.share, p.length)) for p in starmap(pattern, some)]
             reduced = _reduced(points, np.array([whiten(x, both) for whiten in whiteners]))
             log_determinants = np.array([whiten.log_determinant for whiten in whiteners])
-            lengths.update(
-                zip(new, points.lengths(reduced, log_determinants).min(axis=1), strict=True)
-            )
+            shortest = points.lengths(reduced, log_determinants).min(axis=1)
+            lengths.update(zip(some, shortest, strict=True))
         return min(lengths, key=lengths.__getitem__)
 
     if kind == "shared":
@@ -176,6 +180,8 @@ def _correlated(points: Points, both: Floats, kind: str) -> tuple[float, Pattern
     count = int(np.ceil((bounds[1] - bounds[0]) / 1.6)) + 1
     logit, log_length = best_of(product((-1.0, 3.0), np.linspace(bounds[0], bounds[1], count)))
     for step in (2.0, 2.0, 1.0, 0.5):
+        if lengths[logit, log_length] > to_beat + step * len(x) / 20:  # more than is left to gain
+            break
         moves = (step, 0), (-step, 0), (0, step / 3), (0, -step / 3)
         logit, log_length = best_of(
             (

@@ -85,7 +85,7 @@ def proposals(
             best = trimming.trimmed(t[:size, some], values[some], subsets)
             inliers = np.zeros(n, bool)
             inliers[some[best]] = True
-            for _ in range(10):  # readmit those that are near, until no more are
+            for _ in range(6):  # readmit those that are near, until no more are
                 misses, leverage, scatter = trimming.against(t[:size], values, inliers)
                 distances = misses / (np.maximum(scatter, least / scale) * np.sqrt(1 + leverage))
                 far = np.abs(distances) > 0.8 * limit(n, np.count_nonzero(inliers) - size)

@@ -1,11 +1,13 @@
 """A model's curve with its bands and its equation, and the points if it still has them."""
 
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
@@ -39,7 +41,7 @@ def fit(model: FittedCurve, found: Residuals | None) -> Figure:
     return figure
 
 
-def mark_outliers(axes: Axes, found: Residuals, heights: Floats) -> list[Artist]:
+def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]) -> list[Artist]:
     """Ring those that were kept. Cross out those that were dropped, at the edge if beyond it."""
     (left, right), (low, high), handles = axes.get_xlim(), axes.get_ylim(), []
     for at, label, look in (
@@ -50,7 +52,7 @@ def mark_outliers(axes: Axes, found: Residuals, heights: Floats) -> list[Artist]
         ),
         (found.dropped[:1000], "dropped", {"marker": "x", "ms": 9, "mew": 2.2}),
     ):
-        true_x, true_y = found.points.x[0, at], heights[at]
+        true_x, true_y = found.points.x[0, at], height(at)
         x, y = true_x.clip(left, right), true_y.clip(low, high)
         off = (x != true_x) | (y != true_y)
         if len(at):
@@ -63,7 +65,7 @@ def mark_outliers(axes: Axes, found: Residuals, heights: Floats) -> list[Artist]
             elif off[k]:
                 text += f"\n{true_y[k]:.4g}"
             # On the side away from the curve, unless that is outside the axes.
-            up = y[k] == low if y[k] in (low, high) else found.values[at[k]] > 0
+            up = y[k] == low if y[k] in (low, high) else found.value(at[k]) > 0
             axes.annotate(
                 text,
                 (x[k], y[k]),
@@ -107,4 +109,4 @@ def _points(axes: Axes, found: Residuals) -> list[Artist]:
     if used.y_err is not None and noise.weighted and used.rows <= ERROR_BARS:
         bars = used.y_err * np.nan_to_num(noise.sigma, nan=1.0)  # rescaled, with `scale_errors`
         axes.vlines(x, y - bars, y + bars, color=style.POINTS, lw=0.8)
-    return [points(axes, x, y, scale=1.6), *mark_outliers(axes, found, found.points.y[0])]
+    return [points(axes, x, y, scale=1.6), *mark_outliers(axes, found, found.points.y[0].take)]

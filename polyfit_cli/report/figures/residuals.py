@@ -13,9 +13,8 @@ from polyfit_cli.report.figures.fits import points
 
 
 def residuals(found: Residuals) -> Figure:
-    used, y_err = found.used, found.y_err
-    every = found.values if y_err is None else found.values / y_err
-    scaled = np.delete(every, found.dropped)
+    used, y_err = found.used, found.used.y_err
+    scaled = found.fitted.residuals if y_err is None else found.fitted.residuals / y_err
     note = (
         "A good fit leaves no pattern on the left, and normal noise follows the line on the right."
     )
@@ -26,8 +25,9 @@ def residuals(found: Residuals) -> Figure:
         name = "residual / y_err" if found.model.noise.weighted else "residual / size of the curve"
     by_x.axhline(0, color=style.FIT, lw=1.4)
     handles = [points(by_x, used.x[0], scaled, scale=1.4)]
+    by_x.margins(y=0.2 if len(found.dropped) else 0.05)
     by_x.set(xlim=by_x.get_xlim(), ylim=by_x.get_ylim())  # dropped points must not stretch them
-    handles += mark_outliers(by_x, found, every)
+    handles += mark_outliers(by_x, found, found.scaled)
     by_x.set(xlabel=x_name.replace(" (days", "\n(days"), ylabel=name)
     by_x.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 
