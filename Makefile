@@ -8,7 +8,7 @@ run: $(VENV)/.has-base
 	$(BIN)/polyfit run configs/overfit.yaml
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -rs -n auto
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

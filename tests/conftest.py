@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -74,6 +75,38 @@ def points(write):
         return write("\n".join([",".join(columns), *rows]) + "\n")
 
     return call
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = os.environ.get("POLYFIT_BROWSER", "chromium"), "chromium-browser", "google-chrome"
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("no Chromium to test the web pages in; install it, or set POLYFIT_BROWSER")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an HTML file. The test fails on a console error, a dialog or a network request."""
+    context, faults = browser.new_context(offline=True), []
+
+    def call(path):
+        page, address = context.new_page(), Path(path).resolve().as_uri()
+        own = address, "data:", "blob:"
+        page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(address)
+        return page
+
+    yield call
+    context.close()
+    assert faults == []
 
 
 def latest(name=""):
