@@ -8,5 +8,5 @@ spacing: half-open
 sigma: 0.05
 lambda: 0.01
 solver: [direct, normal, gd, gd-halving, gd-backtracking, gd-exact, nesterov,
-         cg, cg-fixed, cg-backtracking, pcg,
+         cg, cg-fixed, cg-backtracking, pcg, momentum, newton, lbfgs,
          {name: sgd, max_iter: 10000}, {name: adam, max_iter: 10000}]

@@ -186,7 +186,13 @@ def test_the_schema_takes_every_config_and_its_resolved_form(config):
 
 @pytest.mark.parametrize(
     "spec",
-    [{"lamda": 1}, {"order": 201}, {"solver": "newton"}, {"data": "a.csv", "repeats": 2}, {"x": 1}],
+    [
+        {"lamda": 1},
+        {"order": 201},
+        {"solver": "simplex"},
+        {"data": "a.csv", "repeats": 2},
+        {"x": 1},
+    ],
 )
 def test_the_schema_refuses_what_the_loader_does(spec):
     with pytest.raises(jsonschema.ValidationError):

@@ -17,6 +17,8 @@ class Fits(Protocol):
     """
 
     @property
+    def weights(self) -> Floats: ...
+    @property
     def status(self) -> Ints: ...
     @property
     def loss(self) -> Floats: ...
@@ -47,6 +49,7 @@ class History:
     seconds: Floats
     loss: Floats
     gap: Floats
+    bound: Floats  # theory's, on the gap; NaN if the method has none
     weights: Floats  # the first two, which are all that a plot of the path can show
 
 
@@ -62,7 +65,7 @@ class Solved:
     dof: Floats
     gap: Floats
     iterations: Floats
-    seconds: Floats  # fits that take their steps together share the time
+    seconds: Floats  # at the fastest pace seen; fits that step together share the time
     stable_step: Floats  # the largest step that is sure not to diverge
     histories: dict[tuple[int, int], History]  # by order and lambda
 

@@ -147,7 +147,7 @@ def _by_solver(
             yield members[0], optimum
             continue
         budgets = [solvers[v].settings.max_iter for v in members]
-        problems = [objective.problem(design, row) for row in range(len(design.sizes))]
+        problems = [objective.problem(design, row, optimum) for row in range(len(design.sizes))]
         yield from zip(members, solve(descent, budgets, problems), strict=True)
 
 

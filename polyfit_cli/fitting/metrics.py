@@ -58,6 +58,10 @@ _OWN = {
     "loss": Metric("E(w).", lambda s: s.fits.loss),
     "gap": Metric("(E(w) - E\\*) / (E(0) - E\\*), with E\\* the least loss.", lambda s: s.fits.gap),
     "iterations": Metric("Accepted moves of an iterative solver.", lambda s: s.fits.iterations),
+    "nonzero": Metric(
+        "The number of weights that are not exactly 0 (lasso).",
+        lambda s: np.where(np.isnan(s.fits.rss), np.nan, np.count_nonzero(s.fits.weights, axis=-1)),
+    ),
     "r2": Metric(
         "R squared, weighted by any `y_err`; uncentred through the origin (file).",
         lambda s: s.r2,

@@ -10,6 +10,7 @@ from polyfit_cli.core.design import Design
 from polyfit_cli.core.polynomial.basis import Basis
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
@@ -116,7 +117,8 @@ class Options:
             for solver in self.solver:
                 if not solver.direct and objective.name not in solver.method.objectives:
                     problem = f"`{solver.name}` cannot minimise `{objective.name}`."
-                    raise KeyFault("solver", f"{problem} Use `direct`.")
+                    able = [n for n, m in SOLVERS.items() if objective.name in m.objectives]
+                    raise KeyFault("solver", f"{problem} Use {', '.join(['direct', *able])}.")
 
     def completed(self, dataset: Dataset) -> "Options":
         """With the orders that measured points support, or a fault if those given are too high."""

@@ -13,7 +13,7 @@ import orjson
 from polyfit_cli.core.arrays import Table, blocks
 
 ROWS = 20_000
-WHOLE_NUMBERS = ("iterations",)  # held as floats, because they may be undefined
+WHOLE_NUMBERS = ("iterations", "nonzero")  # held as floats, because they may be undefined
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -51,7 +51,7 @@ def _number_rows(columns: list[Any], whole: bool) -> list[bytes]:
     """A JSON array of rows is CSV but for its brackets, and is ten times as fast as repr."""
     text = orjson.dumps(np.column_stack(columns), option=orjson.OPT_SERIALIZE_NUMPY)
     if whole:
-        text = text.replace(b".0]", b"]")
+        text = text.replace(b".0]", b"]").replace(b".0,", b",")
     if b"n" in text:
         text = text.replace(b"null", b"")
     return text[2:-2].split(b"],[")

@@ -15,10 +15,12 @@ from polyfit_cli.spec.values import Kind, choice, integer, items, one_of, real
 SETTINGS = {
     "step": axis(real(0, above=True)),
     "shrink": axis(real(0, 0.99, above=True)),
+    "beta": axis(real(0, 0.999999)),
     "batch_size": axis(integer(1, limits.POINTS)),
     "max_iter": axis(integer(1, limits.ITERATIONS)),
     "tol": axis(real(0)),
     "stop": axis(choice("gap", "loss", "gradient")),
+    "start": axis(choice("zero", "random")),
 }
 
 

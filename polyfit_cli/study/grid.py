@@ -7,6 +7,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.fitting.criteria import CRITERIA
+from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.patterns import Levels
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.chunk import FirstDraw, Outcome
@@ -36,6 +37,7 @@ def column_names(job: Job) -> list[str]:
     spec = job.spec
     names = ["status", "train_rmse", *(f"{name}_rmse" for name in spec.holdouts), "loo_rmse"]
     names += ["dof", "weight_norm", "condition", "loss", "gap", "iterations", spec.score]
+    names += [column for name in spec.objective for column in OBJECTIVES[name].columns]
     if spec.measured:
         names += ["r2", "residual_sd", "max_residual"]
         names += [rule.column for rule in CRITERIA.values() if rule.always_reported]

@@ -75,7 +75,7 @@ def history(spec: Spec, grid: Grid) -> Table:
     lengths = [len(path.iteration) for path in paths.values()]
     table = axis_columns(spec, list(np.repeat(list(paths), lengths, axis=0).T))
     table["iteration"] = np.concatenate([path.iteration for path in paths.values()])
-    for name in ("loss", "gap"):
+    for name in ("loss", "gap", "bound"):
         table[name] = defined(np.concatenate([getattr(path, name) for path in paths.values()]))
     return table
 

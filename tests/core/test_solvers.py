@@ -118,3 +118,36 @@ def test_the_shortest_optimum_is_the_one_saved():
 def test_cells_without_a_score_are_declared():
     results = pf.run(order=[0, 9], select="loo", solver={"name": "gd", "max_iter": 100})
     assert any("1 of 2 cells could not be selected" in text for text in results.warnings)
+
+
+@pytest.mark.parametrize("name", ITERATIVE)
+def test_a_random_start_reaches_the_same_optimum(name):
+    solver = {"name": name, "start": ["zero", "random"], "max_iter": 3000}
+    results = pf.run(EASY, lambda_=0.5, solver=solver)
+    zero, random = results.history.query("iteration == 0").loss
+    assert zero == pytest.approx(np.sum(results.data.y**2) / 2) != random
+    if "batch_size" not in SOLVERS[name].settings:
+        assert set(results.metrics.status) == {"optimal"}
+
+
+@pytest.mark.parametrize("start", ["zero", "random"])
+@pytest.mark.parametrize("name", [name for name in ITERATIVE if SOLVERS[name].bound])
+def test_a_descent_lies_under_its_bound(name, start):
+    solver = {"name": name, "start": start}
+    history = pf.run(
+        order=4, lambda_=[0.01, 1], basis=["monomial", "legendre"], solver=solver
+    ).history
+    assert (history.gap <= history.bound * (1 + 1e-9) + 1e-25).all()
+
+
+def test_the_bound_of_gradient_descent():
+    results = pf.run(EASY, solver="gd")
+    kappa = np.linalg.cond(np.vander(results.data.x, 4)) ** 2
+    expected = (1 - 1 / kappa) ** (2 * results.history.iteration)
+    assert list(results.history.bound) == pytest.approx(list(expected))
+
+
+def test_newton_needs_one_step_in_any_basis():
+    bases = ["monomial", "scaled", "legendre", "chebyshev"]
+    metrics = pf.run(order=9, basis=bases, lambda_=[0, 0.01], solver="newton").metrics
+    assert (set(metrics.iterations), set(metrics.status)) == ({1}, {"optimal"})

@@ -3,7 +3,16 @@
 Read gd.py first. problem.py is what a method is given, and driver.py is what stops it.
 """
 
-from polyfit_cli.core.solvers import cg, gd, nesterov, normal, stochastic
+from polyfit_cli.core.solvers import (
+    cg,
+    coordinate,
+    gd,
+    momentum,
+    nesterov,
+    newton,
+    normal,
+    stochastic,
+)
 from polyfit_cli.core.solvers.method import Method
 
 DIRECT = Method("direct", "The exact optimum, computed stably. The others are measured against it.")
@@ -24,5 +33,10 @@ SOLVERS = {
         cg.PCG,
         stochastic.SGD,
         stochastic.ADAM,
+        momentum.MOMENTUM,
+        newton.NEWTON,
+        newton.LBFGS,
+        coordinate.COORDINATE,
+        nesterov.FISTA,
     )
 }

@@ -10,12 +10,12 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.solvers.line_search import backtrack
-from polyfit_cli.core.solvers.method import FIXED_STEP, SHRINKING_STEP, STOPPING, Method, Settings
+from polyfit_cli.core.solvers.method import FIXED_STEP, ITERATING, SHRINKING_STEP, Method, Settings
 from polyfit_cli.core.solvers.problem import Problem, dot
 
 
 def cg(p: Problem, settings: Settings) -> Iterator[Floats]:
-    return conjugate_gradient(p, precondition=lambda g: g)
+    return conjugate_gradient(p, settings, precondition=lambda g: g)
 
 
 def pcg(p: Problem, settings: Settings) -> Iterator[Floats]:
@@ -29,12 +29,15 @@ def pcg(p: Problem, settings: Settings) -> Iterator[Floats]:
     # M = C'C. Forming M itself would square its condition number.
     c = np.linalg.qr(np.concatenate([scaled_k, root_lam], axis=-2)).R
     c_inverse = np.linalg.inv(c + np.eye(p.size) * (c == 0))  # a power may have underflowed
-    return conjugate_gradient(p, lambda g: np.matvec(c_inverse, np.vecmat(g, c_inverse)))
+    return conjugate_gradient(p, settings, lambda g: np.matvec(c_inverse, np.vecmat(g, c_inverse)))
 
 
-def conjugate_gradient(p: Problem, precondition: Callable[[Floats], Floats]) -> Iterator[Floats]:
-    w, r = p.full(0.0), p.z  # r is the residual z - Aw
-    g = -r @ p.a
+def conjugate_gradient(
+    p: Problem, settings: Settings, precondition: Callable[[Floats], Floats]
+) -> Iterator[Floats]:
+    w = p.start(settings.start)
+    r = p.z - w @ p.a.mT
+    g = p.lam * w - r @ p.a
     h = precondition(g)
     d, gh = -h, dot(g, h)
     while True:
@@ -50,17 +53,20 @@ def conjugate_gradient(p: Problem, precondition: Callable[[Floats], Floats]) -> 
 
 def cg_fixed(p: Problem, settings: Settings) -> Iterator[Floats]:
     step = p.full(settings.step or 1 / p.curvature)
-    return fletcher_reeves(p, lambda g, d: step)
+    return fletcher_reeves(p, settings, lambda g, d: step)
 
 
 def cg_backtracking(p: Problem, settings: Settings) -> Iterator[Floats]:
     first = np.array(settings.step or 1.0)
-    return fletcher_reeves(p, lambda g, d: backtrack(p, g, d, first, settings.shrink))
+    return fletcher_reeves(p, settings, lambda g, d: backtrack(p, g, d, first, settings.shrink))
 
 
-def fletcher_reeves(p: Problem, step: Callable[[Floats, Floats], Floats]) -> Iterator[Floats]:
+def fletcher_reeves(
+    p: Problem, settings: Settings, step: Callable[[Floats, Floats], Floats]
+) -> Iterator[Floats]:
     """The same directions, without the exact line search that makes them conjugate."""
-    w, g = p.full(0.0), -p.b
+    w = p.start(settings.start)
+    g = p.gradient(w)
     d, gg = -g, dot(g, g)
     while True:
         w = w + step(g, d) * d
@@ -71,18 +77,24 @@ def fletcher_reeves(p: Problem, step: Callable[[Floats, Floats], Floats]) -> Ite
         d = np.where(dot(g, d) < 0, d, -g)  # start afresh where the direction leads uphill
 
 
+def cg_bound(p: Problem, settings: Settings, k: Floats) -> Floats:
+    root = np.sqrt(p.least_curvature / p.curvature)
+    return np.asarray(np.minimum(1.0, 4 * ((1 - root) / (1 + root)) ** (2 * k)))
+
+
 CG = Method(
     "cg",
     "Conjugate gradient (Fletcher-Reeves) with exact line search.",
-    STOPPING,
+    ITERATING,
     cg,
     descends=True,
+    bound=cg_bound,
     few_steps=True,
 )
 PCG = Method(
     "pcg",
     "Conjugate gradient, preconditioned by the Chebyshev basis.",
-    STOPPING,
+    ITERATING,
     pcg,
     descends=True,
     few_steps=True,

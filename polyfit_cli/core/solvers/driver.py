@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
+from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.core.fits import History
-from polyfit_cli.core.solvers.method import Method, Settings
+from polyfit_cli.core.solvers.method import Bound, Method, Settings
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
 
@@ -42,7 +42,7 @@ class Run(NamedTuple):
     iteration: Ints
     weights: Floats
     excess: Floats
-    seconds: Floats
+    seconds: Floats  # in steps of the whole batch, until the pace is known
 
 
 def descend(p: Problem, method: Method, settings: Settings, budgets: Sequence[int]) -> list[Ending]:
@@ -51,29 +51,40 @@ def descend(p: Problem, method: Method, settings: Settings, budgets: Sequence[in
     limit = method.stable_step(p, settings)[..., 0] if method.stable_step else np.inf
     unstable = np.full(shape, (settings.step or 0.0) >= limit)
     going = np.full(shape, Status.max_iter)
-    now = Ending(p.full(0.0), going, np.zeros(shape), np.zeros(shape), np.full(shape, limit))
-    run = Run(np.zeros(1, np.int64), now.weights[None], p.start_excess[None], np.zeros(1))
+    now = Ending(
+        p.start(settings.start), going, np.zeros(shape), np.zeros(shape), np.full(shape, limit)
+    )
+    run = Run(np.zeros(1, np.int64), now.weights[None], p.excess(now.weights[None]), np.zeros(1))
     runs, endings = [_first_draw(run, 0)], []
-    started = perf_counter()
+    pace, first_gap = np.inf, p.gap(run.excess[0])
     assert method.iterates
     steps = method.iterates(p, settings)
     longest = min(1024, max(4, 2**16 // now.weights.size))
 
     for budget in budgets:
         while (done := int(run.iteration[-1])) < budget and (active := now.status == going).any():
-            count = min(budget - done, max(2, done // 4), longest)
-            w = np.array([run.weights[-1], *islice(steps, count)])
-            share = (perf_counter() - started) / active.sum() / count
+            count = min(budget - done, max(4, done // 4), longest)
+            iterates = [run.weights[-1]]
+            # The time is that of the fastest steps, which no start-up or other load has slowed.
+            for timed in [count] if done else [1] * count:
+                started = perf_counter()
+                iterates.extend(islice(steps, timed))
+                pace = min(pace, (perf_counter() - started) / timed)
+            w, share = np.array(iterates), 1 / active.sum()
             iteration = np.arange(done, done + count + 1)
             if method.descends and settings.stop == "gap" and not unstable.any():
                 iteration, w = _shortened(p, settings, iteration, w, run.excess[-1], active)
             run = Run(iteration, w, p.excess(w), run.seconds[-1] + share * (iteration - done))
             now = _advance(now, run, active, *_stops(p, method, settings, run, unstable))
             runs.append(_first_draw(run, 1))
-            started = perf_counter()
         excess = p.excess(now.weights[None])[0]
-        status = np.where(unstable & (p.gap(excess) > 1), Status.diverged, now.status)
-        endings.append(replace(now, status=status, histories=_histories(p, now, excess, runs)))
+        status = np.where(
+            unstable & (p.gap(excess) > np.maximum(first_gap, 1)), Status.diverged, now.status
+        )
+        histories = _histories(p, now, excess, runs, pace)
+        if method.bound:
+            histories = _with_bounds(p, method.bound, settings, histories)
+        endings.append(replace(now, status=status, seconds=pace * now.seconds, histories=histories))
     return endings
 
 
@@ -101,7 +112,7 @@ def _stops(
     if settings.stop == "loss":
         stop[1:] |= abs(np.diff(run.excess, axis=0)) < settings.tol
     elif settings.stop == "gradient":
-        stop |= squares(p.gradient(run.weights)) < settings.tol
+        stop |= p.steepness(run.weights) < settings.tol
     stop[-1] |= (run.weights[-1] == run.weights[0]).all(axis=-1)  # the steps round to nothing
 
     # A method that cannot diverge has reached its rounding floor when it gets worse, or
@@ -137,7 +148,9 @@ def _first_draw(run: Run, skip: int) -> Run:
     )
 
 
-def _histories(p: Problem, now: Ending, excess: Floats, runs: list[Run]) -> list[History]:
+def _histories(
+    p: Problem, now: Ending, excess: Floats, runs: list[Run], pace: float
+) -> list[History]:
     marks = Run(*(np.concatenate(column) for column in zip(*runs, strict=True)))
     histories = []
     for j, last in enumerate(now.iterations[0]):
@@ -146,10 +159,22 @@ def _histories(p: Problem, now: Ending, excess: Floats, runs: list[Run]) -> list
         histories.append(
             History(
                 iteration=np.append(marks.iteration[before], int(last)),
-                seconds=np.append(marks.seconds[before], now.seconds[0, j]),
+                seconds=pace * np.append(marks.seconds[before], now.seconds[0, j]),
                 loss=p.best_loss[0, j] + above,
-                gap=above / (p.start_excess[0, j] or np.inf),
+                gap=above / p.unit[0, j],
+                bound=np.nan * above,
                 weights=np.vstack([marks.weights[before, j], now.weights[0, j, :2]]),
             )
         )
     return histories
+
+
+def _with_bounds(
+    p: Problem, bound: Bound, settings: Settings, histories: list[History]
+) -> list[History]:
+    k = np.unique(np.concatenate([history.iteration for history in histories]))
+    shares = bound(p, settings, k[:, None, None, None].astype(np.float64))[:, 0, :, 0]
+    return [
+        replace(one, bound=one.gap[0] * shares[np.searchsorted(k, one.iteration), j])
+        for j, one in enumerate(histories)
+    ]

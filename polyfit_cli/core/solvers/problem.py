@@ -5,15 +5,21 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.arrays import EPS, Floats, Ints, squares
 from polyfit_cli.core.design import Design
-from polyfit_cli.core.ridge.optimum import Optimum, spectral_norm
+from polyfit_cli.core.fits import Fits
+from polyfit_cli.core.ridge.optimum import spectral_norm
 
 
 def dot(u: Floats, v: Floats) -> Floats:
     """u'v for each fit, shaped so that it can scale that fit's vectors."""
     product: Floats = np.vecdot(u, v)
     return product[..., None]
+
+
+def soft_threshold(w: Floats, by: Floats) -> Floats:
+    """Move each entry towards 0, and stop there."""
+    return w - np.clip(w, -by, by)
 
 
 @dataclass(frozen=True)
@@ -25,10 +31,11 @@ class Problem:
 
     design: Design
     row: int  # which of the design's orders
+    exact: Fits | None = None  # the objective's optimum, if that is not ridge's
 
     @property
-    def optimum(self) -> Optimum:
-        return self.design.ridge
+    def optimum(self) -> Fits:
+        return self.exact or self.design.ridge
 
     @property
     def size(self) -> int:
@@ -52,6 +59,11 @@ class Problem:
         return self.full(self.design.lambdas[:, None] * self.design.basis.penalized[: self.size])
 
     @cached_property
+    def l1(self) -> Floats:
+        """The factor on the size of each weight, which only the lasso has."""
+        return self.full(0.0)
+
+    @cached_property
     def hessian(self) -> Floats:
         """X'X + lambda I."""
         return (self.a.mT @ self.a)[:, None] + self.lam[0, :, :, None] * np.eye(self.size)
@@ -65,6 +77,16 @@ class Problem:
     def curvature(self) -> Floats:
         """L, the largest eigenvalue of the Hessian."""
         return spectral_norm(self.hessian)[..., None]
+
+    @cached_property
+    def least_curvature(self) -> Floats:
+        """mu, the smallest eigenvalue of the Hessian; 0 where rounding hides it."""
+        least = np.linalg.eigvalsh(np.nan_to_num(self.hessian / self.curvature[..., None]))[..., :1]
+        return np.where(least > self.size * EPS, least, 0.0) * self.curvature
+
+    def start(self, kind: str) -> Floats:
+        """`zero`, or `random`: standard normal weights, the same for every draw and lambda."""
+        return self.full(self.design.stream().normal(size=self.size) if kind == "random" else 0.0)
 
     def full(self, value: Floats | float) -> Floats:
         """A value for every weight of every fit. Arrays of one shape combine fastest."""
@@ -81,6 +103,13 @@ class Problem:
         g: Floats = np.matvec(self.hessian, w) - self.b
         return g
 
+    def steepness(self, w: Floats) -> Floats:
+        """The squared norm of the gradient; with an l1 term, of the shortest subgradient."""
+        g = self.gradient(w)
+        if self.l1.any():
+            g = np.where(w == 0, soft_threshold(g, self.l1), g + self.l1 * np.sign(w))
+        return squares(g)
+
     def bend(self, d: Floats) -> Floats:
         """d'Hd: the second derivative of E along d."""
         ad = d @ self.a.mT
@@ -94,7 +123,7 @@ class Problem:
 
     @cached_property
     def best_fitted(self) -> Floats:
-        return np.ascontiguousarray(self.optimum.fitted[:, self.row, :, : self.size])
+        return np.ascontiguousarray(self.design.ridge.fitted[:, self.row, :, : self.size])
 
     @cached_property
     def best_loss(self) -> Floats:
@@ -102,6 +131,7 @@ class Problem:
 
     @cached_property
     def start_excess(self) -> Floats:
+        """E(0) - E*."""
         excess: Floats = self.excess(self.full(0.0)[None])[0]
         return excess
 
@@ -113,14 +143,21 @@ class Problem:
             misfit = (w.swapaxes(0, 2) @ self.a.mT).swapaxes(0, 2)
         misfit -= self.best_fitted
         total = squares(misfit)
-        if self.design.lambdas.any():
+        if self.lam.any():
             away = np.subtract(w, self.best, out=misfit)
             away *= self._root_lam
             total += squares(away)
         return total / 2
 
     def gap(self, excess: Floats) -> Floats:
-        return np.where(self.start_excess == 0, 0.0, excess / self.start_excess)
+        return excess / self.unit
+
+    @cached_property
+    def unit(self) -> Floats:
+        """E(0) - E*, or something else to measure against where w = 0 is the optimum."""
+        return np.where(
+            self.start_excess == 0, self.best_loss + (self.best_loss == 0), self.start_excess
+        )
 
     @cached_property
     def _root_lam(self) -> Floats:

@@ -67,4 +67,4 @@ def _earned(p: Problem, w: Floats) -> Ints:
     """Of the many optima of an undetermined fit, only the shortest is `min_norm`."""
     penalized = p.design.basis.penalized[: p.size]
     shortest = squares(w * penalized) <= 1.001 * squares(p.best * penalized)
-    return np.where(p.optimum.undetermined[p.row] & shortest, Status.min_norm, Status.optimal)
+    return np.where(p.design.ridge.undetermined[p.row] & shortest, Status.min_norm, Status.optimal)

@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, Floats, blocks, squares
-from polyfit_cli.core.solvers.method import STOPPING, Method, Settings
+from polyfit_cli.core.solvers.method import ITERATING, Method, Settings
 from polyfit_cli.core.solvers.problem import Problem
 
-BATCHED = ("step", "batch_size", *STOPPING)
+BATCHED = ("step", "batch_size", *ITERATING)
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Kingma and Ba's values
 
 
 def sgd(p: Problem, settings: Settings) -> Iterator[Floats]:
     """Stochastic gradient descent. With a fixed step it ends up circling the optimum."""
-    w, step = p.full(0.0), p.full(settings.step or 1 / batch_curvature(p, settings))
+    w, step = p.start(settings.start), p.full(settings.step or 1 / batch_curvature(p, settings))
     for gradient in gradients(p, settings):
         w = w - step * gradient(w)
         yield w
@@ -24,7 +24,8 @@ def sgd(p: Problem, settings: Settings) -> Iterator[Floats]:
 def adam(p: Problem, settings: Settings) -> Iterator[Floats]:
     """Each weight moves by its mean gradient over its RMS gradient (Kingma and Ba, 2015)."""
     step = p.full(settings.step or 1 / p.curvature)
-    w = m = v = p.full(0.0)
+    w = p.start(settings.start)
+    m = v = p.full(0.0)
     for k, gradient in enumerate(gradients(p, settings), 1):
         g = gradient(w)
         m = BETA1 * m + (1 - BETA1) * g

@@ -1,5 +1,11 @@
 """What a fit can minimise. Each objective is a file here, and a line in this registry."""
 
-from polyfit_cli.fitting.objectives import least_squares
+from polyfit_cli.fitting.objectives import lasso, least_squares
 
-OBJECTIVES = {objective.name: objective for objective in (least_squares.LEAST_SQUARES,)}
+OBJECTIVES = {
+    objective.name: objective
+    for objective in (
+        least_squares.LEAST_SQUARES,
+        lasso.LASSO,
+    )
+}

@@ -35,5 +35,6 @@ class Objective:
     optimum: Callable[[Design], Fits]  # the solver `direct`; its status says if it is optimal
     penalty: str = ""  # the formula that lambda multiplies, with {j} for the weights' range
     estimate: Estimator = without_uncertainty
-    problem: Callable[[Design, int], Problem] = Problem  # what other solvers get, for one order
+    problem: type[Problem] = Problem  # what other solvers are given, for one order
+    columns: tuple[str, ...] = ()  # that it adds to metrics.csv
     closed_form: bool = False  # its optimum is ridge's, with leave-one-out and the evidence

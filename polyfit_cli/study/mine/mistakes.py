@@ -41,7 +41,7 @@ def likely_cause(p: Problem, w: Floats) -> str | None:
     for answer, cause in known:
         if p.bend((w - answer)[None, None])[0, 0, 0] < MATCH * 2 * gap * p.start_excess[0, 0]:
             return cause
-    if p.optimum.condition[0, 0, 0] > 1e12 and np.linalg.norm(w) > np.linalg.norm(best) / 2:
+    if p.design.ridge.condition[0, 0, 0] > 1e12 and np.linalg.norm(w) > np.linalg.norm(best) / 2:
         return "rounding: X'X is too ill conditioned here, so solve with a QR or SVD of X"
     if gap < 1 and np.linalg.norm(w) < 1.001 * np.linalg.norm(best):
         return "it stopped too soon: allow more iterations, or tighten the stopping rule"
