@@ -14,7 +14,7 @@ from polyfit_cli.api.summary import Summary, summarised
 from polyfit_cli.core.arrays import Floats, Table
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.data import dates
-from polyfit_cli.data.values import floats, x_of_model
+from polyfit_cli.data.values import floats, is_pandas, x_of_model
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.solution import Solution
@@ -105,7 +105,9 @@ class Model:
         ['x', 'y', 'std_error', 'ci_low', 'ci_high', 'pi_low', 'pi_high']
         """
         values = x_of_model(x, "x", self._fitted.labels).ravel()
-        return self._frame(prediction.forward(self._fitted, values, level, extrapolate).complete())
+        return self._frame(
+            prediction.forward(self._fitted, values, level, extrapolate).complete(), x
+        )
 
     def inverse(self, y: Any, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
         """The x for each new reading of y, with its interval.
@@ -123,7 +125,9 @@ class Model:
         [0.5, 1.5]
         """
         values = floats(y, "y").ravel()
-        return self._frame(prediction.backward(self._fitted, values, level, extrapolate).complete())
+        return self._frame(
+            prediction.backward(self._fitted, values, level, extrapolate).complete(), y
+        )
 
     def derivative(self, x: Any) -> Any:
         """The slope at x, in the shape of x. For dates it is per day.
@@ -308,15 +312,19 @@ class Model:
 
     def _at(self, curve: Curve, x: Any, name: str) -> Any:
         values = x_of_model(x, name, self._fitted.labels)
+        if np.isinf(values).any():
+            raise KeyFault(name, "must be finite.")
         return curve(values.ravel()).reshape(values.shape)[()]
 
-    def _frame(self, table: Table) -> "DataFrame":
+    def _frame(self, table: Table, given: Any) -> "DataFrame":
         import pandas as pd
 
         frame = pd.DataFrame(table)
         if origin := self.date_origin:
             times = pd.Series(dates.as_times(table["x"], origin))
             frame["date"] = times.dt.tz_localize("UTC") if origin.endswith("Z") else times
+        if is_pandas(given) and len(given) == len(frame):
+            frame.index = given.index
         return frame
 
 

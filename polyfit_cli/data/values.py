@@ -1,5 +1,6 @@
 """Numbers and dates as a Python caller passes them. pandas is imported only if they need it."""
 
+import contextlib
 import datetime
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ def is_pandas(values: object) -> bool:
 def floats(values: Any, name: str) -> Floats:
     """Real numbers, with NaN for what is missing or masked."""
     try:
+        if values is None:
+            raise TypeError("it is None")
         array = np.asanyarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"it holds {array.dtype}")
@@ -42,6 +45,9 @@ def x_values(values: Any, name: str, date_format: str | None = None) -> Floats |
         array = np.asarray(values)
     except (TypeError, ValueError):
         return floats(values, name)
+    if array.dtype == object and array.size and isinstance(array.flat[0], datetime.timedelta):
+        with contextlib.suppress(TypeError, ValueError):
+            array = array.astype("timedelta64[us]")
     if array.dtype.kind == "m":
         return np.asarray(array / np.timedelta64(1, "D"))
     if array.dtype.kind == "M":

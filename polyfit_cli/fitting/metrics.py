@@ -35,7 +35,7 @@ _OWN = {
     ),
     "train_rmse": Metric(
         "Root mean square error on the fitted points, in the units of y.",
-        lambda s: np.sqrt(s.unweighted_rss / s.rows),
+        lambda s: np.sqrt(s.unweighted_rss / s.design.sample.rows),
     ),
     "test_rmse": Metric(
         "The same on the test points, which never steer a selection (drawn data).",
@@ -68,7 +68,7 @@ _OWN = {
     ),
     "residual_sd": Metric(
         "The root of the squared residuals over rows - dof, in the units of y (file).",
-        lambda s: residual_sd(s.unweighted_rss, s.optimum.dof, s.rows),
+        lambda s: residual_sd(s.unweighted_rss, s.optimum.dof, s.design.sample.rows),
     ),
     "max_residual": Metric(
         "The size of the largest residual of the points that are used (file).",

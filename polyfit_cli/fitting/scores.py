@@ -56,7 +56,8 @@ class Scores:
 
     @property
     def rows(self) -> int:
-        return self.design.sample.rows
+        """The number of points, with exact copies counted once if their error is shared."""
+        return self.design.reduced.rows
 
     @property
     def has_constant(self) -> bool:

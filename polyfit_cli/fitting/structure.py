@@ -13,11 +13,12 @@ from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.fitting.automatic.account import Account, Points, account
+from polyfit_cli.fitting.automatic.account import EXACT, Account, Points, account
+from polyfit_cli.fitting.automatic.decisions import random_starts
 from polyfit_cli.fitting.automatic.noise_search import PILOT, best_account, is_smooth, pilot
-from polyfit_cli.fitting.automatic.outliers import GROSS
+from polyfit_cli.fitting.automatic.outliers import GROSS, judge
 from polyfit_cli.fitting.options import Options
-from polyfit_cli.fitting.patterns import drift, lack_of_fit
+from polyfit_cli.fitting.patterns import drift, lack_of_fit, typical
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.noise import KINDS, Pattern
 
@@ -47,16 +48,23 @@ def structure(residuals: Residuals, options: Options) -> Structure:
     if points.rank < min(size, own.rank) or points.sample.rows <= size + 1:
         points = own
     symptom = "" if pattern.share else _symptom(points, residuals, refit=points is not own)
+    stated = model.noise.known or model.noise.weighted
+    if not (stated or pattern.kind != "constant") and _fans_out(used, residuals.fitted.residuals):
+        symptom = (
+            "The scatter grows with the curve, so the intervals are too narrow where it is high."
+        )
     at_edge = len(options.order) > 1 and model.order == max(options.order)
     if not (symptom or at_edge or pattern.share):
         return Structure()
 
-    # A steep end or a peak is a kept outlier, and is just what a higher order would follow.
-    some = _widened(pilot(own if options.automatic else points), size, model.noise.weighted)
+    some = _widened(pilot(own), size, model.noise.weighted)
     if pattern.share and not at_edge and not _may_be_a_curve(some, residuals):
         return Structure()
-    stated = model.noise.known or model.noise.weighted
-    opinion = best_account(some, ["constant"] if stated else list(KINDS))
+    kinds = ["constant"] if stated else list(KINDS)
+    if options.automatic and options.outliers != "keep":
+        opinion = best_account(some, kinds)
+    else:
+        opinion = judge(some, kinds, random_starts(options)).rest
     order = opinion.size - 1 + options.through_origin
     follows = opinion.exact or not (is_smooth(opinion) or _drifts(opinion))
     if not follows and stated and (drifting := _under_serial_noise(some)):
@@ -76,7 +84,9 @@ def structure(residuals: Residuals, options: Options) -> Structure:
             no_polynomial=True,
         )
     keys = [f"`order={order}`"] if order > model.order else []
-    if opinion.pattern.kind not in ("constant", pattern.kind):
+    if len(opinion.pattern.kinds) > 1 and not options.automatic:
+        keys = ["no `order`, so that polyfit models the noise"]
+    elif opinion.pattern.kind not in ("constant", pattern.kind):
         keys.append(f"`noise={opinion.pattern.kind}`")
     if not keys and model.lambda_:
         keys.append("a smaller `lambda`")
@@ -89,6 +99,8 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     sample, levels, size = points.sample, points.levels, int(points.sizes[0])
     further = np.arange(size, size + FURTHER + 1)
     wider = account(replace(points, wanted=further), Pattern())
+    if wider.reduced.tail[0, size] <= EXACT**2 * wider.reduced.tail[0, 0]:
+        return ""
     values = account(points, Pattern()).residuals if refit else residuals.fitted.residuals
     means, errors = levels.pooled(values, sample.y_err)
     scores = means if sample.y_err is None and levels.starts is None else means / errors
@@ -103,21 +115,20 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     higher = (k for k in further[1:].tolist() if k <= wider.reduced.rank and k < sample.rows)
     if drift(scores) > two_sided(2 * RISK) or any(wider.p_value(size, k) < RISK for k in higher):
         return "The residuals show structure along x, so the intervals may be too narrow."
-    if sample.y_err is None and not residuals.model.noise.known and _fans_out(sample, values):
-        return "The scatter grows with the curve, so the intervals are too narrow where it is high."
     return ""
 
 
 def _fans_out(sample: Sample, residuals: Floats) -> bool:
-    """Koenker's test (1981): whether the squared residuals rise with the squared curve."""
-    share = slice(None, None, 1 + sample.rows // 200_000)
-    a, b = (
-        np.square(v / (np.abs(v).max() or 1))
-        for v in (residuals[share], sample.y[0, share] - residuals[share])
-    )
-    a, b = a - a.mean(), b - b.mean()
-    score = a @ b * np.sqrt(len(a) / (a @ a) / (b @ b))
-    return bool(score > 3.7 and np.ptp(b) > 0.75)
+    """Whether the residuals' sizes rise with the curve's, by Spearman's rank correlation."""
+    share = slice(None, None, 1 + sample.rows // 20_000)
+    sizes = np.abs(residuals[share])[
+        np.argsort(np.abs(sample.y[0, share] - residuals[share]), kind="stable")
+    ]
+    n = len(sizes)
+    if n < 12 or typical(sizes[-n // 3 :]) < 1.5 * typical(sizes[: n // 3]):
+        return False
+    ranks = np.searchsorted(np.sort(sizes), sizes) + 0.0
+    return bool(np.corrcoef(ranks, np.arange(n))[0, 1] * np.sqrt(n - 1) > two_sided(2 * RISK))
 
 
 def _widened(points: Points, size: int, weighted: bool) -> Points:

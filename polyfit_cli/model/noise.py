@@ -26,6 +26,13 @@ class Pattern:
     length: float = 0.0  # for `serial`, in the units of x
 
     @property
+    def kinds(self) -> list[str]:
+        """Proportional noise may be shared or serial as well."""
+        if self.kind == "proportional" and self.share:
+            return [self.kind, "serial" if self.length else "shared"]
+        return [self.kind]
+
+    @property
     def correlation(self) -> Correlation | None:
         return Correlation(self.share, self.length) if self.share else None
 

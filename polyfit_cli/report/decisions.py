@@ -64,10 +64,11 @@ def _noise(solution: Solution, made: Decisions) -> str:
         "shared": f"rows at one x have {100 * pattern.share:.3g}% of their variance in common",
         "serial": f"{100 * pattern.share:.3g}% of its variance is a drift, alike over about "
         f"{pattern.length:.2g} in x",
-    }[pattern.kind]
+    }
+    kinds, reason = " and ".join(pattern.kinds), "; ".join(found[kind] for kind in pattern.kinds)
     if made.chose_noise:
-        return f"Noise is {pattern.kind}: {found}. `noise=constant` overrides this."
-    return f"Noise is {pattern.kind}, as `noise` asks: {found}."
+        return f"Noise is {kinds}: {reason}. `noise=constant` overrides this."
+    return f"Noise is {kinds}, as `noise` asks: {reason}."
 
 
 def _outliers(solution: Solution, made: Decisions) -> str:

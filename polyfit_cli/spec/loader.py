@@ -27,7 +27,8 @@ def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
         try:
             name, value = _read(entry, given)
         except Invalid as error:
-            raise KeyFault(entry.key[:60], str(error), entry.origin(error.line)) from None
+            key = entry.key[:60] if entry.source else attribute(entry.key[:60])
+            raise KeyFault(key, str(error), entry.origin(error.line)) from None
         given[name], origins[name] = value, entry.origin()
         sha256 = entry.sha256 if name == "data" else sha256
     given = {name: value for name, value in given.items() if value is not None}

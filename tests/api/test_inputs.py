@@ -96,7 +96,14 @@ def test_dates_are_days_since_the_first(dates):
 
 
 def test_durations_are_days():
-    assert pf.fit(pd.to_timedelta(X, "h"), 1 + 2 * X).coefficients == pytest.approx([1, 48])
+    model = pf.fit(pd.to_timedelta(X, "h"), 1 + 2 * X)
+    assert model.coefficients == pytest.approx([1, 48])
+    assert model(pd.Timedelta("2D")) == pytest.approx(97)
+
+
+def test_predictions_keep_a_series_labels():
+    x = pd.Series(X, range(100, 108))
+    assert pf.fit(x, 1 + 2 * x, 1).predict(x).index.equals(x.index)
 
 
 def test_a_model_keeps_its_points_when_the_arrays_are_reused():
@@ -123,7 +130,9 @@ FRAME = pd.DataFrame({"a": X, "b": X**2, "c": -X, "text": list("abcdefgh")})
     [
         (lambda m: pf.fit(X, X, order="two"), "`order`"),
         (lambda m: pf.fit(X, X, degree=2), "`order`"),
-        (lambda m: pf.fit(X, X, lambda_=-1), "`lambda`"),
+        (lambda m: pf.fit(X, X, lambda_=-1), "`lambda_`"),
+        (lambda m: m(None), "`x`"),
+        (lambda m: m.integral(0, np.inf), "`b`"),
         (lambda m: pf.fit(X, X, sigma=[1, 2]), "`sigma`"),
         (lambda m: pf.fit(X, X[:3]), "`y`"),
         (lambda m: pf.fit(X, DAYS), "`y`"),

@@ -184,3 +184,38 @@ def test_the_grid_is_widened_only_where_that_helps(sd):
 def test_what_cannot_be_decided_is_refused(keys, word):
     with pytest.raises(pf.PolyfitError, match=word):
         pf.fit(*noise_of("constant", 20), **keys)
+
+
+def test_rows_that_repeat_exactly_count_once():
+    x, y = noise_of("constant", 15)
+    once, twice = pf.fit(x, y), pf.fit(np.tile(x, 2), np.tile(y, 2))
+    assert (twice.order, twice.noise) == (1, "shared")
+    pd.testing.assert_frame_equal(twice.predict(x), once.predict(x), rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "bad"), [(200, range(60, 66)), (5000, range(9, 14)), (40, range(2))]
+)
+def test_a_stuck_logger(rows, bad):
+    x, y = noise_of("constant", rows)
+    y[bad] = -9999
+    assert pf.fit(x, y).dropped == list(bad)
+
+
+@pytest.mark.parametrize("rows", [40, 200])
+def test_a_step_is_not_a_drift(rows):
+    x, y = noise_of("constant", rows)
+    model = pf.fit(x, y - 2 * x + 10 * (x > 50))
+    assert (model.noise, model.dropped) == ("constant", [])
+    assert "No polynomial follows" in " ".join(model.warnings)
+
+
+def test_one_spike_on_a_flat_line_is_only_an_outlier():
+    (warning,) = pf.fit(range(40), 3.0 + (np.arange(40) == 7)).warnings
+    assert "position 7" in warning
+
+
+def test_a_textbook_fit_to_standards_names_proportional_noise():
+    x = np.repeat([1, 2, 5, 10, 20, 50, 100, 200, 500, 1000.0], 3)
+    y = x * (1 + 0.02 * np.random.default_rng(0).normal(size=30))
+    assert "`noise=proportional`" in " ".join(pf.fit(x, y, order=1).warnings)

@@ -30,6 +30,10 @@ def shared(random, x, curve):
     return 0.02 * (random.normal(size=len(x)) + 5 * random.normal(size=len(levels))[level])
 
 
+def diluted(random, x, curve):
+    return curve * shared(random, x, curve) / 4
+
+
 def drift(random, x, curve, phi=0.9):
     steps = random.normal(size=len(x)) * np.sqrt(1 - phi**2)
     steps[0] = random.normal()
@@ -107,6 +111,7 @@ def test_a_weak_quadratic_term(errors, least):
         (np.repeat(STANDARDS, 3), proportional, (0.95, 0.92, 0.92)),
         (np.geomspace(1, 1e9, 28), proportional, (0.93, 0.92, 0.92)),
         (np.repeat(np.linspace(0, 10, 8), 3), shared, (0.92, 0.90, 0.89)),
+        (np.repeat(STANDARDS, 3), diluted, (0.90, 0.90, 0.87)),
         (np.linspace(0, 10, 150), drift, (0.92, 0.89, 0.89)),
     ],
 )
@@ -178,6 +183,13 @@ def test_gross_outliers(x, noise, spoil):
 def test_a_steep_end_or_a_peak_is_kept(rows, truth, sd):
     shares = simulate(np.linspace(0, 1, rows), truth, white(sd), files=40 if sd else 1)
     assert shares.rows >= 0.95
+
+
+def test_noise_that_no_model_describes_seldom_loses_a_point():
+    def fanning(random, x, curve):
+        return 0.02 * x * random.normal(size=len(x))
+
+    assert simulate(np.repeat(STANDARDS, 3), lambda x: 2000 - x, fanning, files=60).rows >= 0.8
 
 
 def test_intervals_of_a_weighted_fit():

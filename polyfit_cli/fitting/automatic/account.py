@@ -57,13 +57,19 @@ class Points:
         return int(self.wanted[-1]) + RIVALS
 
     @cached_property
+    def are_copies(self) -> bool:
+        """Whether x repeats, and always with the same y: a coarse display, or rows pasted twice."""
+        x, y = self.sample.x[0], self.sample.y[0]
+        again = x[1:] == x[:-1]
+        return bool(again.any() and not (again & (y[1:] != y[:-1])).any())
+
+    @cached_property
     def sizes(self) -> Ints:
-        """Those wanted that the points determine; else the highest that they do."""
-        return (
-            self.wanted[self.wanted <= self.rank]
-            if self.wanted[0] <= self.rank
-            else np.array([self.rank])
-        )
+        """Those wanted that the points determine; else the nearest that they do."""
+        most = self.rank
+        if self.are_copies:  # a curve through every level would seem to be exact
+            most = min(most, max(self.levels.count // 2 + 1, int(self.wanted[0])))
+        return self.wanted[self.wanted <= most] if self.wanted[0] <= most else np.array([most])
 
     @cached_property
     def grid(self) -> tuple[Floats, Floats]:
@@ -108,7 +114,7 @@ class Account:
         if sample.y_err is not None:
             log_determinant = 2 * float(np.log(sample.y_err).sum())
         if sample.correlation:
-            log_determinant = sample.correlation.log_determinant(sample.x[0])
+            log_determinant += sample.correlation.log_determinant(sample.x[0])
         return np.asarray(self.points.lengths(self.reduced, log_determinant)[0])
 
     @cached_property
@@ -126,14 +132,14 @@ class Account:
         sizes = self.points.sizes
         worst = (
             self._rss[sizes]
-            / spare(self.sample.rows - 1.0 * sizes)
+            / spare(self.reduced.rows - 1.0 * sizes)
             * (1 + self.leverage[sizes - 1])
         )
         return np.where(worst <= self.wild * np.fmin.accumulate(worst), self.lengths, np.inf)
 
     @cached_property
     def length(self) -> float:
-        return float(self.admitted.min()) + PRICES[self.pattern.kind]
+        return float(self.admitted.min()) + sum(PRICES[kind] for kind in self.pattern.kinds)
 
     @property
     def shortest(self) -> int:
@@ -144,7 +150,7 @@ class Account:
         """From the shortest description, go up while an F test finds a higher order better."""
         size, lowest = self.shortest, int(self.points.sizes[0])
         # mdl finds a slope in one sample of pure noise in ten, so it must pass the test as well.
-        if self.sample.rows >= 12 and size > lowest and self._by_chance(lowest, size):
+        if self.reduced.rows >= 12 and size > lowest and self._by_chance(lowest, size):
             size = lowest
         higher = self.points.sizes[np.isfinite(self.admitted)].tolist()
         for wider in higher:
@@ -162,19 +168,19 @@ class Account:
 
     def p_value(self, size: int, wider: int) -> float:
         """Of the F test that the further weights explain no more than noise would."""
-        rest = self._rss[wider] / (self.sample.rows - wider)
+        rest = self._rss[wider] / (self.reduced.rows - wider)
         f = (self._rss[size] - self._rss[wider]) / (wider - size) / rest
         return f_above(f, wider - size, self.freedom(wider)) if f > 1.2 else 1.0
 
     def freedom(self, dof: float) -> float:
         """About how many independent residuals a fit of that many weights leaves."""
-        space, pattern, independent = self.points.space, self.pattern, float(self.sample.rows)
+        space, pattern, independent = self.points.space, self.pattern, float(self.reduced.rows)
         if pattern.share:
             independent = self.points.levels.count
         if pattern.length:  # one for each stretch over which the noise is alike
             stretches = (space.high - space.low) / (2 * pattern.length)
             return max(1.0, min(independent - dof, 1.5 + stretches))
-        return max(independent - dof, min(1.0, self.sample.rows - dof))
+        return max(independent - dof, min(1.0, self.reduced.rows - dof))
 
     @property
     def exact(self) -> bool:
@@ -184,7 +190,7 @@ class Account:
     @cached_property
     def sigma(self) -> float:
         return float(
-            np.sqrt(self._rss[self.size] / spare(np.array(self.sample.rows - self.size, float)))
+            np.sqrt(self._rss[self.size] / spare(np.array(self.reduced.rows - self.size, float)))
         )
 
     @cached_property

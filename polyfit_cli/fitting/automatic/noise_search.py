@@ -11,18 +11,19 @@ from itertools import product, starmap
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
+from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks, squares
 from polyfit_cli.core.correlation import Correlation, Whitener
 from polyfit_cli.core.distributions import f_above
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.reduce.householder import factor
-from polyfit_cli.core.reduce.triangle import Reduced, from_triangle
+from polyfit_cli.core.reduce.triangle import Reduced, from_triangle, reduce
 from polyfit_cli.fitting.automatic.account import PRICES, Account, Points, account
 from polyfit_cli.fitting.patterns import drift, likeness, local_scatter, typical
 from polyfit_cli.model.noise import Pattern
 
 PILOT = 4096  # rows
 SMOOTH = 5.0  # residuals this many times their local scatter are a missed curve, and not noise
+LUMPY = 2.2  # a drift's steps are of one size: their RMS is not this many times the typical one
 STACK = 2**17  # floats of whitened points that are factored in one call
 LOGITS = -5.0, 9.0  # the bounds of ln(share / (1 - share))
 
@@ -32,19 +33,48 @@ def best_account(points: Points, kinds: Collection[str]) -> Account:
     plain = account(points, Pattern())
     if list(kinds) == ["constant"] or (plain.exact and len(kinds) > 1):
         return _cautious(plain)
+    if points.are_copies and "shared" in kinds:
+        return _of_copies(points)
     some = pilot(points)
     if len(kinds) == 1:
         return _estimated(points, some, next(iter(kinds)))[1]()
     best = plain
-    for kind in _worth_trying(plain, kinds):
-        length, complete = _estimated(points, some, kind, best.length if some is points else np.inf)
-        if some is points:
-            promising = length < best.length
-        else:  # a long file can show a correlation that its pilot cannot
-            promising = kind != "proportional" or length < account(some, Pattern()).length
-        if promising and (rival := complete()).length < best.length and not is_smooth(rival):
-            best = rival
+    if "proportional" in kinds and _spans_a_range(points):
+        length, complete = _estimated(points, some, "proportional")
+        if length < (plain if some is points else account(some, Pattern())).length:
+            best = _better(best, complete())
+    # A correlation is tried on the points as they are, and on top of proportional noise.
+    for base in [plain] if best is plain else [best, plain]:
+        for kind in _worth_trying(base, kinds):
+            best = _better(best, _with_correlation(base, kind, best.length))
     return _cautious(best)
+
+
+def _better(best: Account, rival: Account | None) -> Account:
+    return rival if rival and rival.length < best.length and not is_smooth(rival) else best
+
+
+def _of_copies(points: Points) -> Account:
+    """Rows that repeat exactly share all of their error, so each level counts once."""
+    found = account(points, Pattern("shared", share=1 - 1e-9))
+    return replace(found, reduced=replace(found.reduced, rows=points.levels.count))
+
+
+def _with_correlation(base: Account, kind: str, to_beat: float) -> Account | None:
+    whole = replace(base.points, sample=base.sample)
+    some, y_err = pilot(whole), base.sample.y_err
+    if some is whole:
+        to_beat -= PRICES[kind] + PRICES[base.pattern.kind]
+        to_beat -= 0.0 if y_err is None else float(np.log(y_err).sum())
+    else:  # a long file can show a correlation that its pilot cannot
+        to_beat = np.inf
+    length, pattern = _correlated(some, _system(some), kind, to_beat)
+    if length >= to_beat:
+        return None
+    if y_err is not None:
+        pattern = replace(base.pattern, share=pattern.share, length=pattern.length)
+    sample = replace(base.sample, correlation=pattern.correlation)
+    return Account(base.points, pattern, sample, reduce(sample, whole.space, whole.top))
 
 
 def _cautious(found: Account) -> Account:
@@ -86,17 +116,21 @@ def is_smooth(found: Account) -> bool:
         # Back in the units of y, these are what each level adds to the drift before it.
         means *= np.exp(whiten.log_determinant / (2 * len(x)))
     surprises = np.divide(means, errors, out=means)
+    if found.pattern.length and squares(surprises) > len(means) * (LUMPY * typical(surprises)) ** 2:
+        return True  # a step or a peak
     alike = likeness(surprises)
     return typical(surprises) > SMOOTH * local > 0 or (alike > 0.5 and alike**2 * len(means) > 9)
+
+
+def _spans_a_range(points: Points) -> bool:
+    sizes = np.abs(points.sample.y[0, :: 1 + points.sample.rows // PILOT])
+    return bool(sizes.max() > 2 * sizes.min())
 
 
 def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
     """Cheap and generous tests, so that clean points do not pay for the search."""
     sample, levels, worth = plain.sample, plain.points.levels, []
-    sizes = np.abs(sample.y[0, :: 1 + sample.rows // PILOT])
-    if sizes.max() > 2 * sizes.min():
-        worth.append("proportional")
-    means, errors = levels.pooled(plain.residuals)
+    means, errors = levels.pooled(plain.residuals, sample.y_err)
     scores = np.divide(means, errors, out=means)
     # A high order may itself be the mark of correlated noise, which it then hides.
     suspicious = plain.size > 3 and sample.rows <= PILOT
@@ -111,21 +145,24 @@ def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
     return [kind for kind in worth if kind in kinds]
 
 
-def _estimated(
-    points: Points, some: Points, kind: str, to_beat: float = np.inf
-) -> tuple[float, Callable[[], Account]]:
+def _estimated(points: Points, some: Points, kind: str) -> tuple[float, Callable[[], Account]]:
     """The pilot's length under this kind of noise, and how to get the account of all the points."""
-    t, y = some.sample.system(some.space, int(some.sizes[-1]))
-    both = np.vstack([t[0], y])
+    both = _system(some)
     if kind == "proportional":
         length, pattern, curve = _proportional(some, both)
         return length + PRICES[kind], partial(account, points, pattern, curve)
-    length, pattern = _correlated(some, both, kind, to_beat - PRICES[kind])
+    length, pattern = _correlated(some, both, kind, np.inf)
     return length + PRICES[kind], partial(account, points, pattern)
 
 
+def _system(points: Points) -> Floats:
+    """T' with y below it."""
+    t, y = points.sample.system(points.space, int(points.sizes[-1]))
+    return np.vstack([t[0], y])
+
+
 def _reduced(points: Points, whitened: Floats) -> Reduced:
-    """Of a stack of whitened copies of T' with y below it."""
+    """Of a stack of whitened copies of the system."""
     triangle = factor(whitened[:, :-1], whitened[:, -1])
     return from_triangle(triangle, points.sample.rows, whitened.shape[1] - 1)
 

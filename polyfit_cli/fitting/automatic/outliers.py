@@ -16,7 +16,7 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic import trimming
 from polyfit_cli.fitting.automatic.account import EXACT, Account, Points, account
 from polyfit_cli.fitting.automatic.noise_search import best_account, pilot
-from polyfit_cli.fitting.automatic.steep import belongs_to_curve
+from polyfit_cli.fitting.automatic.steep import NEIGHBOURS, belongs_to_curve
 from polyfit_cli.model.noise import Pattern
 
 GROSS = 10.0  # standard deviations
@@ -194,7 +194,15 @@ def _suspects(points: Points, rest: Account, resolution: float) -> Ints:
 def _with_neighbours(x: Floats, rows: Ints) -> Ints:
     before = np.searchsorted(x, x[rows], "left") - 1
     after = np.searchsorted(x, x[rows], "right")
-    beside = np.concatenate([before, before + 1, after - 1, after, rows - 1, rows, rows + 1])
+    beside = np.concatenate(
+        [
+            before,
+            before + 1,
+            after - 1,
+            after,
+            *(rows + k for k in range(-NEIGHBOURS, NEIGHBOURS + 1)),
+        ]
+    )
     return np.unique(beside.clip(0, len(x) - 1))
 
 

@@ -9,6 +9,7 @@ from polyfit_cli.fitting.patterns import likeness
 LIFTED = 2.7  # standard deviations towards the suspects, at which a neighbour follows them
 PINNED = 0.9  # a leverage at which the curve bends to a point, whatever its y
 STIFF_ORDER = 3
+NEIGHBOURS = 6
 
 
 def belongs_to_curve(
@@ -28,7 +29,7 @@ def belongs_to_curve(
         np.bincount(level[counted], values[counted]) / np.bincount(level[counted])
         for values in (distances, leverage)
     )
-    true = np.zeros(len(sound), bool)
+    true = sound & (pull > PINNED)  # a reading that the curve bends to contradicts nothing
     edges = np.flatnonzero(np.diff(~sound, prepend=False, append=False))
     for first, stop in edges.reshape(-1, 2).tolist():
         beside = [k for k in (first - 1, stop) if 0 <= k < len(sound)]
@@ -36,12 +37,14 @@ def belongs_to_curve(
         lifts = [height[k] * np.sign(run[0 if k < first else -1]) for k in beside]
         if len(beside) == 2 and pull[beside].max() < PINNED:
             true[first:stop] = _is_peak(run, lifts)
-        elif len(run) > 1 or max(lifts, default=np.inf) > LIFTED:
+        elif max(lifts, default=np.inf) > LIFTED:
             true[first:stop] = True
+        elif len(run) > 1:
+            true[first:stop] = not _is_stuck(run)
         elif rest:
             at = float(x[np.searchsorted(level, first)])
             true[first] = _is_steep_end(rest, at, run[0], pull[first])
-    return np.asarray(true[level[suspects]])
+    return np.asarray(true[level[suspects]] | _is_wide_noise(suspects, distances))
 
 
 def _is_peak(run: Floats, lifts: list[float]) -> bool:
@@ -49,10 +52,24 @@ def _is_peak(run: Floats, lifts: list[float]) -> bool:
     if sum(lifts) > LIFTED * 1.6 or max(lifts) > LIFTED * 1.4:
         return True
     sizes = np.abs(run)
-    one_sided = len(run) > 2 and (np.sign(run) == np.sign(run[0])).all()
-    return bool(len(run) > 4 and likeness(run) > 0.6) or bool(
-        one_sided and max(sizes[0], sizes[-1]) < 0.6 * sizes.max()
-    )
+    low_edges = len(run) > 2 and max(sizes[0], sizes[-1]) < 0.6 * sizes.max()
+    return bool(low_edges and (abs(np.sign(run).sum()) == len(run) or likeness(run) > 0.6))
+
+
+def _is_stuck(run: Floats) -> bool:
+    """A few readings that are far off by the same amount, as a logger's mark for an error is."""
+    return len(run) <= 3 and bool(np.ptp(run) < 0.1 * np.abs(run).min() > 10)
+
+
+def _is_wide_noise(suspects: Ints, distances: Floats) -> Bools:
+    """Whether the noise is just larger there, as the points around it scatter too."""
+    width = min(NEIGHBOURS + 1, len(distances))
+    first = (suspects - width // 2).clip(0, len(distances) - width)
+    around, own = distances[first[:, None] + np.arange(width)], distances[suspects, None]
+    # Others that are as far off as it is, or much further, are no sign of noise.
+    apart = (np.abs(np.abs(around / own) - 1) < 0.15) | (np.abs(around) > 8 * np.abs(own))
+    local = np.sort(np.where(apart, 0.0, np.abs(around)))[:, -3]
+    return np.asarray((local > 2.2) & (np.abs(own[:, 0]) < 20 * local))
 
 
 def _is_steep_end(rest: Account, x: float, distance: float, leverage: float) -> bool:
