@@ -43,7 +43,7 @@ def _rows(study: Study, most: int) -> tuple[list[Cell], list[str]]:
     everywhere = Cell(*[EVERY] * len(spec.shape))  # type: ignore[arg-type]
     # Where max_iter is what varies, early stopping is shown without the help of a penalty.
     cost[everywhere.where(lambda_=np.argmin(spec.lambda_), solver=spec.budgets)] = -np.inf
-    if study.mine_fault:  # show where it went wrong, beside the others there
+    if study.mine_missed:  # show where it went wrong, beside the others there
         own = everywhere.where(solver=slice(-1, None))
         cost[:] = -np.nan_to_num(study.grid("gap")[own], nan=np.inf)
     elif study.selected:
@@ -56,7 +56,7 @@ def _rows(study: Study, most: int) -> tuple[list[Cell], list[str]]:
             cost, index = np.take_along_axis(cost, best, k), np.take_along_axis(index, best, k)
             collapsed.append(name)
     named, notes = " and ".join(collapsed), []
-    if collapsed and study.mine_fault:
+    if collapsed and study.mine_missed:
         notes.append(f"at your solver's worst {named}")
     elif collapsed:
         notes.append(f"the best {named} of each row")

@@ -13,6 +13,8 @@ def verdict(study: Study) -> str:
     if study.selected is None:
         return "Nothing was selected: no fit has a usable score."
     if study.spec.solver[-1].function:
+        if study.mine_fault and not study.mine_missed:
+            return "Your solver is optimal on this spec, but fails on another problem."
         failed = study.mine_fault
         return "Your solver did not reach the optimum." if failed else "Your solver is optimal."
     if study.tuned:

@@ -47,6 +47,14 @@ class Study:
         return [*self.advice, *checked]
 
     @property
+    def mine_missed(self) -> bool:
+        """Whether the fault of the user's solver shows in this study's own table."""
+        if not self.mine_fault:
+            return False
+        own = self.grid("status").take(-1, axis=list(self.spec.axes).index("solver"))
+        return not set(own.flat) <= {"optimal", "min_norm"}
+
+    @property
     def failures(self) -> list[str]:
         """Why any check that the user asked for has failed."""
         failed = [check.verdict for check in self.checks if not check.passed]

@@ -3,9 +3,12 @@
 import json
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
-from conftest import CONFIGS, latest
+from conftest import CONFIGS, flat, latest
+
+import polyfit_cli as pf
 
 SOLVE = "return np.linalg.solve({}, {})"
 GRAM, MOMENT, EYE = "X.T @ X", "X.T @ y", "np.eye(X.shape[1])"
@@ -74,6 +77,46 @@ def test_a_wrong_solver_fails_with_its_cause(check, body, cause):
 
 def test_an_untested_penalty_is_declared(check):
     assert "penalty was not tested" in check(RIGHT, "lambda=0", "order=3", status=0).stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (RIGHT.replace("lam", "0.01"), "solves for lambda 0.01, not 0.06"),
+        (RIGHT.replace(EYE, "np.eye(10)"), "mine.py, line 4"),
+        (f"{RIGHT} * (len(y) == 20)", "its gap is 1,"),
+    ],
+)
+def test_a_solver_that_suits_only_the_spec_fails(check, body, cause):
+    result = check(body, status=1)
+    assert cause in result.stderr
+    assert "optimal on this spec, but fails on another problem" in flat(result.stdout)
+    assert list(pd.read_csv(latest("metrics.csv")).status) == ["optimal"] * 3
+
+
+def test_python_callers_get_the_other_problems_too():
+    def fixed(x, y, lam):
+        return np.linalg.solve(x.T @ x + 0.1 * np.eye(x.shape[1]), x.T @ y)
+
+    assert "fails on another problem" in pf.run(order=3, lambda_=0.1, mine=fixed).summary()
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (DESCENT.format(0.05).replace("300", "40_000"), []),
+        # With one weight the Hessian is n + lambda, and a step of its inverse is exact.
+        (DESCENT.format(1 / 3), ["order=0", "sample_size=2", "lambda=1"]),
+        (DESCENT.format(1 / 1001), ["order=0", "sample_size=1000", "lambda=1"]),
+    ],
+)
+def test_a_descent_that_suits_the_spec_is_not_failed_for_its_pace(check, body, words):
+    check(body, *words, status=0)
+
+
+def test_least_squares_needs_no_penalty(check):
+    result = check("return np.linalg.lstsq(X, y)[0]", "lambda=0", "order=3", status=0)
+    assert "penalty was not tested" in result.stderr
 
 
 def test_the_table_shows_where_it_went_wrong(check):

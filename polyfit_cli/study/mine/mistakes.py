@@ -4,15 +4,45 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.solvers.problem import Problem
+from polyfit_cli.core.status import OPTIMAL_GAP
 
 MATCH = 1e-3  # how much nearer to a mistake's answer than to the optimum, in E
+BLOWN_UP = 1e6  # a gap
+
+
+def gap_of(p: Problem, w: Floats) -> float:
+    """Here and below, the problem has one draw and one lambda."""
+    return float(p.gap(p.excess(w[None, None, None]))[0, 0, 0])
+
+
+def shortfall(gap: float, p: Problem, w: Floats | None) -> str:
+    """How far an answer is from the optimum and, if its weights are known, the likely cause."""
+    text = "its weights are not finite."
+    if np.isfinite(gap):
+        text = f"its gap is {gap:.2g}, and the optimum means {OPTIMAL_GAP:g} or less."
+    if w is not None and (cause := likely_cause(p, w)):
+        return f"{text} Likely cause: {cause}."
+    return f"{text} It should minimise 1/2 |Xw - y|^2 + 1/2 lam |w|^2."
 
 
 def likely_cause(p: Problem, w: Floats) -> str | None:
-    """For a problem of one draw and one lambda."""
-    hessian, b, lam, best = p.hessian[0, 0], p.b[0, 0], p.lam[0, 0], p.best[0, 0]
-    if not np.isfinite(w).all() or (gap := p.gap(p.excess(w[None, None, None]))[0, 0, 0]) > 1e6:
+    if not np.isfinite(w).all() or not (gap := gap_of(p, w)) <= BLOWN_UP:
         return "the weights blew up: the step is too large, or the gradient has the wrong sign"
+    if cause := known_mistake(p, w):
+        return cause
+    length, best = np.linalg.norm(w), np.linalg.norm(p.best[0, 0])
+    if p.design.ridge.condition[0, 0, 0] > 1e12 and length > best / 2:
+        return "rounding: X'X is too ill conditioned here, so solve with a QR or SVD of X"
+    if gap < 1 and length < 1.001 * best:
+        return "it stopped too soon: allow more iterations, or tighten the stopping rule"
+    return None
+
+
+def known_mistake(p: Problem, w: Floats) -> str | None:
+    """The mistake in the formula, if any, whose answer these weights are."""
+    if not (gap := gap_of(p, w)) <= BLOWN_UP:
+        return None
+    hessian, b, lam, best = p.hessian[0, 0], p.b[0, 0], p.lam[0, 0], p.best[0, 0]
 
     def with_penalty(penalty: Floats) -> Floats:
         matrix = np.nan_to_num(hessian + np.diag(penalty - lam))
@@ -41,8 +71,4 @@ def likely_cause(p: Problem, w: Floats) -> str | None:
     for answer, cause in known:
         if p.bend((w - answer)[None, None])[0, 0, 0] < MATCH * 2 * gap * p.start_excess[0, 0]:
             return cause
-    if p.design.ridge.condition[0, 0, 0] > 1e12 and np.linalg.norm(w) > np.linalg.norm(best) / 2:
-        return "rounding: X'X is too ill conditioned here, so solve with a QR or SVD of X"
-    if gap < 1 and np.linalg.norm(w) < 1.001 * np.linalg.norm(best):
-        return "it stopped too soon: allow more iterations, or tighten the stopping rule"
     return None
