@@ -10,6 +10,7 @@ from polyfit_cli import PolyfitError, __version__
 from polyfit_cli.cli import experiments
 from polyfit_cli.cli.export import export
 from polyfit_cli.cli.fit import fit
+from polyfit_cli.cli.grade import grade
 from polyfit_cli.cli.init import init
 from polyfit_cli.cli.messages import complain, discard_output, reader_may_leave
 from polyfit_cli.cli.predict import predict
@@ -61,6 +62,7 @@ for command in (
     experiments.run,
     experiments.sweep_lambda,
     experiments.compare_solvers,
+    grade,
     fit,
     predict,
     export,

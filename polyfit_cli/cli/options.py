@@ -11,14 +11,15 @@ from polyfit_cli import limits
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+out_option = click.option(
+    "--out",
+    default="results",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="The parent of the results folder.  [default: results]",
+)
 _OPTIONS = [
-    click.option(
-        "--out",
-        default="results",
-        metavar="DIR",
-        type=click.Path(path_type=Path),
-        help="The parent of the results folder.  [default: results]",
-    ),
+    out_option,
     click.option("--no-plots", is_flag=True, help="Draw no figures."),
     click.option("--dry-run", is_flag=True, help="Print the resolved spec and the number of fits."),
     click.option(

@@ -40,16 +40,17 @@ class Folder:
         }
 
     @contextlib.contextmanager
-    def recording(self, spec: Spec, dataset: Dataset | None) -> Iterator[None]:
+    def recording(self, spec: Spec | None, dataset: Dataset | None) -> Iterator[None]:
         """Store the input, and keep the status in run.json true however the block ends."""
         source = dataset.source if dataset else None
         try:
             self.record["data_sha256"] = source.sha256 if source else None
             self._write_record()
-            if source and source.copy:
+            if spec and source and source.copy:
                 self.write(source.copy.name, [source.copy.contents()])
                 spec = replace(spec, data=source.copy.name, **source.copy.keys)
-            self.write("spec.yaml", [to_yaml(spec).encode()])
+            if spec:
+                self.write("spec.yaml", [to_yaml(spec).encode()])
             yield
             self._finish("complete")
         except BaseException as error:

@@ -13,6 +13,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.errors import KeyFault, quoted, suggest
+from polyfit_cli.wording import first_few
 
 
 class UserFunction:
@@ -28,11 +29,8 @@ class UserFunction:
         self._defined = f"`{getattr(function, '__name__', 'the function')}`"
         if code:
             self._defined = f"{self._file}, line {code.co_firstlineno}: {self._defined}"
-        try:
-            inspect.signature(function).bind("X", "y", "lam")
-        except (TypeError, ValueError):
-            problem = f"{self._defined} must take three arguments: (X, y, lam)."
-            raise KeyFault("mine", problem) from None
+        if not _accepts_three(function):
+            raise KeyFault("mine", f"{self._defined} must take three arguments: (X, y, lam).")
 
     def __call__(self, x: Floats, y: Floats, lam: float) -> Floats | None:
         if self.fault:
@@ -41,7 +39,7 @@ class UserFunction:
             with contextlib.redirect_stdout(sys.stderr):  # stdout is for results
                 answer = self.function(x, y, lam)
         except (Exception, SystemExit) as error:
-            self.fault = _explain(error, self._file)
+            self.fault = explain(error, self._file)
             return None
         got = "None" if answer is None else f"a {type(answer).__name__}"
         with contextlib.suppress(TypeError, ValueError, OverflowError):
@@ -63,12 +61,52 @@ def from_target(target: str) -> UserFunction:
     if not file or not name.isidentifier():
         problem = f"write FILE.py:FUNCTION, as in solver.py:ridge, not {quoted(target)}."
         raise KeyFault("mine", problem)
-    names = _import(Path(file))
+    return from_file(Path(file), name)
+
+
+def from_file(file: Path, name: str | None) -> UserFunction:
+    """The function of this name, or with no name the file's only one of three arguments."""
+    names = _import(file)
+    own = {
+        key: value
+        for key, value in names.items()
+        if callable(value) and getattr(value, "__module__", "") == names["__name__"]
+    }
+    name = name or _only_solver(file, own)
     if not callable(function := names.get(name)):
-        own = [k for k, v in names.items() if getattr(v, "__module__", "") == names["__name__"]]
         hint = suggest(name, own) if own else "It defines none."
         raise KeyFault("mine", f"{file} has no function `{name}`. {hint}")
     return UserFunction(function)
+
+
+def _only_solver(file: Path, own: dict[str, Any]) -> str:
+    # A function with several names counts once.
+    functions = {id(value): name for name, value in own.items() if not inspect.isclass(value)}
+    possible = [name for name in functions.values() if _accepts_three(own[name])]
+    found = [name for name in possible if _has_three(own[name])] or possible
+    if len(found) == 1:
+        return found[0]
+    if found:
+        problem = f"has several functions of three arguments: {first_few(found)}. Use --function."
+    else:
+        defined = first_few(list(functions.values())) or "none"
+        problem = f"has no function of three arguments (X, y, lam). It defines {defined}."
+    raise KeyFault("mine", f"{file} {problem}")
+
+
+def _accepts_three(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind("X", "y", "lam")
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _has_three(function: Callable[..., Any]) -> bool:
+    """Three in all, or three without defaults: not a helper such as cg(A, b, tol=0, steps=9)."""
+    parameters = inspect.signature(function).parameters.values()
+    positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    return 3 in (len(positional), sum(p.default is p.empty for p in positional))
 
 
 def _import(path: Path) -> dict[str, Any]:
@@ -83,11 +121,11 @@ def _import(path: Path) -> dict[str, Any]:
         with contextlib.redirect_stdout(sys.stderr):
             exec(compile(source, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise KeyFault("mine", _explain(error, str(path))) from None
+        raise KeyFault("mine", explain(error, str(path))) from None
     return vars(module)
 
 
-def _explain(error: BaseException, file: str) -> str:
+def explain(error: BaseException, file: str) -> str:
     own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     line, text = (own[-1].lineno, own[-1].line) if own else (None, None)
     message = str(error)
