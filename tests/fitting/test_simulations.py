@@ -189,7 +189,7 @@ def test_noise_that_no_model_describes_seldom_loses_a_point():
     def fanning(random, x, curve):
         return 0.02 * x * random.normal(size=len(x))
 
-    assert simulate(np.repeat(STANDARDS, 3), lambda x: 2000 - x, fanning, files=60).rows >= 0.8
+    assert simulate(np.repeat(STANDARDS, 3), lambda x: 2000 - x, fanning, files=60).rows >= 0.9
 
 
 def test_intervals_of_a_weighted_fit():

@@ -4,7 +4,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.fitting.automatic.account import Account
-from polyfit_cli.fitting.patterns import likeness
+from polyfit_cli.fitting.patterns import likeness, typical
 
 LIFTED = 2.7  # standard deviations towards the suspects, at which a neighbour follows them
 PINNED = 0.9  # a leverage at which the curve bends to a point, whatever its y
@@ -44,7 +44,7 @@ def belongs_to_curve(
         elif rest:
             at = float(x[np.searchsorted(level, first)])
             true[first] = _is_steep_end(rest, at, run[0], pull[first])
-    return np.asarray(true[level[suspects]] | _is_wide_noise(suspects, distances))
+    return np.asarray(true[level[suspects]] | _is_wide_noise(suspects, distances, rest))
 
 
 def _is_peak(run: Floats, lifts: list[float]) -> bool:
@@ -61,7 +61,7 @@ def _is_stuck(run: Floats) -> bool:
     return len(run) <= 3 and bool(np.ptp(run) < 0.1 * np.abs(run).min() > 10)
 
 
-def _is_wide_noise(suspects: Ints, distances: Floats) -> Bools:
+def _is_wide_noise(suspects: Ints, distances: Floats, rest: Account | None) -> Bools:
     """Whether the noise is just larger there, as the points around it scatter too."""
     width = min(NEIGHBOURS + 1, len(distances))
     first = (suspects - width // 2).clip(0, len(distances) - width)
@@ -69,7 +69,12 @@ def _is_wide_noise(suspects: Ints, distances: Floats) -> Bools:
     # Others that are as far off as it is, or much further, are no sign of noise.
     apart = (np.abs(np.abs(around / own) - 1) < 0.15) | (np.abs(around) > 8 * np.abs(own))
     local = np.sort(np.where(apart, 0.0, np.abs(around)))[:, -3]
-    return np.asarray((local > 2.2) & (np.abs(own[:, 0]) < 20 * local))
+    loud = 2.2
+    if rest:  # those points also inflate sigma, so they are held against the typical point too
+        some = rest.sample.take(slice(None, None, 1 + rest.sample.rows // 2000))
+        misses = (some.y[0] - rest.curve(some.x[0])) / (1.0 if some.y_err is None else some.y_err)
+        loud = min(loud, 3.5 * typical(misses) / rest.sigma) or loud
+    return np.asarray((local > loud) & (np.abs(own[:, 0]) < 25 * local))
 
 
 def _is_steep_end(rest: Account, x: float, distance: float, leverage: float) -> bool:
