@@ -16,7 +16,7 @@ from polyfit_cli.data.expression import FUNCTIONS
 from polyfit_cli.fitting.metrics import metrics
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.spec.spec import KEYS
-from polyfit_cli.study.grid import OVER_REPEATS
+from polyfit_cli.study.grid import COVERAGE, OVER_REPEATS
 
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
 
@@ -41,7 +41,11 @@ def keys(only: str | None) -> str:
 
 
 def columns() -> dict[str, str]:
-    return {name: metric.meaning for name, metric in metrics().items()} | OVER_REPEATS
+    return (
+        {name: metric.meaning for name, metric in metrics().items()}
+        | OVER_REPEATS
+        | {"coverage": COVERAGE}
+    )
 
 
 def commands() -> str:

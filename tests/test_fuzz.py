@@ -15,6 +15,7 @@ from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.data import expression
 from polyfit_cli.data.table import read as table
 from polyfit_cli.errors import Invalid
+from polyfit_cli.report.document import document
 from polyfit_cli.report.markdown import report
 from polyfit_cli.spec import entries, loader, writer
 from polyfit_cli.spec.schema import schema
@@ -145,7 +146,7 @@ def test_table_reader(write, monkeypatch, rows, delimiter, encoding, keys, long)
     with contextlib.suppress(pf.PolyfitError):
         results = pf.run(data=write(text.encode(encoding, "replace")), **keys)
         assert 0 < results.spec.sample_size[0] <= len(text.splitlines())
-        assert report(results._study, []).startswith("# data")
+        assert report(results._study, document(results._study, [])).startswith("# data")
 
 
 EXTREMES = st.fixed_dictionaries(
@@ -175,7 +176,7 @@ def test_extreme_runs(spec):
     with contextlib.suppress(pf.PolyfitError):
         results = pf.run(spec)
         assert len(results.metrics) == math.prod(results.spec.shape)
-        assert report(results._study, []).startswith("# run")
+        assert report(results._study, document(results._study, [])).startswith("# run")
 
 
 @pytest.mark.parametrize("config", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
@@ -190,7 +191,7 @@ def test_the_schema_takes_every_config_and_its_resolved_form(config):
         {"lamda": 1},
         {"order": 201},
         {"solver": "simplex"},
-        {"data": "a.csv", "repeats": 2},
+        {"data": "a.csv", "spacing": "even"},
         {"x": 1},
     ],
 )

@@ -16,6 +16,7 @@ from polyfit_cli.spec import entries, loader
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS, Spec
 
+FOR_RUNS = ("sample_size", "repeats", "holdout", "test_data", "expect")
 # Of the keys of a file, those that arrays take too.
 FOR_ARRAYS_TOO = ("y_err", "scale_errors", "date_format", "noise", "outliers", "max_residual")
 
@@ -97,15 +98,19 @@ def _arrays(x: Any, y: Any, y_err: Any, keys: Mapping[str, Any]) -> tuple[Spec, 
 
 
 def _table(x: Any, y: Any, y_err: Any, data: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset]:
+    from polyfit_cli.spec.reading import read
+
     keys = {**keys, "x": x, "y": y, "y_err": y_err}
     if is_path(data):
         spec = _spec(**keys, data=data)
-        return spec, spec.read()
+        return spec, read(spec)
     spec = _spec(**keys)
-    return spec, spec.read(data)
+    return spec, read(spec, data)
 
 
 def _spec(**keys: Any) -> Spec:
+    for name in set(map(normal_key, keys)) & set(FOR_RUNS):
+        raise KeyFault(name, "is for a whole run. Call `run`, which takes `data` too.")
     return loader.load(entries.from_mapping(keys), in_memory=True)
 
 

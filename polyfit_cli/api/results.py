@@ -175,6 +175,7 @@ class Results:
         with writing("folder"):
             path.mkdir(parents=True, exist_ok=True)
             stems = {*study.tables, "run", "spec", "model", "report", "frame", "stdin", "input"}
+            stems |= {"validation_data", "test_data"}
             stems |= set(self._figures if plots else ())
             if taken := sorted(file.name for file in path.iterdir() if file.stem in stems):
                 problem = f"{path} already holds {taken[0]}. Choose a new folder, or remove it."

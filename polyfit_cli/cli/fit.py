@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from polyfit_cli.cli.options import complete_key, run_options
+from polyfit_cli.errors import PolyfitError
 
 
 @click.command()
@@ -43,4 +44,8 @@ def fit(
         given.append(entries.Entry("intercept", "none", "--through-origin"))
     if options.pop("all_residuals"):
         given.append(entries.Entry("all_residuals", True, "--all-residuals"))
-    run_spec(loader.load([*given, *entries.from_overrides(overrides)]), **options)
+    overridden = entries.from_overrides(overrides)
+    for entry in given[1:]:
+        if any(other.key == entry.key for other in overridden):
+            raise PolyfitError(f"{entry.source} and `{entry.key}=` set the same key. Give one.")
+    run_spec(loader.load([*given, *overridden]), **options)

@@ -7,7 +7,7 @@ import sys
 import click
 
 from polyfit_cli import PolyfitError, __version__
-from polyfit_cli.cli import experiments
+from polyfit_cli.cli import experiments, runs
 from polyfit_cli.cli.export import export
 from polyfit_cli.cli.fit import fit
 from polyfit_cli.cli.grade import grade
@@ -42,6 +42,20 @@ class Commands(click.Group):
             complain("Error", f"cannot write {error.filename or 'the output'}: {error.strerror}.")
         ctx.exit(BAD_INPUT)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Refuse an option that is given twice, of which click would keep only the last."""
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            own = command.context_class(command, ctx, name, **command.context_settings)
+            given = command.make_parser(own).parse_args(list(words))[2]
+            for option in command.params:
+                once = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+                if once and given.count(option) > 1:
+                    raise PolyfitError(f"{option.opts[-1]} is given twice, and takes one value.")
+        return name, command, words
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
@@ -66,6 +80,8 @@ for command in (
     fit,
     predict,
     export,
+    runs.report,
+    runs.list_runs,
     init,
     schema,
 ):

@@ -20,6 +20,12 @@ out_option = click.option(
 )
 _OPTIONS = [
     out_option,
+    click.option(
+        "--expect",
+        metavar="COND",
+        multiple=True,
+        help="Exit 1 unless this holds for the saved model's row of metrics.csv.",
+    ),
     click.option("--no-plots", is_flag=True, help="Draw no figures."),
     click.option("--dry-run", is_flag=True, help="Print the resolved spec and the number of fits."),
     click.option(

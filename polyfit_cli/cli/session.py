@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -28,6 +29,7 @@ def run_spec(
     spec: Spec,
     *,
     out: Path,
+    expect: tuple[str, ...],
     no_plots: bool,
     dry_run: bool,
     as_json: bool,
@@ -35,6 +37,9 @@ def run_spec(
     scheduler: str | None,
     mine: UserFunction | None = None,
 ) -> None:
+    if expect:
+        origins = spec.origins | {"expect": spec.origins.get("expect") or "--expect"}
+        spec = replace(spec, expect=(*spec.expect, *expect), origins=origins)
     job = prepare(spec) if mine is None else prepare(spec).with_mine(mine)
     if dry_run:
         click.echo(_plan(job.spec, as_json))

@@ -48,6 +48,7 @@ class History:
     iteration: Ints
     seconds: Floats
     loss: Floats
+    least_loss: float
     gap: Floats
     bound: Floats  # theory's, on the gap; NaN if the method has none
     weights: Floats  # the first two, which are all that a plot of the path can show

@@ -42,7 +42,7 @@ class Source:
     warnings: Sequence[str] = ()
     sheet: str | None = None
     sha256: str | None = None
-    copy: Copy | None = None
+    copies: Sequence[Copy] = ()
     index: Any = None  # the pandas index of the points
     unchanged: Callable[[], bool] | None = None  # for arrays that are shared with their owner
 
@@ -60,12 +60,21 @@ class Dataset:
     holdouts: Mapping[str, Sample] = field(default_factory=dict)  # validation, test and true
     labels: Labels = field(default_factory=Labels)
     source: Source | None = None  # None for drawn points
+    is_subset: bool = False  # of the user's points, whose whole range is still the domain
 
     @property
     def x_range(self) -> tuple[float, float]:
         """The domain, and any drawn x that noise has carried beyond it."""
         (low, high), x = self.domain, self.sample.x
+        if self.is_subset:
+            return float(x.min()), float(x.max())
         return self.domain if self.source else (min(low, float(x.min())), max(high, float(x.max())))
+
+    def subset(self, rows: Ints) -> "Dataset":
+        assert self.source
+        index = None if self.source.index is None else self.source.index[rows]
+        source = replace(self.source, numbers=self.source.number(rows), index=index)
+        return replace(self, sample=self.sample.take(rows), source=source, is_subset=True)
 
     def first_draw(self) -> "Dataset":
         if len(self.sample.y) == 1 and not self.holdouts:

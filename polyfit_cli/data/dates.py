@@ -72,9 +72,13 @@ def has_zone(cell: str) -> bool:
     return bool(re.search(r":\d\d(?:[.,]\d+)? ?(?:z|utc|[+-]\d\d(?::?\d\d)?)$", cell.strip(), re.I))
 
 
+def days_between(origin: str, later: str) -> float:
+    return float(days_since(_moment(later), origin))
+
+
 def spreadsheet_day(origin: str) -> float:
     """The number that a spreadsheet holds for this time."""
-    return float(days_since(_moment(origin), "1899-12-30"))
+    return days_between("1899-12-30", origin)
 
 
 def _moment(origin: str) -> np.datetime64:

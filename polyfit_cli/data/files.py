@@ -22,7 +22,9 @@ def from_file(options: ReadOptions, wanted: Wanted) -> Dataset:
         warnings=table.warnings,
         sheet=table.sheet,
         sha256=table.sha256,
-        copy=None if table.piped is None else Copy("stdin.csv", partial(bytes, table.piped), {}),
+        copies=[]
+        if table.piped is None
+        else [Copy("stdin.csv", partial(bytes, table.piped), {"data": "stdin.csv"})],
     )
     try:
         if values["x"].dtype == object:

@@ -40,10 +40,11 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
     dataset = from_arrays(given, options.date_format, _numbers(options.marks))
     assert dataset.source
     keys = {role: str(k) for k, role in enumerate(given, 1)} | {
-        "date_format": dataset.labels.date_format
+        "data": "frame.csv",
+        "date_format": dataset.labels.date_format,
     }
     copy = Copy("frame.csv", partial(_as_csv, chosen), keys)
-    return replace(dataset, source=replace(dataset.source, name="DataFrame", copy=copy))
+    return replace(dataset, source=replace(dataset.source, name="DataFrame", copies=[copy]))
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

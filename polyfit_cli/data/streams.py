@@ -9,7 +9,18 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
 
-PURPOSES = ("x", "x_noise", "train", "validation", "test", "folds", "batches", "starts")
+PURPOSES = (
+    "x",
+    "x_noise",
+    "train",
+    "validation",
+    "test",
+    "folds",
+    "batches",
+    "starts",
+    "holdout",
+    "rows",
+)
 
 
 def generators(seed: int, purpose: str, size: int, repeats: range) -> Iterator[np.random.Generator]:

@@ -1,8 +1,9 @@
 """Fit every candidate to every point set of a dataset, and select among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import count
 
 import numpy as np
 
@@ -27,6 +28,8 @@ from polyfit_cli.fitting.scores import Scores
 from polyfit_cli.fitting.selection import confirm, winners
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
+
+Progress = Callable[[float], None]  # is told the share of any k-fold refits that are done
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Fit:
         return advise(self.options, self.options.axes, endings, selected)
 
 
-def fit(dataset: Dataset, options: Options) -> Fit:
+def fit(dataset: Dataset, options: Options, progress: Progress | None = None) -> Fit:
     """Fit the dataset. Scores that play no part in the selection are left until they are asked for.
 
     Measured points get the orders that they support, and are refused those that they do not.
@@ -98,37 +101,39 @@ def fit(dataset: Dataset, options: Options) -> Fit:
         else:
             reduced = reduce(dataset.sample, options.space(dataset), options.top)
         modelled = bool(decisions and decisions.account.pattern.kind != "constant")
-        scores = dict(_scores(dataset, options, reduced, modelled))
+        scores = dict(_scores(dataset, options, reduced, modelled, progress))
         choices = np.empty((len(options.basis), *options.shape[3:], len(dataset.sample.y)), int)
         for variant, found in scores.items():
-            if decisions and options.automatic:
+            if decisions and options.automatic and decisions.account.size in options.sizes:
                 choices[variant] = options.sizes.tolist().index(decisions.account.size)
             else:
-                choices[variant] = winners(found, options.criterion)
+                choices[variant] = winners(found, options.criterion, options.one_se)
             if dataset.source:
                 confirm(found, int(choices[variant][0]))
     return Fit(dataset, options, decisions, reduced, scores, choices)
 
 
 def _scores(
-    dataset: Dataset, options: Options, reduced: Reduced, modelled: bool
+    dataset: Dataset, options: Options, reduced: Reduced, modelled: bool, progress: Progress | None
 ) -> Iterator[tuple[Variant, Scores]]:
     space = options.space(dataset)
     folds = cache(partial(streams.folds, options.seed, dataset.sample.rows, options.folds))
     holdouts = {name: reduce(held, space, options.top) for name, held in dataset.holdouts.items()}
+    refits = options.folds * len(options.basis) * len(options.solver) * len(options.objective)
+    refitted = partial(_count, progress, count(1), refits)
     for b in range(len(options.basis)):
         design = options.design(dataset, reduced, b)
         for o, objective in enumerate(OBJECTIVES[name] for name in options.objective):
             optimum = objective.optimum(design)
             for v, fits in _by_solver(objective, options.solver, design, optimum):
-                refit = partial(_refit, objective, options.solver[v])
-                shared = dataset.sigma, holdouts, folds, refit, modelled
+                refit = partial(_refit, objective, options.solver[v], refitted)
+                shared = dataset, holdouts, folds, refit, modelled
                 yield Variant(b, v, o), Scores(design, fits, optimum, *shared)
 
 
 def checked(dataset: Dataset, options: Options) -> Options:
     """The options as they will be used on this dataset, or a fault if they cannot be."""
-    if dataset.source:
+    if dataset.source and not dataset.is_subset:  # a small subset gets the fit of smallest norm
         options = options.completed(dataset)
         automatic.check(dataset, options)
     sigmas = [] if dataset.sigma is None else [dataset.sigma]
@@ -151,5 +156,12 @@ def _by_solver(
         yield from zip(members, solve(descent, budgets, problems), strict=True)
 
 
-def _refit(objective: Objective, solver: Solver, design: Design) -> Fits:
-    return next(_by_solver(objective, [solver], design, objective.optimum(design)))[1]
+def _refit(objective: Objective, solver: Solver, done: Callable[[], None], design: Design) -> Fits:
+    fits = next(_by_solver(objective, [solver], design, objective.optimum(design)))[1]
+    done()
+    return fits
+
+
+def _count(progress: Progress | None, counter: Iterator[int], total: int) -> None:
+    if progress:
+        progress(min(1.0, next(counter) / total))

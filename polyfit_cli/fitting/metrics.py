@@ -38,7 +38,7 @@ _OWN = {
         lambda s: np.sqrt(s.unweighted_rss / s.design.sample.rows),
     ),
     "test_rmse": Metric(
-        "The same on the test points, which never steer a selection (drawn data).",
+        "The same on the test points, which never steer a selection.",
         lambda s: s.holdout_rmse("test"),
     ),
     "true_rmse": Metric(
@@ -91,7 +91,21 @@ _OWN = {
 
 def metrics() -> dict[str, Metric]:
     """Those above, and each criterion's score."""
-    return _OWN | {
-        criterion.column: Metric(criterion.meaning, partial(Scores.once, compute=criterion.compute))
+    errors = {
+        criterion.error_column: Metric(
+            f"The standard error of `{criterion.column}`. `one_se` adds it.",
+            criterion.standard_error,
+        )
         for criterion in CRITERIA.values()
+        if criterion.standard_error
     }
+    return (
+        _OWN
+        | {
+            criterion.column: Metric(
+                criterion.meaning, partial(Scores.once, compute=criterion.compute)
+            )
+            for criterion in CRITERIA.values()
+        }
+        | errors
+    )

@@ -34,6 +34,7 @@ class Options:
     objective: tuple[str, ...]
     intercept: str
     select: str
+    one_se: bool
     folds: int
     seed: int
     noise: str
@@ -104,6 +105,8 @@ class Options:
         """Refuse options that make no sense together, whatever the data."""
         if self.through_origin and 0 in self.order:
             raise KeyFault("order", "order 0 has no weights with `intercept: none`. Start at 1.")
+        if self.one_se and not self.criterion.standard_error:
+            raise KeyFault("one_se", "needs `select` to be `kfold`, `loo` or `validation`.")
         for objective in (OBJECTIVES[name] for name in self.objective):
             if any(self.lambda_) and not objective.penalty:
                 raise KeyFault("lambda", f"the objective `{objective.name}` has no penalty.")

@@ -12,6 +12,7 @@ from polyfit_cli.core.fits import Fits
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
+from polyfit_cli.data.dataset import Dataset
 
 ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
 
@@ -23,7 +24,7 @@ class Scores:
     design: Design
     fits: Fits
     optimum: Fits  # the objective's, which is `fits` for the solver `direct`
-    sigma: float | None
+    dataset: Dataset
     holdouts: Mapping[str, Reduced]
     folds: Callable[[], Ints]  # the fold of each point
     refit: Callable[[Design], Fits]  # the same objective and solver, on other points

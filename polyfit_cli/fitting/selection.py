@@ -12,7 +12,7 @@ TIE = 1e-12  # scores that agree this closely, relative to their size, differ on
 FAR_BETTER = 10.0  # in a score that is a logarithm
 
 
-def winners(scores: Scores, criterion: Criterion) -> Ints:
+def winners(scores: Scores, criterion: Criterion, one_se: bool) -> Ints:
     """Each draw's best order and lambda, as `choose` gives it. One alone needs no score to win."""
     status, design = scores.fits.status, scores.design
     if status[0].size == 1:
@@ -23,9 +23,15 @@ def winners(scores: Scores, criterion: Criterion) -> Ints:
     trusted = scores.optimum.status != Status.inaccurate
     if not trusted.all():
         # Rounding can flatter a score a little. It is no reason to prefer a far worse fit.
-        best = np.where(trusted & np.isfinite(cost), cost, np.inf).min(axis=(1, 2), keepdims=True)
-        trusted |= cost < (best / 2 if criterion.is_error else best - FAR_BETTER)
-    return choose(cost, trusted, design.sizes, design.lambdas)
+        least = np.where(trusted & np.isfinite(cost), cost, np.inf).min(axis=(1, 2), keepdims=True)
+        trusted |= cost < (least / 2 if criterion.is_error else least - FAR_BETTER)
+    best = choose(cost, trusted, design.sizes, design.lambdas)
+    if not (one_se and criterion.standard_error):
+        return best
+    # The one-standard-error rule (Breiman, Friedman, Olshen and Stone, 1984).
+    reach = (cost + np.nan_to_num(criterion.standard_error(scores))).reshape(len(cost), -1)
+    near = cost <= reach[np.arange(len(cost)), best][:, None, None]
+    return choose(np.where(near, scores.optimum.dof, np.nan), trusted, design.sizes, design.lambdas)
 
 
 def confirm(scores: Scores, choice: int) -> None:

@@ -67,10 +67,18 @@ class Solution:
 
     @cached_property
     def model(self) -> FittedCurve:
+        return self._model(refined=True)
+
+    @property
+    def rough_model(self) -> FittedCurve:
+        """Its curve is as good, but its coefficients of x may have lost digits."""
+        return self._model(refined=False)
+
+    def _model(self, *, refined: bool) -> FittedCurve:
         dataset, options, at = self.dataset, self.options, self.candidate
         sample, account = dataset.sample, self.decisions.account if self.decisions else None
         with steady_arithmetic(options, sample.rows):
-            found = self.estimate(refined=True)
+            found = self.estimate(refined=refined)
             noise = self.noise(found)
             rss = plain_rss = np.full((1, 1, 1), found.rss)
             reduced = self.reduced
@@ -81,7 +89,11 @@ class Solution:
                 rss, reduced = plain_rss, reduce(Sample(sample.x, sample.y), found.curve.space, 1)
             r2 = r_squared(rss, reduced, not options.through_origin)
             scatter = residual_sd(plain_rss, np.array(found.dof), sample.rows)
-            rivals = account.rivals if account and options.automatic else np.zeros((0, 0))
+            rivals = (
+                account.rivals
+                if account and options.automatic and account.size == len(found.curve.chebyshev)
+                else np.zeros((0, 0))
+            )
         return FittedCurve(
             order=options.order[at.order],
             lambda_=options.lambda_[at.lambda_],

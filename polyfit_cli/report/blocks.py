@@ -23,8 +23,33 @@ class Listing(NamedTuple):
     essential: int = 99  # a narrow terminal may drop the columns after these
 
 
-Block = Paragraph | Code | Listing
-TEXT_COLUMNS = ("solver", "basis", "objective", "status")
+class Verbatim(NamedTuple):
+    source: str
+    language: str = ""
+
+
+class Bullets(NamedTuple):
+    items: list[str]
+
+
+class Picture(NamedTuple):
+    file: str
+    image: bytes  # as a page shows it: PNG, or SVG if the file is
+
+    @property
+    def title(self) -> str:
+        return self.file.rpartition(".")[0].replace("-", " ")
+
+
+Block = Paragraph | Code | Listing | Verbatim | Bullets | Picture
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: list[Block]
+
+
+TEXT_COLUMNS = ("solver", "basis", "objective", "status", "run", "folder", "name", "weight")
 
 
 def number(value: object, digits: int = 3) -> str:

@@ -21,6 +21,7 @@ from polyfit_cli.report.csv_text import csv_pieces
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.results import Study
+from polyfit_cli.study.tables import row_at
 
 FORMAT = 1
 LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib")
@@ -46,10 +47,11 @@ class Folder:
         try:
             self.record["data_sha256"] = source.sha256 if source else None
             self._write_record()
-            if spec and source and source.copy:
-                self.write(source.copy.name, [source.copy.contents()])
-                spec = replace(spec, data=source.copy.name, **source.copy.keys)
             if spec:
+                self.record["name"] = spec.name
+                for copy in source.copies if source else ():
+                    self.write(copy.name, [copy.contents()])
+                    spec = replace(spec, **copy.keys)
                 self.write("spec.yaml", [to_yaml(spec).encode()])
             yield
             self._finish("complete")
@@ -69,9 +71,10 @@ class Folder:
             {"condition": check.condition, "value": check.value, "passed": check.passed}
             for check in study.checks
         ]
-        self.record["dropped"], self.record["metrics"] = [], study.saved_row or None
+        self.record["dropped"], self.record["metrics"] = [], None
         if best := study.best:
             model = best.saved_model
+            self.record["metrics"] = row_at(study.tables["metrics"], study.spec, study.selected)
             if model.dropped:
                 self.record["dropped"] = sorted(
                     best.residuals.numbers(best.residuals.dropped).tolist()

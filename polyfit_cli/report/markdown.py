@@ -1,43 +1,49 @@
-"""report.md: the terminal's summary at greater length, with the settings and the figures."""
+"""Set a report as Markdown."""
 
 import re
-from pathlib import Path
 
-from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, Paragraph, wrap
-from polyfit_cli.report.summary import objective, summary
-from polyfit_cli.spec.writer import to_yaml
+from polyfit_cli.report.blocks import (
+    TEXT_COLUMNS,
+    Block,
+    Bullets,
+    Code,
+    Listing,
+    Paragraph,
+    Picture,
+    Section,
+    Verbatim,
+    wrap,
+)
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import printable
 
-ROWS = 60
 
-
-def report(study: Study, figures: list[str]) -> str:
+def report(study: Study, sections: list[Section]) -> str:
     spec, dataset = study.spec, study.dataset
     typed = [spec.name, spec.function]
     if dataset and (source := dataset.source):
         typed += [source.name, dataset.labels.x, dataset.labels.y, source.y_err_name]
         typed.append(source.sheet or "")
-    sections: dict[str, list[Block]] = {
-        "Result": summary(study, ROWS),
-        "Objective": objective(study),
-    }
     parts = [f"# {_text(spec.name, typed)}"]
-    for title, blocks in sections.items():
+    for title, blocks in sections:
         parts += [f"## {title}", *(_block(block, typed) for block in blocks)]
-    if warnings := [*filter(None, [study.mine_fault]), *study.warnings]:
-        parts += ["## Warnings", "\n".join(f"- {printable(warning)}" for warning in warnings)]
-    if figures:
-        parts += ["## Figures", *(_figure(Path(file)) for file in figures)]
-    parts += ["## Settings", _fenced(to_yaml(spec).rstrip(), "yaml")]
     return "\n\n".join(parts) + "\n"
 
 
 def _block(block: Block, typed: list[str]) -> str:
-    if isinstance(block, Code):
-        return _fenced("\n".join(wrap(block.pieces, 90)))
-    if isinstance(block, Paragraph):
-        return f"**{_text(block.text, typed)}**" if block.strong else _text(block.text, typed)
+    match block:
+        case Code(pieces):
+            return _fenced("\n".join(wrap(pieces, 90)))
+        case Verbatim(source, language):
+            return _fenced(source, language)
+        case Paragraph(text, strong):
+            return f"**{_text(text, typed)}**" if strong else _text(text, typed)
+        case Bullets(items):
+            return "\n".join(f"- {printable(item)}" for item in items)
+        case Picture(file):
+            return (
+                f"[{block.title}]({file})" if file.endswith(".pdf") else f"![{block.title}]({file})"
+            )
     return _table(block)
 
 
@@ -47,11 +53,6 @@ def _table(listing: Listing) -> str:
         rows.append([rf"\* {row[0]}", *row[1:]] if index == listing.marked else row)
     caption = f"\n\n{_text(listing.caption, [])}." if listing.caption else ""
     return "\n".join(f"| {' | '.join(row)} |" for row in rows) + caption
-
-
-def _figure(file: Path) -> str:
-    link = f"[{file.stem.replace('-', ' ')}]({file.name})"
-    return link if file.suffix == ".pdf" else f"!{link}"
 
 
 def _text(text: str, typed: list[str]) -> str:

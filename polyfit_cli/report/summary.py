@@ -3,6 +3,7 @@
 import math
 
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.resampling import held_count
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.report.blocks import Block, Code, Paragraph, number
 from polyfit_cli.report.candidates import candidates
@@ -53,9 +54,11 @@ def _of_drawn(study: Study, most: int) -> list[Block]:
 def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
     spec, best = study.spec, study.best
     decided, automatic = decisions(best), best and spec.options.automatic
-    blocks = [*decided, data_used(dataset)]
+    blocks = [*decided, data_used(dataset), *_split(study, dataset)]
     if not automatic or study.varying != ["order"]:
-        tried = _axes(spec, *(name for name in spec.axes if name != "sample_size"))
+        tried = _axes(
+            spec, *(name for name in spec.axes if name != "sample_size" or spec.resamples)
+        )
         blocks.append(Paragraph(f"Tried {tried}; intercept {spec.intercept}."))
     if study.varying or not best or not spec.solver[0].direct:
         room = most - 3 - len(decided) - (best.model.order if best else 0)
@@ -64,10 +67,27 @@ def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
         blocks.append(Paragraph(verdict(study), strong=True))
     if best:
         blocks += model_found(best.model, best, most - 1)
-        if (kept := len(study.tables["residuals"]["x"])) < dataset.sample.rows:
+        if (kept := len(study.tables["residuals"]["x"])) < best.residuals.points.rows:
             text = f"residuals.csv has only the largest {kept:,} residuals"
             blocks.append(Paragraph(f"{text}; `all_residuals=True` keeps every row."))
     return blocks
+
+
+def _split(study: Study, dataset: Dataset) -> list[Block]:
+    """Which points score the fits, and which the saved model was fitted to."""
+    spec = study.spec
+    parts = [f"{held.rows:,} {name} points" for name, held in dataset.holdouts.items()]
+    if spec.holdout:
+        parts.insert(
+            0, f"{held_count(dataset.sample.rows, spec.holdout):,} rows held out for validation"
+        )
+    sentences = [f"Scored on {' and '.join(parts)}."] if parts else []
+    if spec.resamples and study.best:
+        draw = f" of the first of {spec.repeats:,} draws" if spec.repeats > 1 else ""
+        sentences.append(
+            f"The saved model is fitted to the {counted(study.best.model.rows, 'row')}{draw}."
+        )
+    return [Paragraph(" ".join(sentences))] if sentences else []
 
 
 def objective(study: Study) -> list[Block]:

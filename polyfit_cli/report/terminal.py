@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, wrap
+from polyfit_cli.report.blocks import TEXT_COLUMNS, Block, Code, Listing, Paragraph, wrap
 from polyfit_cli.wording import printable
 
 STYLES = {
@@ -45,7 +45,7 @@ def _print(console: Console, blocks: Iterable[Block]) -> None:
         elif isinstance(block, Code):
             for line in wrap(block.pieces, console.width):
                 console.print(Text(printable(line)), soft_wrap=True)
-        else:
+        elif isinstance(block, Paragraph):
             console.print(Text(printable(block.text), "bold" if block.strong else ""))
 
 
@@ -91,7 +91,7 @@ def _table(listing: Listing, width: int) -> Table:
         if marks:
             cells = ["*" if index == listing.marked else "", *cells]
         table.add_row(
-            *(Text(cell, STYLES.get(cell, "")) for cell in cells),
+            *(Text(printable(cell), STYLES.get(cell, "")) for cell in cells),
             style="bold" if index == listing.marked else "",
         )
     return table

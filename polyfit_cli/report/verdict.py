@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from polyfit_cli.fitting.axes import TUNED
 from polyfit_cli.report.formats import metric
 from polyfit_cli.study.cell import Cell, cell_at
 from polyfit_cli.study.results import Study
@@ -18,9 +19,9 @@ def verdict(study: Study) -> str:
         failed = study.mine_fault
         return "Your solver did not reach the optimum." if failed else "Your solver is optimal."
     if study.tuned:
-        return _selection(study, study.selected)
+        return _selection(study, study.focus)
     if len(study.spec.solver) > 1:
-        return _solvers(study, study.selected)
+        return _solvers(study)
     return _fixed(study, study.selected)
 
 
@@ -29,7 +30,16 @@ def _selection(study: Study, cell: Cell) -> str:
     text = f"Selected {study.describe(cell, *tuned)}"
     if others := [name for name in study.varying if name not in tuned]:
         text += f" (at {study.describe(cell, *others)})"
-    text += f": it has {rule.best}"
+    if spec.one_se:
+        text += f": it is the simplest within one standard error of {rule.best}"
+        if spec.repeats == 1:
+            errors = study.grid(spec.score)[cell.across(*TUNED)]
+            order, lambda_ = map(int, np.unravel_index(np.nanargmin(errors), errors.shape))
+            least = cell._replace(order=order, lambda_=lambda_)
+            error, spread = (study.grid(name)[least] for name in (spec.score, rule.error_column))
+            return f"{text}, {error:.3g} +- {spread:.2g} at {study.describe(least, *tuned)}."
+    else:
+        text += f": it has {rule.best}"
     if rule.uses_sigma and study.first[cell.points].dataset.sigma is None:
         text += " (with sigma estimated for each fit)"
     beside_stopping = spec.budgets and "lambda" in tuned and cell.solver not in spec.budgets
@@ -45,36 +55,52 @@ def _selection(study: Study, cell: Cell) -> str:
     if spec.repeats == 1:
         return f"{text}, {metric(spec.score, study.grid(spec.score)[cell])}."
     won = {name: spec.axes[name][at] for name, at in study.winners(cell).items()}
+    if study.pools_draws:
+        low, high = np.quantile(won["lambda"], [0.05, 0.95], method="nearest")
+        return (
+            f"{text}, {metric(spec.score, study.grid(spec.score)[cell])}, as a median of "
+            f"{spec.repeats:,} draws. One draw is a poor guide: 90% of them choose anywhere from "
+            f"{low:.2g} to {high:.2g}."
+        )
     text += f" on the first draw; over all {spec.repeats:,}, "
     if "order" in tuned:
         order, wins = Counter(won["order"].tolist()).most_common(1)[0]
         return f"{text}order {order} wins most often ({wins / spec.repeats:.0%})."
-    low, middle, high = np.quantile(won["lambda"], [0.05, 0.5, 0.95], method="nearest")
-    return f"{text}the best lambda has median {middle:.2g}, and 90% lie in {low:.2g} to {high:.2g}."
+    low, high = np.quantile(won["lambda"], [0.05, 0.95], method="nearest")
+    return f"{text}90% choose from {low:.2g} to {high:.2g}."
 
 
-def _solvers(study: Study, cell: Cell) -> str:
+def _solvers(study: Study) -> str:
     solvers = study.spec.solver
     optimal = np.isin(study.grid("status"), ["optimal", "min_norm"])
     others = tuple(k for k, name in enumerate(study.spec.axes) if name != "solver")
     reached = optimal.all(axis=others)
     text = f"{reached.sum()} of {len(solvers)} solvers reached the optimum"
-    counts = np.where(reached, study.grid("iterations")[cell.across("solver")], np.nan)
+    if len(study.varying) > 1:
+        text += " everywhere"
+    counts = np.where(optimal, study.grid("iterations"), np.nan)
     if np.isfinite(counts).any():
-        fewest = int(np.nanargmin(counts))
-        return f"{text}; {solvers[fewest].label} took the fewest iterations, {counts[fewest]:,.0f}."
+        fewest = cell_at(np.nanargmin(counts), counts.shape)
+        names = [name for name in study.varying if name != "solver"]
+        where = f" (at {study.describe(fewest, *names)})" if names else ""
+        label = solvers[fewest.solver].label
+        return f"{text}; {label} took the fewest iterations, {counts[fewest]:,.0f}{where}."
     return f"{text}; no iterative one did." if "history" in study.tables else f"{text}."
 
 
 def _fixed(study: Study, cell: Cell) -> str:
     text = f"The spec fixes {study.describe(cell, 'order', 'lambda')}"
-    errors = study.tables["metrics"]["true_rmse"]
+    column = (
+        "true_rmse" if study.scored_on("true") else f"{(study.spec.holdouts or ['true'])[-1]}_rmse"
+    )
+    errors = study.tables["metrics"][column]
+    measure = "the distance from the true curve" if column == "true_rmse" else column
     if not np.isfinite(errors).any():
         return f"{text}."
     if not study.varying:
-        return f"{text}; the fit is {errors[0]:.3g} from the true curve (RMS)."
+        return f"{text}; {measure} is {errors[0]:.3g}."
     worst, best = (
         f"{errors[k]:.3g} at {study.describe(cell_at(k, study.spec.shape), *study.varying)}"
         for k in (np.nanargmax(errors), np.nanargmin(errors))
     )
-    return f"{text}; the distance from the true curve goes from {worst} to {best}."
+    return f"{text}; {measure} goes from {worst} to {best}."

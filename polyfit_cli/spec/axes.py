@@ -31,7 +31,7 @@ def axis(kind: Kind) -> Kind:
             elif numeric and isinstance(item, str) and re.search(r"\.\.|:|\d-\d", item):
                 more, short = _range(item, kind, whole)
             else:
-                more = [short := kind.read(item)]
+                more = [short := _single(item, kind)]
             values += more
             written.append(short)
             if len(values) > limits.AXIS_VALUES:
@@ -45,6 +45,15 @@ def axis(kind: Kind) -> Kind:
     grid = {"type": "object", "propertyNames": {"enum": list(GRIDS)}, "minProperties": 1}
     one = {"anyOf": [kind.schema, grid]} if numeric else kind.schema
     return Kind(read, {"anyOf": [one, {"type": "array", "items": one, "minItems": 1}]})
+
+
+def _single(item: Any, kind: Kind) -> Any:
+    try:
+        return kind.read(item)
+    except Invalid as error:
+        if isinstance(item, str) and "," in item:
+            raise Invalid(f"{error} A list goes in brackets: [1, 3].", item) from None
+        raise
 
 
 def _range(text: str, kind: Kind, whole: bool) -> tuple[list[Any], Any]:

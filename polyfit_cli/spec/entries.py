@@ -13,6 +13,8 @@ from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS
 from polyfit_cli.spec.stored import stored_data
 
+PATHS = ("data", "validation_data", "test_data")
+
 
 class Entry(NamedTuple):
     key: str
@@ -61,7 +63,7 @@ def from_file(path: str | os.PathLike[str]) -> list[Entry]:
 
 def _relocated(entry: Entry, spec: Path) -> Entry:
     if (
-        entry.key != "data"
+        entry.key not in PATHS
         or not isinstance(entry.value, str)
         or entry.value in ("", "-")
         or "\0" in entry.value
@@ -93,7 +95,7 @@ def _override(text: str, source: str) -> Entry:
     if not equals:
         raise PolyfitError(f"{source}: write KEY=VALUE with no spaces, such as `order=0..9`.")
     key = normal_key(name)
-    opens = "'\"[" if key == "missing" else "'\""
+    opens = "'\"[" if key in ("missing", "expect") else "'\""
     if key in KEYS and KEYS[key].kind.verbatim and not value.startswith(tuple(opens)):
         return Entry(key, value.split(",") if key == "missing" else value or None, source)
     if "," in value and re.match(r"\s*[^\s'\"\[{]", value):

@@ -11,7 +11,7 @@ from polyfit_cli.model.noise import KINDS
 from polyfit_cli.spec.axes import axis
 from polyfit_cli.spec.keys import key, of_file
 from polyfit_cli.spec.solver import SOLVER_AXIS
-from polyfit_cli.spec.values import choice, integer, real, registered
+from polyfit_cli.spec.values import BOOLEAN, choice, integer, real, registered
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class FitKeys:
     select: str = key(
         registered(CRITERIA, "auto"),
         f"How order and lambda are chosen: {', '.join(f'`{rule}`' for rule in CRITERIA)}. "
-        "`auto` is `validation` for drawn data; on a file it makes the fit automatic, or is `loo` "
-        "if a lambda is above 0.",
+        "`auto` is `validation` where there are such points; else it makes the fit automatic, or "
+        "is `loo` if a lambda is above 0.",
         "auto",
     )
     noise: str = of_file(
@@ -63,5 +63,11 @@ class FitKeys:
         choice("auto", "keep", "drop"),
         "`keep` or `drop` the gross ones. `auto` drops them in an automatic fit only.",
         "auto",
+    )
+    one_se: bool = key(
+        BOOLEAN,
+        "With `kfold`, `loo` or `validation`: select the simplest model, the one of least `dof`, "
+        "within one standard error of the best.",
+        False,
     )
     folds: int = key(integer(2, limits.FOLDS), "For `kfold`. Shuffled by the seed.", 5)

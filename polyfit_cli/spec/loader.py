@@ -10,7 +10,7 @@ from polyfit_cli import limits
 from polyfit_cli.errors import Invalid, KeyFault, suggest
 from polyfit_cli.fitting.criteria.criterion import Situation
 from polyfit_cli.spec.document import normal_key
-from polyfit_cli.spec.entries import Entry
+from polyfit_cli.spec.entries import PATHS, Entry
 from polyfit_cli.spec.solver import SETTINGS, with_setting
 from polyfit_cli.spec.spec import KEYS, Spec, attribute
 
@@ -43,7 +43,9 @@ def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
     resolved = {**_defaults("file" if measured else "drawn"), **given}
     if not measured and "order" not in given and resolved["intercept"] == "none":
         resolved["order"] = resolved["order"][1:]
-    if resolved["select"] == "auto" and not measured:
+    if resolved["select"] == "auto" and (
+        not measured or {"validation_data", "holdout"} & set(given)
+    ):
         resolved["select"] = "validation"
     elif resolved["select"] == "auto" and any(resolved["lambda"]):
         resolved["select"] = "loo" if resolved["objective"] == ("least-squares",) else "kfold"
@@ -75,7 +77,7 @@ def _read(entry: Entry, given: dict[str, Any]) -> tuple[str, Any]:
             raise Invalid("has no value. Give one, or remove the key.")
         return entry.key, None
     value = key.kind.read(entry.value)
-    if entry.key == "data" and value != "-":
+    if entry.key in PATHS and value != "-":
         value = os.path.abspath(entry.folder / os.path.expanduser(value))  # noqa: PTH100, PTH111
     return entry.key, value
 
@@ -100,6 +102,18 @@ def check(spec: Spec) -> None:
         raise KeyFault("sigma", "must be above 0 on a file. Leave it out to have it estimated.")
     if spec.scale_errors and spec.y_err is None:
         raise KeyFault("scale_errors", "needs `y_err`, the errors to rescale.")
+    if spec.holdout and spec.validation_data:
+        raise KeyFault("holdout", "cannot go with `validation_data`, which is held out already.")
+    if spec.measured and spec.repeats > 1 and not spec.resamples:
+        problem = (
+            "on a file it needs `holdout` or `sample_size`, or every repeat would be the same."
+        )
+        raise KeyFault("repeats", problem)
+    if "-" in (spec.validation_data, spec.test_data):
+        raise KeyFault(
+            "test_data" if spec.test_data == "-" else "validation_data",
+            "must be a file, not stdin.",
+        )
     rows = min(spec.sample_size, default=limits.POINTS)
     options.criterion.check(Situation(rows, spec.sigma, spec.holdouts, spec.lambda_, spec.folds))
     if spec.fits > limits.FITS:

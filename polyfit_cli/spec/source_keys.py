@@ -25,7 +25,11 @@ class SourceKeys:
     )
     domain: tuple[float, float] = drawn(values.INTERVAL, "The range of x.", [0, 1])
     sample_size: tuple[int, ...] = key(
-        axis(_POINTS), "Axis. Training points.", 10, file=None, only="drawn"
+        axis(_POINTS),
+        "Axis. Training points. On a file, the first n training rows, by default all; with "
+        "`repeats`, a random n.",
+        10,
+        file=None,
     )
     spacing: str = drawn(
         choice("even", "half-open", "random", "chebyshev"),
@@ -40,6 +44,14 @@ class SourceKeys:
     test_size: int = drawn(_POINTS, "Test points, placed in the same way.", 1000)
 
     data: str | None = of_file(values.TEXT, "A path, relative to the spec file. `-` is stdin.")
+    validation_data: str | None = of_file(
+        values.TEXT,
+        "A file of points to select by, read as `data` is. `select: auto` then uses it.",
+    )
+    test_data: str | None = of_file(values.TEXT, "A file of points that only score the fits.")
+    holdout: float | None = of_file(
+        real(0, 0.99, above=True), "Or the share of `data`'s rows to hold out for validation."
+    )
     x: str | None = of_file(values.TEXT, "The column of x: a name, or a number from 1.")
     y: str | None = of_file(values.TEXT, "The column of y.")
     y_err: str | None = of_file(values.TEXT, "The column of standard deviations of y.")

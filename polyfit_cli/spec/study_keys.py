@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from polyfit_cli import limits
 from polyfit_cli.spec import values
-from polyfit_cli.spec.keys import drawn, key, of_file
+from polyfit_cli.spec.keys import key, of_file
 from polyfit_cli.spec.values import choice, integer, real
 
 
@@ -12,7 +12,17 @@ from polyfit_cli.spec.values import choice, integer, real
 class StudyKeys:
     name: str = key(values.TEXT, "Ends the results folder's name. By default, the file's stem.")
     seed: int = key(integer(0, 2**64 - 1), "The only source of randomness.", 0)
-    repeats: int = drawn(integer(1, limits.FITS), "Independent draws of the data.", 1)
+    repeats: int = key(
+        integer(1, limits.FITS),
+        "Independent draws of the data. On a file, fresh splits for `holdout`, and fresh rows for "
+        "`sample_size`.",
+        1,
+    )
+    expect: tuple[str, ...] = key(
+        values.TEXTS,
+        "Checks: conditions on the saved model's row of `metrics.csv`, such as `[test_rmse < 0.5, "
+        'status == "optimal"]`. Exit 1 unless all hold.',
+    )
     max_residual: float | None = of_file(
         real(0), "A check: exit 1 if a residual's size exceeds this, even a dropped outlier's."
     )

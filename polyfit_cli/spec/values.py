@@ -35,7 +35,7 @@ def _typed_number(text: str) -> float:
         advice = "Remove it; or, if a decimal comma comes before it, write a point, as in 0.001."
         raise Invalid(f"{quoted(text)} has a leading zero. {advice}", text)
     if "," in text and "(" not in text:
-        advice = "Write a decimal point and no thousands separator, or a list in brackets: [1, 3]."
+        advice = "Write one number, with a decimal point and no thousands separator."
         raise Invalid(f"{quoted(text)} has a comma, perhaps a decimal comma. {advice}", text)
     try:
         return float(re.sub(r"(?i)\.(?=nan|inf)", "", text))

@@ -17,6 +17,8 @@ def written(spec: Spec) -> dict[str, Any]:
         value = spec[name]
         if key.only not in (None, source) or value is None or value == ():
             continue
+        if name == "sample_size" and not hasattr(value, "written"):
+            continue  # all of a file's rows, however many it has by then
         if name == "solver":
             listed = [
                 {"name": s.name, **dict(s.given)} if s.given else s.name

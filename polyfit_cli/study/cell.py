@@ -37,6 +37,9 @@ class Cell(NamedTuple):
     def on(self, axis: str) -> int:
         return int(getattr(self, attribute(axis)))
 
+    def moved(self, axis: str, position: int) -> "Cell":
+        return self._replace(**{attribute(axis): position})
+
     def where(self, **positions: Any) -> tuple[Any, ...]:
         """An index through this cell, with slices or lists of positions on the named axes."""
         return tuple(self._replace(**{attribute(axis): at for axis, at in positions.items()}))

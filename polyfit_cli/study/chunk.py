@@ -12,7 +12,7 @@ from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.axes import Candidate
-from polyfit_cli.fitting.fit import Fit, fit
+from polyfit_cli.fitting.fit import Fit, Progress, fit
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.solution import Solution
@@ -64,11 +64,13 @@ class Outcome:
     first: FirstDraw | None
 
 
-def run_chunk(job: Job, names: Sequence[str], chunk: Chunk) -> Outcome:
+def run_chunk(
+    job: Job, names: Sequence[str], chunk: Chunk, progress: Progress | None = None
+) -> Outcome:
     """Compute the named columns of metrics.csv for each repeat."""
     spec = job.spec
     with steady_arithmetic(spec.options, min(spec.sample_size)):
-        found = fit(job.dataset(chunk), spec.options)
+        found = fit(job.dataset(chunk), spec.options, progress)
         return Outcome(
             chunk,
             {name: _once_if_constant(found.column(name)) for name in names},

@@ -13,6 +13,7 @@ from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.expression import evaluate
 from polyfit_cli.fitting.axes import TUNED
+from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.threads import steady_arithmetic
 from polyfit_cli.study.cell import Cell, spread
 from polyfit_cli.study.results import Study
@@ -48,8 +49,8 @@ class FigureData:
     x: Floats
     truth: Floats | None
     panels: list[Panel]
-    weights: Floats  # (lambdas, weights), through the selected cell
-    histories: dict[int, History]  # by solver, through the selected cell
+    weights: list[Floats]  # (lambdas, weights) for each objective, through the selected cell
+    histories: dict[Cell, dict[int, History]]  # by solver, for each basis and objective
     landscape: Landscape | None
     fans: list[Panel]  # stiff, balanced and flexible, where there are repeats
     curvature: float  # L at the smallest lambda, where max_iter varies
@@ -59,7 +60,11 @@ def figure_data(study: Study) -> FigureData:
     spec, focus = study.spec, study.focus
     first = study.first[focus.points]
     x = np.linspace(*first.dataset.domain, max(400, 5 * spec.options.top))
-    weights = first.weights[focus.across("lambda")[2:]][:, : spec.options.sizes[focus.order]]
+    weights = first.weights[focus.across("lambda", "objective")[2:]][
+        ..., : spec.options.sizes[focus.order]
+    ]
+    variants = itertools.product(range(len(spec.objective)), range(len(spec.basis)))
+    descents = [focus._replace(objective=o, basis=b) for o, b in variants]
     with steady_arithmetic(spec.options, min(spec.sample_size)):
         truth, curvature = None, math.nan
         if study.scored_on("true"):
@@ -71,25 +76,36 @@ def figure_data(study: Study) -> FigureData:
             x=x,
             truth=truth,
             panels=[_panel(study, cell, x) for cell in _panel_cells(study)],
-            weights=weights,
-            histories=_histories(study, focus),
+            weights=list(weights.swapaxes(0, 1)),
+            histories={cell: found for cell in descents if (found := _histories(study, cell))},
             landscape=_landscape(study),
             fans=[_panel(study, cell, x) for cell in _fan_cells(study)],
             curvature=curvature,
         )
 
 
+def alike_solvers(study: Study) -> list[int]:
+    """Those that are optimal everywhere, and so share one panel. The selected one is first."""
+    others = tuple(k for k, name in enumerate(study.spec.axes) if name != "solver")
+    optimal = np.flatnonzero((study.grid("status") == "optimal").all(axis=others)).tolist()
+    return sorted(optimal, key=lambda v: v != study.focus.solver)
+
+
 def _panel_cells(study: Study) -> list[Cell]:
     """A small grid that spans every axis and passes through the selected cell."""
-    shape = study.spec.shape
+    choices = [
+        list(range(len(values))) if values.dtype == object else np.argsort(values).tolist()
+        for values in study.spec.axes.values()
+    ]
+    alike = alike_solvers(study)
+    solver = list(study.spec.axes).index("solver")
+    choices[solver] = [v for v in choices[solver] if v not in alike[1:]]
+    shape = list(map(len, choices))
     counts = [1] * len(shape)
     for k in sorted(range(len(shape)), key=lambda k: shape[k]) * PANELS:
         if counts[k] < shape[k] and math.prod(counts) // counts[k] * (counts[k] + 1) <= PANELS:
             counts[k] += 1
-    positions = []
-    for values, count, through in zip(study.spec.axes.values(), counts, study.focus, strict=True):
-        ordered = np.arange(len(values)) if values.dtype == object else np.argsort(values)
-        positions.append(spread(ordered.tolist(), count, through))
+    positions = map(spread, choices, counts, study.focus)
     return [Cell(*position) for position in itertools.product(*positions)]
 
 
@@ -118,7 +134,13 @@ def _panel(study: Study, cell: Cell, x: Floats) -> Panel:
     space = first.options.space(first.dataset)
     curves = first.curves[cell.candidate] @ space.matrix(x, first.options.top)
     return Panel(
-        cell, Status(solution.status).name, sample.x[0], sample.y[0], curves, band, widened
+        cell,
+        Status(solution.status).name,
+        sample.x[0],
+        sample.y[0],
+        curves,
+        band if band is not None and np.isfinite(band).all() else None,
+        widened,
     )
 
 
@@ -137,6 +159,8 @@ def _landscape(study: Study) -> Landscape | None:
     if 2 not in sizes:
         return None
     cell = study.focus._replace(order=sizes.index(2))
+    if not OBJECTIVES[study.spec.objective[cell.objective]].closed_form:
+        return None
     if not (histories := _histories(study, cell)):
         return None
     p = _problem(study, cell)

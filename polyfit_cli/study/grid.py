@@ -14,6 +14,10 @@ from polyfit_cli.study.chunk import FirstDraw, Outcome
 from polyfit_cli.study.job import Job
 
 ERRORS = ("train_rmse", "validation_rmse", "test_rmse", "true_rmse", "loo_rmse")
+COVERAGE = (
+    "The share of the first draw's test points inside its 95% prediction band: for the saved "
+    "model, and for every cell of a run of up to 200 fits."
+)
 OVER_REPEATS = {  # the columns of metrics.csv that no single fit has
     "bias2": "The expected curve's squared distance from the true one (repeats). Exact for "
     " `direct` least squares on fixed x; otherwise estimated.",
@@ -37,15 +41,33 @@ def column_names(job: Job) -> list[str]:
     spec = job.spec
     names = ["status", "train_rmse", *(f"{name}_rmse" for name in spec.holdouts), "loo_rmse"]
     names += ["dof", "weight_norm", "condition", "loss", "gap", "iterations", spec.score]
+    if spec.options.criterion.standard_error and (spec.one_se or spec.select == "kfold"):
+        names.append(spec.options.criterion.error_column)
     names += [column for name in spec.objective for column in OBJECTIVES[name].columns]
     if spec.measured:
         names += ["r2", "residual_sd", "max_residual"]
         names += [rule.column for rule in CRITERIA.values() if rule.always_reported]
-    if job.measurements and Levels(job.measurements.sample.ascending.sample.x[0]).repeats:
+    if (
+        job.measurements
+        and not spec.resamples
+        and Levels(job.measurements.sample.ascending.sample.x[0]).repeats
+    ):
         names += ["lack_of_fit_f", "lack_of_fit_p"]
     if spec.y_err is not None:
         names.append("chi2")
     return list(dict.fromkeys(names))
+
+
+def every_column(job: Job) -> list[str]:
+    """All the columns that metrics.csv will have."""
+    spec = job.spec
+    names = list(dict.fromkeys([*spec.axes, "status", *ERRORS, *column_names(job)]))
+    if spec.repeats > 1:
+        quartiles = [
+            name + end for name in names if name.endswith("_rmse") for end in ("_q25", "_q75")
+        ]
+        names += [*quartiles, *(OVER_REPEATS if "true" in spec.holdouts else ())]
+    return [*names, "coverage"] if "test" in spec.holdouts else names
 
 
 def collect(

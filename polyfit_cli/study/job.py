@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from polyfit_cli.core.arrays import blocks
+from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.core.solvers.user import Function
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.resampling import resampled
 from polyfit_cli.spec.spec import Spec
 
 CHUNK_FLOATS = 7_500_000  # working memory of a chunk, where one repeat needs no more
@@ -38,10 +40,19 @@ class Job:
 
     def dataset(self, chunk: Chunk) -> Dataset:
         spec = self.spec
+        size = spec.sample_size[chunk.sample_size]
+        if (dataset := self.measurements) is None:
+            return spec.population.dataset(size, spec.sigma[chunk.sigma], chunk.repeats)
+        if spec.resamples:
+            repeat = chunk.repeats.start if spec.repeats > 1 else None
+            dataset = resampled(dataset, size, spec.holdout, spec.seed, repeat)
+        return spec.with_noise(dataset, chunk.sigma)
+
+    def test_points(self, chunk: Chunk) -> Sample:
         if self.measurements:
-            return spec.with_noise(self.measurements, chunk.sigma)
-        size, sigma = spec.sample_size[chunk.sample_size], spec.sigma[chunk.sigma]
-        return spec.population.dataset(size, sigma, chunk.repeats)
+            return self.measurements.holdouts["test"]
+        size, sigma = self.spec.sample_size[chunk.sample_size], self.spec.sigma[chunk.sigma]
+        return self.spec.population.holdout("test", size, sigma, chunk.repeats)
 
     def floats_per_repeat(self, rows: int) -> int:
         """Roughly the working memory that one repeat adds to a chunk."""
@@ -64,7 +75,7 @@ class Job:
     def chunk_repeats(self, rows: int) -> int:
         """The repeats in a chunk: as many as suit, spread evenly."""
         spec = self.spec
-        if spec.repeats == 1:
+        if spec.repeats == 1 or self.measurements:  # each choice of rows has its own rank and y_err
             return 1
         iterative = any(solver.iterative for solver in spec.solver)
         most = DESCENTS // len(spec.lambda_) if iterative else CHUNK_REPEATS

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from polyfit_cli.data.resampling import held_count
+from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.advice import Endings, advise
-from polyfit_cli.fitting.checks import residual_check
+from polyfit_cli.fitting.checks import Check, residual_check
 from polyfit_cli.fitting.fit import checked
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
@@ -18,8 +20,10 @@ from polyfit_cli.study import tables
 from polyfit_cli.study.bias import exact_bias
 from polyfit_cli.study.cell import Cell
 from polyfit_cli.study.coefficients import coefficients
-from polyfit_cli.study.grid import Grid, collect, column_names
-from polyfit_cli.study.job import Job
+from polyfit_cli.study.coverage import coverage
+from polyfit_cli.study.expectations import expectation
+from polyfit_cli.study.grid import Grid, collect, column_names, every_column
+from polyfit_cli.study.job import Chunk, Job
 from polyfit_cli.study.mine.verdict import judge
 from polyfit_cli.study.parallel.workers import Workers
 from polyfit_cli.study.results import Study
@@ -30,13 +34,28 @@ RESIDUAL_ROWS = 10_000
 def prepare(spec: Spec, frame: Any = None) -> Job:
     """Read and check all input. Nothing is written, so bad input leaves nothing behind."""
     with spec.blamed():
-        if not spec.measured:
+        if spec.measured:
+            job = _on_measurements(spec, frame)
+        else:
             spec.population.check(spec.sample_size)
-            return Job(spec)
-        dataset = spec.read(frame)
-        orders = checked(spec.with_noise(dataset), spec.options).order
-        spec = replace(spec, order=orders, sample_size=(dataset.sample.rows,))
-        loader.check(spec)
+            job = Job(spec)
+        for condition in spec.expect:
+            expectation(condition, dict.fromkeys(every_column(job)))
+    return job
+
+
+def _on_measurements(spec: Spec, frame: Any) -> Job:
+    """With the sample size and the orders that the spec left to the data."""
+    from polyfit_cli.spec.reading import read
+
+    dataset = read(spec, frame)
+    rows = dataset.sample.rows - held_count(dataset.sample.rows, spec.holdout)
+    if max(sizes := spec.sample_size or (rows,)) > rows:
+        raise KeyFault("sample_size", f"there are {rows:,} training rows, not {max(sizes):,}.")
+    spec = replace(spec, sample_size=sizes)
+    largest = Job(spec, dataset).dataset(Chunk(sizes.index(max(sizes)), 0, range(1)))
+    spec = replace(spec, order=checked(replace(largest, is_subset=False), spec.options).order)
+    loader.check(spec)
     return Job(spec, dataset)
 
 
@@ -47,16 +66,18 @@ def execute(
     with (
         spec.blamed(),
         steady_arithmetic(spec.options, min(spec.sample_size)),
-        closing(workers.outcomes(job, names)) as outcomes,
+        closing(workers.outcomes(job, names, progress)) as outcomes,
     ):
         grid = collect(spec, names, outcomes, progress)
         exact_bias(spec, grid)
         cell, best = _saved(grid)
         found = tables.of_grid(spec, grid)
+        if "test" in spec.holdouts:
+            found["metrics"]["coverage"] = coverage(job, grid.first, cell).ravel()
         found["coefficients"] = coefficients(spec, grid, cell, best.model if best else None)
         if cell and best and job.measurements:
-            # The saved model is refined, so its own value is the more exact.
-            found["metrics"]["residual_sd"].reshape(spec.shape)[cell] = best.model.residual_sd
+            if spec.repeats == 1:  # the saved model is refined, so its own value is the more exact
+                found["metrics"]["residual_sd"].reshape(spec.shape)[cell] = best.model.residual_sd
             found["residuals"] = best.residuals.table(None if spec.all_residuals else RESIDUAL_ROWS)
         return Study(
             spec=spec,
@@ -67,14 +88,25 @@ def execute(
             choices=grid.choices,
             first=grid.first,
             advice=_advice(job, grid, cell, best),
-            checks=[] if spec.max_residual is None else [residual_check(best, spec.max_residual)],
+            checks=_checks(spec, best, tables.row_at(found["metrics"], spec, cell)),
             mine_fault=judge(spec, grid) if job.mine else None,
         )
 
 
+def _checks(spec: Spec, best: Solution | None, row: dict[str, Any]) -> list[Check]:
+    checks = [expectation(condition, row) for condition in spec.expect]
+    if spec.max_residual is not None:
+        checks.append(residual_check(best, spec.max_residual))
+    return checks
+
+
 def _saved(grid: Grid) -> tuple[Cell | None, Solution | None]:
-    """Of the best fit to each sample size and sigma, the first that is nearest to optimal."""
+    """Of the best fit to each sample size and sigma, the first that is nearest to optimal.
+
+    On a file the sizes are taken from the largest, as a model should use all the rows that it can.
+    """
     found = [(points, first.best) for points, first in grid.first.items() if first.best]
+    found.sort(key=lambda pair: -pair[1].dataset.sample.rows if pair[1].dataset.source else 0)
     if not found:
         return None, None
     points, best = min(found, key=lambda pair: pair[1].shortfall)

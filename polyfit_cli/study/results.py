@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -65,17 +64,6 @@ class Study:
     def extrapolation(self) -> Extrapolation | None:
         return extrapolation(self.spec, self.first) if self.scored_on("true") else None
 
-    @property
-    def saved_row(self) -> dict[str, Any]:
-        """The saved model's row of metrics.csv, with None for an empty cell."""
-        if self.selected is None:
-            return {}
-        at = int(np.ravel_multi_index(self.selected, self.spec.shape))
-        row = {
-            name: column[at : at + 1].tolist()[0] for name, column in self.tables["metrics"].items()
-        }
-        return {name: None if value != value else value for name, value in row.items()}
-
     @cached_property
     def varying(self) -> list[str]:
         return self.spec.axes.varying
@@ -86,9 +74,24 @@ class Study:
         return [name for name in TUNED if name in self.varying]
 
     @property
+    def pools_draws(self) -> bool:
+        """The best lambda of one draw is too erratic to report, so the medians give the verdict."""
+        return self.spec.repeats > 1 and "lambda" in self.tuned and not self.spec.one_se
+
+    @cached_property
+    def marked(self) -> Cell | None:
+        """The cell that the verdict names. It is the saved model's, unless the draws are pooled."""
+        if self.selected is None or not self.pools_draws:
+            return self.selected
+        cost = self.spec.options.criterion.cost(self.grid(self.spec.score))
+        cost = np.nan_to_num(cost[self.selected.across(*TUNED)], nan=np.inf)
+        order, lambda_ = map(int, np.unravel_index(cost.argmin(), cost.shape))
+        return self.selected._replace(order=order, lambda_=lambda_)
+
+    @property
     def focus(self) -> Cell:
         """The cell through which the summary and the figures cut the grid."""
-        return self.selected or Cell()
+        return self.marked or Cell()
 
     def winners(self, cell: Cell) -> dict[str, Ints]:
         """The positions of the order and lambda that won in each draw of this cell's contest."""

@@ -8,6 +8,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, Table
 from polyfit_cli.core.status import Status
 from polyfit_cli.spec.spec import Spec
+from polyfit_cli.study.cell import Cell
 from polyfit_cli.study.grid import ERRORS, Grid
 
 STATUS_NAMES = np.array([status.name for status in Status], dtype=object)
@@ -37,6 +38,15 @@ def metrics(spec: Spec, grid: Grid) -> Table:
                 _quantile(ordered, 0.75),
             )
     return table | {name: defined(values.ravel()) for name, values in grid.over_repeats.items()}
+
+
+def row_at(table: Table, spec: Spec, cell: Cell | None) -> dict[str, Any]:
+    """A cell's row, with None for what is empty."""
+    if cell is None:
+        return dict.fromkeys(table)
+    at = int(np.ravel_multi_index(cell, spec.shape))
+    row = {name: column[at : at + 1].tolist()[0] for name, column in table.items()}
+    return {name: None if value != value else value for name, value in row.items()}
 
 
 def selection(spec: Spec, grid: Grid) -> Table:

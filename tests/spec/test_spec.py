@@ -109,7 +109,7 @@ BOMB = "a: &a [1,1,1,1,1,1,1,1,1]\n" + "".join(
         ("solver:\n  - cg\n  - {name: cg, step: 1}", ["line 3", "`step`"]),
         ("solver: {name: gd, step: -1}", ["`step`", "above 0"]),
         ("solver: gdd", ["`gd`"]),
-        ("data: a.csv\nsample_size: 5", ["line 2", "`sample_size`", "`data`"]),
+        ("data: a.csv\ntest_size: 5", ["line 2", "`test_size`", "`data`"]),
         ("y_err: s", ["`y_err`", "`data`"]),
         ("select: kfold\nfolds: 11", ["`folds`", "10"]),
         ("domain: [1, 0]", ["`domain`"]),

@@ -97,12 +97,15 @@ def _split(q: Floats, y: Floats, rank: int, interpolates: bool) -> QRows:
     return QRows(slice(None), np.ascontiguousarray(q[..., :rank].mT), y, (residual, slack))
 
 
-def leave_one_out(sample: Sample, optimum: Optimum) -> Floats:
-    """The sum of squared leave-one-out residuals; NaN where a refit would be undetermined."""
+def leave_one_out(sample: Sample, optimum: Optimum, power: int = 1) -> Floats:
+    """The sum of the squared leave-one-out residuals, each to this power.
+
+    It is NaN where a refit would be undetermined.
+    """
     total = np.zeros(optimum.shape)
     for rows in row_blocks(sample, optimum):
         for place, fits in optimum.groups:
             residual, slack = rows.residuals(fits)
             residual /= slack
-            total[place] += squares(residual)
+            total[place] += squares(residual if power == 1 else residual**power)
     return np.where(np.isfinite(total) & ~optimum.undetermined, total, np.nan)

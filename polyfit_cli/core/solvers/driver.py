@@ -161,6 +161,7 @@ def _histories(
                 iteration=np.append(marks.iteration[before], int(last)),
                 seconds=pace * np.append(marks.seconds[before], now.seconds[0, j]),
                 loss=p.best_loss[0, j] + above,
+                least_loss=float(p.best_loss[0, j]),
                 gap=above / p.unit[0, j],
                 bound=np.nan * above,
                 weights=np.vstack([marks.weights[before, j], now.weights[0, j, :2]]),

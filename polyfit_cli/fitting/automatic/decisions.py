@@ -48,8 +48,10 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     if not (automatic or options.outliers == "drop" or options.noise not in ("auto", "constant")):
         return None
     points, enough = points_of(dataset, options), dataset.sample.rows >= FEWEST_ROWS
+    if points.rank == 0:
+        return None
     stated = dataset.sigma is not None or dataset.sample.y_err is not None
-    kinds = ["constant" if options.noise == "auto" else options.noise]
+    kinds = ["constant" if options.noise == "auto" or not enough else options.noise]
     if options.noise == "auto" and automatic and enough and not stated:
         kinds = list(KINDS)
     seek = enough and (options.outliers == "drop" or (automatic and options.outliers == "auto"))

@@ -25,12 +25,17 @@ class Criterion:
     meaning: str  # of that column, for the manual
     best: str  # what the winner has, as in "it has the lowest BIC"
     compute: Callable[[Scores], Floats]  # NaN where it is undefined
+    standard_error: Callable[[Scores], Floats] | None = None
     higher_is_better: bool = False
     is_error: bool = False  # an RMS error in the units of y, and not a logarithm
     closed_form: bool = False  # it exists only at ridge's optimum
     uses_sigma: bool = False  # a known sigma enters it, and an unknown one is estimated
     always_reported: bool = False  # for measured points, even where it does not select
     check: Callable[[Situation], None] = lambda situation: None  # raises KeyFault
+
+    @property
+    def error_column(self) -> str:
+        return f"{self.name}_se"
 
     def cost(self, score: Floats) -> Floats:
         """The score, turned so that lower is better."""

@@ -20,7 +20,8 @@ def log_evidence(scores: Scores) -> Floats:
     if ridge.basis.free_intercept:  # it has a flat prior, and integrating it out uses up one point
         log_volume += np.log(ridge.reduced.r[:, :1, :1] ** 2)
         n -= 1
-    variance = twice_loss / n if scores.sigma is None else scores.sigma**2
+    sigma = scores.dataset.sigma
+    variance = twice_loss / n if sigma is None else sigma**2
     value = -(n * np.log(2 * np.pi * variance) + log_volume + twice_loss / variance) / 2
     if y_err is not None:
         value -= np.log(y_err).sum()

@@ -12,7 +12,8 @@ from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.bias_variance import bias_variance
 from polyfit_cli.report.figures.coefficients import coefficients
-from polyfit_cli.report.figures.convergence import convergence
+from polyfit_cli.report.figures.convergence import convergence, loss
+from polyfit_cli.report.figures.data import data
 from polyfit_cli.report.figures.early_stopping import early_stopping
 from polyfit_cli.report.figures.errors import error_by
 from polyfit_cli.report.figures.evidence import evidence
@@ -39,7 +40,7 @@ def of_model(model: FittedCurve, found: Residuals | None) -> dict[str, Drawer]:
 
 def of_study(study: Study, shown: FigureData) -> dict[str, Drawer]:
     spec, varying, tuned = study.spec, study.varying, study.tuned
-    plan: dict[str, Callable[[Study, FigureData], Figure]] = {"fits": fits}
+    plan: dict[str, Callable[[Study, FigureData], Figure]] = {"fits": fits, "data": data}
     for name in ("order", "lambda", "sample_size", "sigma"):
         if name in varying:
             plan[f"error-by-{name.replace('_', '-')}"] = partial(error_by, name)
@@ -56,7 +57,7 @@ def of_study(study: Study, shown: FigureData) -> dict[str, Drawer]:
     if spec.budgets:
         plan["early-stopping"] = early_stopping
     if shown.histories:
-        plan["convergence"] = convergence
+        plan.update(convergence=convergence, loss=loss)
     if shown.landscape:
         plan["paths"] = paths
     names, best = "".join(style.names(study)) + spec.function, study.best

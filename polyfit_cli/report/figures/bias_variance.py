@@ -29,8 +29,10 @@ def bias_variance(study: Study, shown: FigureData) -> Figure:
         across=0.25,
     )
     limits = panel_range(shown, shown.fans)
-    for axes, panel, kind in zip(
-        fans, shown.fans, ("stiffest", "best balance", "most flexible"), strict=True
+    # In the order of the axis beneath them, along which a larger lambda is stiffer.
+    kinds = list(zip(shown.fans, ("stiffest", "best balance", "most flexible"), strict=True))
+    for axes, (panel, kind) in zip(
+        fans, kinds[::-1] if names == ["lambda"] else kinds, strict=True
     ):
         handles = backdrop(axes, shown, limits)
         gaps = np.full((len(panel.curves), 1), np.nan)  # one broken line draws faster than twenty

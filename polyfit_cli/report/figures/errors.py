@@ -18,8 +18,8 @@ def error_by(name: str, study: Study, shown: FigureData) -> Figure:
     spec, sweep = study.spec, Sweep(study, name)
     held_out = [f"{name}_rmse" for name in ("validation", "test") if study.scored_on(name)]
     columns = ["train_rmse", *(held_out or ["loo_rmse"])]
-    if spec.score in style.MEASURES and spec.score not in columns:
-        columns.append(spec.score)
+    if spec.score in style.MEASURES and spec.score not in columns:  # in place of an unused one
+        columns = [column for column in columns if column != "validation_rmse"] + [spec.score]
     draws = f"Medians and quartiles of {spec.repeats:,} draws; " if spec.repeats > 1 else ""
     figure, (axes,) = style.canvas(f"Error by {name}", draws + style.held(study, name), left=1.3)
     ends = ("", "_q25", "_q75") if spec.repeats > 1 else ("",)
@@ -42,6 +42,8 @@ def error_by(name: str, study: Study, shown: FigureData) -> Figure:
     axes.grid(axis="y")
 
     handles = [_series(axes, sweep.x, series[column], column, low, high) for column in columns]
+    if spec.options.criterion.error_column in study.tables["metrics"] and spec.repeats == 1:
+        handles += _standard_errors(axes, sweep, low)
     if floor.max() > 0:
         handles += axes.plot(
             sweep.x, np.where(floor > 0, floor, np.nan), ":", color=style.GUIDE, label="noise floor"
@@ -63,6 +65,21 @@ def error_by(name: str, study: Study, shown: FigureData) -> Figure:
     return figure
 
 
+def _standard_errors(axes: Axes, sweep: Sweep, low: float) -> list[Artist]:
+    """A bar on each score, and the level that the one-standard-error rule allows."""
+    spec = sweep.study.spec
+    score, error = sweep.cut(spec.score), sweep.cut(spec.options.criterion.error_column)
+    colour = style.MEASURES[spec.score][1]
+    axes.vlines(sweep.x, np.maximum(score - error, low), score + error, color=colour, lw=1.4)
+    if not (spec.one_se and sweep.study.tuned == [sweep.name] and np.isfinite(score).any()):
+        return []
+    k = int(np.nanargmin(score))
+    return [
+        *axes.plot(sweep.x[k], score[k], "*", color=style.SELECTED, ms=14, label="least"),
+        axes.axhline(score[k] + error[k], color=colour, lw=1, ls="--", label="+ 1 SE"),
+    ]
+
+
 def _mark_interpolation(axes: Axes, sweep: Sweep) -> None:
     """Where there are as many weights as points, if the axis goes past it."""
     spec, cell = sweep.study.spec, sweep.through
@@ -77,12 +94,14 @@ def _mark_interpolation(axes: Axes, sweep: Sweep) -> None:
         )
         axes.axvline(at, color=style.GUIDE, lw=1.2)
         text = f"interpolation point:\nas many weights as points ({sweep.name} {at})"
+        late = axes.transLimits.transform(axes.transScale.transform((at, 1)))[0] > 0.55
         axes.annotate(
             text,
             (at, 1),
-            (16, -2),
+            (-16 if late else 16, -2),
             ("data", "axes fraction"),
             "offset points",
+            ha="right" if late else "left",
             va="top",
             size=10,
             color="#444444",

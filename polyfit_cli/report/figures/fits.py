@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.report.figures import style
-from polyfit_cli.study.figure_data import FigureData, Panel
+from polyfit_cli.study.figure_data import FigureData, Panel, alike_solvers
 from polyfit_cli.study.results import Study
 
 MOST_POINTS = 5_000
@@ -52,7 +52,7 @@ def fits(study: Study, shown: FigureData) -> Figure:
                     label="95% predictive band",
                 )
             )
-        chosen = panel.cell == study.selected and bool(study.tuned)
+        chosen = panel.cell == study.marked and bool(study.tuned)
         axes.set_title(
             titles[index],
             size=10.5 if columns > 2 else 12,
@@ -152,6 +152,9 @@ def _columns(study: Study, panels: list[Panel]) -> int:
 
 def _title(study: Study, panel: Panel, width: int) -> str:
     parts = [study.describe(panel.cell, name).removeprefix("solver ") for name in study.varying]
+    alike = alike_solvers(study)
+    if len(alike) > 1 and panel.cell.solver == alike[0]:
+        parts[study.varying.index("solver")] = f"{len(alike)} optimal solvers"
     text = ", ".join(parts)
     if len(text) > width:
         text = "\n".join(style.folded(part, width) for part in parts)

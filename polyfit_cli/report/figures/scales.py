@@ -30,21 +30,29 @@ def log_label(value: float, plain: bool = True) -> str:
     return f"{factor}10{power(int(exponent))}"
 
 
-def log_axis(axes: Axes, which: str, low: float, high: float, zero: float | None = None) -> None:
+def log_axis(
+    axes: Axes, which: str, low: float, high: float, zero: float | None = None, ticks: int = 7
+) -> None:
     """A logarithmic axis over [low, high], with 0 drawn at the position `zero`."""
     low, high = max(low, 1e-300), min(max(high, 1.5 * low), 1e300)
     axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
     first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
     decades = math.log10(high) - math.log10(low)
-    stride = max(1, math.ceil(decades / 7))
-    steps = (1,) if decades > 2.6 else (1, 2, 5) if decades > 1.1 else (1, 1.5, 2, 3, 4, 5, 6, 8)
-    ticks = [step * 10.0**k for k in range(first, last + 1) if k % stride == 0 for step in steps]
-    ticks = [tick for tick in ticks if low <= tick <= high]
+    stride = max(1, math.ceil(decades / ticks))
+    steps = (
+        (1,)
+        if decades > 2.6 or ticks < 5
+        else (1, 2, 5)
+        if decades > 1.1
+        else (1, 1.5, 2, 3, 4, 5, 6, 8)
+    )
+    marks = [step * 10.0**k for k in range(first, last + 1) if k % stride == 0 for step in steps]
+    marks = [tick for tick in marks if low <= tick <= high]
     if zero:
-        ticks = [zero, *(tick for tick in ticks if tick > zero * 10 ** (decades / 12))]
+        marks = [zero, *(tick for tick in marks if tick > zero * 10 ** (decades / 1.7 / ticks))]
     axis: Axis = getattr(axes, f"{which}axis")
     plain = decades < 4 or (low >= 1e-4 and high <= 1e5)
-    axis.set_major_locator(FixedLocator(ticks))
+    axis.set_major_locator(FixedLocator(marks))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: log_label(0 if value == zero else value, plain))

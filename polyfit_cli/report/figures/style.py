@@ -198,7 +198,9 @@ def first_draw(study: Study) -> str:
 
 
 def selected_label(study: Study) -> str:
-    return "selected (first draw)" if study.spec.repeats > 1 else "selected"
+    return (
+        "selected (first draw)" if study.spec.repeats > 1 and not study.pools_draws else "selected"
+    )
 
 
 def marker(count: int, shape: str = "o") -> str:

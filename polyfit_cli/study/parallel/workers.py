@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from polyfit_cli import limits
 from polyfit_cli.errors import PolyfitError
+from polyfit_cli.fitting.fit import Progress
 from polyfit_cli.study.chunk import Outcome, run_chunk
 from polyfit_cli.study.job import Chunk, Job
 from polyfit_cli.study.parallel.footprint import require_room, room_for_workers
@@ -30,12 +31,14 @@ class Workers:
     jobs: int | None = None  # None for every core, once the run proves long
     cluster: "Cluster | None" = None
 
-    def outcomes(self, job: Job, names: Sequence[str]) -> Generator[Outcome]:
+    def outcomes(self, job: Job, names: Sequence[str], progress: Progress) -> Generator[Outcome]:
         """In the order of the job's chunks, whoever runs them."""
         task, waiting = partial(run_chunk, job, names), deque(job.chunks())
         if self.cluster:
             with self.cluster.executor() as executor:
                 yield from _share(executor, task, waiting, self.cluster.threads)
+        elif len(waiting) == 1:
+            yield run_chunk(job, names, waiting.pop(), progress)
         elif self.jobs != 1 and not job.mine:
             if self.jobs is None and not _surely_long(job):
                 yield from _while_short(task, waiting)

@@ -1,0 +1,49 @@
+"""A run's report: the terminal's summary at greater length, with its figures and settings."""
+
+import numpy as np
+
+from polyfit_cli.report.blocks import Bullets, Listing, Picture, Section, Verbatim, number
+from polyfit_cli.report.summary import objective, summary
+from polyfit_cli.spec.writer import to_yaml
+from polyfit_cli.study.cell import spread
+from polyfit_cli.study.results import Study
+
+ROWS = 60
+WEIGHT_COLUMNS, WEIGHT_ROWS = 6, 21
+
+
+def document(study: Study, pictures: list[Picture]) -> list[Section]:
+    warnings = [*filter(None, [study.mine_fault]), *study.warnings]
+    sections = [
+        Section("Result", summary(study, ROWS)),
+        Section("Warnings", [Bullets(warnings)] if warnings else []),
+        Section("Figures", [*pictures]),
+        Section("Weights", [_weights(study, axis) for axis in study.tuned]),
+        Section("Objective", objective(study)),
+        Section("Settings", [Verbatim(to_yaml(study.spec).rstrip(), "yaml")]),
+    ]
+    return [section for section in sections if section.blocks]
+
+
+def _weights(study: Study, axis: str) -> Listing:
+    """The first draw's weights along one axis, through the selected cell."""
+    spec, focus = study.spec, study.focus
+    along = spread(np.argsort(spec[axis]).tolist(), WEIGHT_COLUMNS, focus.on(axis))
+    cells = [focus.moved(axis, k) for k in along]
+    columns = [
+        study.first[cell.points].weights[cell.candidate][: spec.options.sizes[cell.order]].tolist()
+        for cell in cells
+    ]
+    count, lowest = max(map(len, columns)), int(spec.options.through_origin)
+    rows = [
+        [f"w{j + lowest}", *(number(column[j], 4) if j < len(column) else "" for column in columns)]
+        for j in range(min(count, WEIGHT_ROWS))
+    ]
+    others = [name for name in study.varying if name != axis]
+    caption = f"Weights by {axis}, in the {spec.basis[focus.basis]} basis"
+    caption += f", at {study.describe(focus, *others)}" if others else ""
+    caption += ", on the first draw" if spec.repeats > 1 else ""
+    caption += f"; the first {WEIGHT_ROWS} of {count}" if count > WEIGHT_ROWS else ""
+    return Listing(
+        ["weight", *(study.describe(cell, axis) for cell in cells)], rows, caption=caption
+    )
