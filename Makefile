@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LESSONS ?= overfit sample-size noise lambda bias-variance solvers textbook-stopping step-size
 
-.PHONY: run test lint experiments bench docs install-check clean
+.PHONY: run test lint experiments lab bench docs install-check clean
 
 run: $(VENV)/.has-base
 	$(BIN)/polyfit run configs/overfit.yaml
@@ -17,7 +18,12 @@ lint: $(VENV)/.has-lint
 	$(BIN)/lint-imports
 
 experiments: $(VENV)/.has-base
-	set -e; for spec in configs/*.yaml; do $(BIN)/polyfit run $$spec; done
+	tests/lessons.sh $(BIN)/polyfit
+
+lab: $(VENV)/.has-base
+	set -e; out=results/lab-$$(date +%Y-%m-%d_%H-%M-%S); \
+	for name in $(LESSONS); do $(BIN)/polyfit run configs/$$name.yaml --out $$out; done; \
+	$(BIN)/polyfit report $$(for name in $(LESSONS); do echo $$out/*_$$name; done) -o $$out/report.html
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m compileall -q polyfit_cli
