@@ -16,6 +16,8 @@ SPEC_ALIASES = 50
 EXPRESSION_LENGTH = 500
 LINE_LENGTH = 1_000_000
 MODEL_BYTES = 10_000_000
+EXPLORE_NUMBERS = 450_000  # with plotly.js, they make a page of just under 10 MB
+EXPLORE_FITS = 1_000_000
 
 DESCRIPTIONS = {
     "Order": ORDER,
@@ -34,4 +36,6 @@ DESCRIPTIONS = {
     "Characters in an expression": EXPRESSION_LENGTH,
     "Characters in one line of a data file": LINE_LENGTH,
     "Bytes in a `model.json`": MODEL_BYTES,
+    "Numbers in a page of `explore` (about two for each weight)": EXPLORE_NUMBERS,
+    "Fits behind a page of `explore` (cells times repeats)": EXPLORE_FITS,
 }
