@@ -8,6 +8,7 @@ import click
 
 from polyfit_cli import PolyfitError, __version__
 from polyfit_cli.cli import experiments, runs
+from polyfit_cli.cli.explore import explore
 from polyfit_cli.cli.export import export
 from polyfit_cli.cli.fit import fit
 from polyfit_cli.cli.grade import grade
@@ -77,6 +78,7 @@ for command in (
     experiments.sweep_lambda,
     experiments.compare_solvers,
     grade,
+    explore,
     fit,
     predict,
     export,
