@@ -3,9 +3,7 @@
 # the least, take the simplest. Add one_se=false to take the least itself.
 order: 0..10
 sample_size: 50
-spacing: random
 sigma: 0.3
 select: kfold
 folds: 10
 one_se: true
-seed: 4

@@ -53,6 +53,7 @@ def test_every_column_and_status_has_a_meaning(points):
     file = points([0, *range(8)], [0, 1, 4, 9, 15, 26, 36, 48, 65], e=[1] * 9)
     runs = [pf.run(repeats=2, lambda_=1, select=rule) for rule in CRITERIA]
     runs.append(pf.run(objective="lasso", lambda_=1))
+    runs += [pf.run(select=rule, one_se=True) for rule in ("loo", "validation")]
     written = {name for r in [*runs, pf.run(data=file, y_err="e")] for name in r.metrics}
     assert {re.sub("_q[27]5$", "", name) for name in written} == {
         *runs[0].spec.axes,

@@ -29,7 +29,7 @@ class Scores:
     folds: Callable[[], Ints]  # the fold of each point
     refit: Callable[[Design], Fits]  # the same objective and solver, on other points
     modelled: bool  # the sample's weights or correlation come from an estimated noise pattern
-    _known: dict[object, Floats] = field(default_factory=dict)
+    _known: dict[object, Floats] = field(default_factory=dict, init=False)
 
     def once(self, compute: Callable[["Scores"], Floats]) -> Floats:
         """Keep a costly score, which both the selection and metrics.csv ask for."""
@@ -48,7 +48,7 @@ class Scores:
     def _unmodelled(self) -> "Scores":
         design = self.design.on(Sample(self.design.sample.x, self.design.sample.y))
         plain = design.ridge
-        return replace(self, design=design, fits=plain, optimum=plain, modelled=False, _known={})
+        return replace(self, design=design, fits=plain, optimum=plain, modelled=False)
 
     @property
     def r2(self) -> Floats:

@@ -121,7 +121,7 @@ def _refit(own: Fit, options: Options) -> Fit:
     found = fit(replace(own.dataset, source=None), options)
     if not any(scores.modelled for scores in own.scores.values()):
         return found
-    modelled = {at: replace(one, modelled=True, _known={}) for at, one in found.scores.items()}
+    modelled = {at: replace(one, modelled=True) for at, one in found.scores.items()}
     return replace(found, scores=modelled)
 
 

@@ -106,7 +106,7 @@ def test_a_failed_figure_spares_the_rest(cli, monkeypatch):
     monkeypatch.setattr(figures, "fits", lambda *_: 1 / 0)
     assert "could not draw fits.png" in cli("run", OVERFIT, "repeats=1", status=2).stderr
     assert status() == "failed"
-    assert [file.name for file in newest().glob("*.png")] == ["error-by-order.png"]
+    assert {file.stem for file in newest().glob("*.png")} == {"data", "error-by-order"}
     assert newest("model.json").exists()
     assert not latest().exists()
 

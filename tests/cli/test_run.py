@@ -119,7 +119,7 @@ def test_name_cannot_leave_the_folder_and_runs_never_share_one(cli):
             ["sweep-lambda", "order=2..5", "repeats=5"],
             "fits error-by-order error-by-lambda heatmap coefficients selected bias-variance",
         ),
-        (["compare-solvers", "order=1", "figure_format=svg"], "fits convergence paths"),
+        (["compare-solvers", "order=1", "figure_format=svg"], "fits convergence loss paths"),
         (
             ["run", OVERFIT, "order=3", "sigma=0,0.1", "sample_size=5,50", "figure_format=pdf"],
             "fits error-by-sigma error-by-sample-size",
@@ -128,9 +128,10 @@ def test_name_cannot_leave_the_folder_and_runs_never_share_one(cli):
 )
 def test_figures_follow_the_axes_and_the_summary_fits_a_screen(cli, words, figures):
     lines = cli(*words).stdout.splitlines()
-    assert {p.stem for p in latest().iterdir() if p.suffix in (".png", ".svg", ".pdf")} == set(
-        figures.split()
-    )
+    assert {p.stem for p in latest().iterdir() if p.suffix in (".png", ".svg", ".pdf")} == {
+        "data",
+        *figures.split(),
+    }
     assert len(lines) <= 24
     assert max(map(len, lines)) <= 80
     assert "…" not in "".join(lines)

@@ -16,7 +16,7 @@ def test_a_report_shows_its_table_and_holds_its_figures(cli, visit):
     assert len(widths) == len(list(latest().glob("*.png")))
     assert min(widths) > 0
     for value in pd.read_csv(latest("metrics.csv")).test_rmse:
-        assert f"{value:#.3g}" in page.inner_text("body")
+        assert f"{value:.3g}" in page.inner_text("body")
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
