@@ -40,7 +40,8 @@ install-check: | $(BIN)/pip
 	$(BIN)/pip wheel -q --no-deps --wheel-dir "$$away" .; \
 	for source in "$$away"/*.whl $(if $(wildcard .git),"git+file://$(CURDIR)"); do \
 		$(PYTHON) -m venv --clear "$$away/venv"; "$$away/venv/bin/pip" install -q "$$source"; \
-		(cd "$$away"; rm -rf configs; venv/bin/polyfit init; venv/bin/polyfit run configs/overfit.yaml); \
+		(cd "$$away"; rm -rf configs; venv/bin/polyfit init; venv/bin/polyfit run configs/overfit.yaml; \
+		 venv/bin/polyfit fit configs/calibration.csv; venv/bin/polyfit explore); \
 	done
 
 clean:
