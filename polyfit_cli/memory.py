@@ -2,12 +2,13 @@
 
 import contextlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from polyfit_cli.errors import PolyfitError
 
 SMALL = 100_000_000  # bytes; asking the system would take longer than a small fit
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def require(needed: float, work: str, advice: str) -> None:
@@ -27,7 +28,15 @@ def available() -> int:
         cap = psutil.Process().rlimit(psutil.RLIMIT_AS)[0]
         if cap > 0:
             room.append(cap - used.vms)
-        for file in CONTAINER_LIMITS:
-            with contextlib.suppress(OSError, ValueError):  # absent, or the word `max`
-                room.append(int(Path(file).read_bytes()) - used.rss)
+        room += [cap - used.rss for cap in _cgroup_caps()]
     return max(0, min(room))
+
+
+def _cgroup_caps() -> Iterator[int]:
+    """Those of this process's control group, and of each that holds it."""
+    for line in MEMBERSHIP.read_text().splitlines() if MEMBERSHIP.exists() else []:
+        _, controllers, path = line.split(":", 2)
+        file = "memory.limit_in_bytes" if controllers else "memory.max"  # version 1, or 2
+        for group in (own := Path(path.lstrip("/")), *own.parents):
+            with contextlib.suppress(OSError, ValueError):  # absent, or the word `max`
+                yield int((CGROUPS / controllers / group / file).read_bytes())

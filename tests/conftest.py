@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from polyfit_cli.cli.main import main
+from polyfit_cli.latest import resolved
 
 ROOT = Path(__file__).parent.parent
 CONFIGS = ROOT / "configs"
@@ -27,6 +28,19 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("polyfit")
+
+
+def refuse_links(monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(1, "A required privilege is not held by the client")
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+
+
+@pytest.fixture(autouse=True)
+def links(monkeypatch):
+    if os.environ.get("POLYFIT_NO_LINKS"):
+        refuse_links(monkeypatch)
 
 
 @pytest.fixture
@@ -110,7 +124,7 @@ def visit(browser):
 
 
 def latest(name=""):
-    return Path("results/latest") / name
+    return resolved("results/latest") / name
 
 
 def newest(name=""):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import polyfit_cli as pf
 from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.data import expression
-from polyfit_cli.data.table import read as table
+from polyfit_cli.data.table import text as table
 from polyfit_cli.errors import Invalid
 from polyfit_cli.report.document import document
 from polyfit_cli.report.markdown import report
@@ -140,7 +140,6 @@ CELLS = (
 )
 def test_table_reader(write, monkeypatch, rows, delimiter, encoding, keys, long):
     monkeypatch.setattr(table, "HEAD", 60 if long else 2**18)
-    monkeypatch.setattr(table, "FOOTER_LINES", 1)
     text = "\n".join(map(delimiter.join, [*[("1", "2"), ("2", "5")] * 9 * long, *rows]))
     note(repr(text))
     with contextlib.suppress(pf.PolyfitError):

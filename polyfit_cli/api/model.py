@@ -281,7 +281,7 @@ class Model:
             write_whole(target, [file.to_json(self._saved).encode()])
         return target
 
-    def export(self, to: str, *, float32: bool = False) -> str:
+    def export(self, to: str, *, float32: bool = False, decimal: str = "point") -> str:
         """The curve as source code that needs nothing else, as `polyfit export` prints it.
 
         Parameters
@@ -289,6 +289,8 @@ class Model:
         to : "c", "python", "excel" or "latex"
         float32 : bool
             Single precision, for C and Python.
+        decimal : "point" or "comma"
+            The spreadsheet's decimal mark, for Excel.
 
         Examples
         --------
@@ -297,7 +299,7 @@ class Model:
         """
         from polyfit_cli.model.export import export
 
-        exported = export(self._saved, to, float32)
+        exported = export(self._saved, to, float32, decimal)
         if exported.warning:
             warnings.warn(exported.warning, stacklevel=2)
         return exported.source

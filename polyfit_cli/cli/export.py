@@ -1,8 +1,11 @@
 """polyfit export"""
 
+from pathlib import Path
+
 import click
 
 from polyfit_cli.cli.messages import complain
+from polyfit_cli.errors import PolyfitError
 
 
 @click.command()
@@ -15,20 +18,44 @@ from polyfit_cli.cli.messages import complain
     help="What to write.",
 )
 @click.option("--float32", is_flag=True, help="Use single precision (c and python).")
-def export(path: str, language: str, float32: bool) -> None:
+@click.option(
+    "--decimal",
+    type=click.Choice(["point", "comma"]),
+    default="point",
+    help="The spreadsheet's decimal mark (excel).",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write to this file, in UTF-8.",
+)
+def export(path: str, language: str, float32: bool, decimal: str, output: Path | None) -> None:
     """Print a saved model as source code that needs nothing else.
 
     \b
     Example:
-      polyfit export results/latest --to c > calibration.c
+      polyfit export results/latest --to c -o calibration.c
     """
     from polyfit_cli.model import export as exporters
     from polyfit_cli.model import loading
 
     model = loading.load(path)
-    exported = exporters.export(model, language, float32)
-    click.echo(exported.source.encode(), nl=False)
+    exported = exporters.export(model, language, float32, decimal)
+    if output:
+        _write(output, exported.source)
+    else:
+        click.echo(exported.source.encode(), nl=False)
     if exported.aside:
         click.echo(exported.aside, err=True)
     for warning in filter(None, [exported.warning, model.status_warning]):
         complain("Warning", warning)
+
+
+def _write(output: Path, source: str) -> None:
+    from polyfit_cli.report.folder import write_whole
+
+    if output.suffix.lower() in (".json", ".yaml", ".csv", ".xlsx") and output.exists():
+        raise PolyfitError(f"{output} holds a model, a spec or data. Give another file with -o.")
+    write_whole(output, [source.encode()])

@@ -2,7 +2,10 @@
 
 import gc
 import io
+import os
 import sys
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,6 +24,16 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for name in ("stdout", "stderr"):
+            if getattr(sys, name) is None:  # it was closed, so nobody is reading
+                setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:  # from --help or --version
+            _cannot_write(error)
+            sys.exit(BAD_INPUT)
+
     def invoke(self, ctx: click.Context) -> None:
         # Imports make many objects and no garbage, and looking for it takes a tenth of a short run.
         gc.set_threshold(100_000)
@@ -39,8 +52,7 @@ class Commands(click.Group):
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
         except OSError as error:
-            discard_output()
-            complain("Error", f"cannot write {error.filename or 'the output'}: {error.strerror}.")
+            _cannot_write(error)
         ctx.exit(BAD_INPUT)
 
     def resolve_command(
@@ -59,6 +71,11 @@ class Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+
+def _cannot_write(error: OSError) -> None:
+    discard_output(sys.stdout)
+    complain("Error", f"cannot write {error.filename or 'the output'}: {error.strerror}.")
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

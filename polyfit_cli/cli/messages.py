@@ -7,6 +7,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
+from typing import IO
 
 import click
 
@@ -18,7 +19,7 @@ def as_flags(text: str) -> str:
     text = re.sub(r"^`(out|mine|scheduler)`:", r"--\1:", text)
     text = re.sub(r"`(extrapolate|float32)=True`", r"--\1", text)
     text = text.replace("`all_residuals=True`", "--all-residuals")
-    text = re.sub(r"`([xy])=(COLUMN|\d+)`", r"--\1 \2", text)
+    text = re.sub(r"`([xy])=(COLUMN|(?:name:|column:)?\d+)`", r"--\1 \2", text)
     return text.replace("`plots=False`", "--no-plots")
 
 
@@ -36,7 +37,10 @@ def complain(kind: str, text: str) -> None:
             text = click.style(
                 kind, fg="yellow" if kind == "Warning" else "red"
             ) + text.removeprefix(kind)
-    click.echo(text, err=True)
+    try:
+        click.echo(text, err=True)
+    except OSError:  # the exit status must still be the command's own
+        discard_output(sys.stderr)
 
 
 @contextlib.contextmanager
@@ -46,10 +50,10 @@ def reader_may_leave() -> Iterator[None]:
         yield
         sys.stdout.flush()
     except BrokenPipeError:
-        discard_output()
+        discard_output(sys.stdout)
 
 
-def discard_output() -> None:
+def discard_output(stream: IO[str]) -> None:
     """Whatever is left in the buffer would fail again, noisily, as Python exits."""
     with contextlib.suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

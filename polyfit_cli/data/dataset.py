@@ -40,6 +40,8 @@ class Source:
     numbers: Ints | None = None  # None where they are 0, 1, 2, ...
     y_err_name: str = "y_err"
     warnings: Sequence[str] = ()
+    passed_over: Sequence[str] = ()  # the lines that are not rows, by kind
+    tables: Sequence[str] = ()  # a description of each that the file holds
     sheet: str | None = None
     sha256: str | None = None
     copies: Sequence[Copy] = ()

@@ -14,7 +14,7 @@ from polyfit_cli.data.table.cells import is_value
 from polyfit_cli.data.table.columns import Unreadable, Wanted, for_fit
 from polyfit_cli.data.table.header import Header
 from polyfit_cli.data.table.layout import Layout
-from polyfit_cli.data.table.read import ReadOptions
+from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.records import Record
 from polyfit_cli.data.values import x_values
 from polyfit_cli.errors import KeyFault
@@ -23,13 +23,13 @@ SAMPLE_ROWS = 20
 
 
 def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
-    for key in ("sheet", "delimiter", "decimal", "encoding"):
+    for key in ("sheet", "table", "delimiter", "decimal", "encoding"):
         if getattr(options, key) is not None:
             raise KeyFault(key, "is for reading a file, and `data` is a DataFrame. Remove it.")
     frame = _with_index(_as_frame(frame), wanted)
     names = [str(name) for name in frame.columns]
     # In a DataFrame the label 2 is a name, and not the second column.
-    wanted = Wanted(*(str(names.index(w) + 1) if names.count(w) == 1 else w for w in wanted))  # type: ignore[arg-type]
+    wanted = Wanted(*(f"column:{names.index(w) + 1}" if names.count(w) == 1 else w for w in wanted))  # type: ignore[arg-type]
     try:
         columns = for_fit(_layout(frame, names), wanted)
     except Unreadable as fault:
@@ -39,7 +39,7 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
     given = {role: _masked(cells, options.marks) for role, cells in given.items()}
     dataset = from_arrays(given, options.date_format, _numbers(options.marks))
     assert dataset.source
-    keys = {role: str(k) for k, role in enumerate(given, 1)} | {
+    keys = {role: f"column:{k}" for k, role in enumerate(given, 1)} | {
         "data": "frame.csv",
         "date_format": dataset.labels.date_format,
     }
@@ -80,7 +80,7 @@ def _layout(frame: pd.DataFrame, names: list[str]) -> Layout:
         for k, dtype in enumerate(frame.dtypes)
         if dtype.kind in "iufmM" or any(is_value(row.cells[k]) for row in rows)
     ]
-    return Layout(0, len(names), len(names), numeric, [Header(0, names, True)], rows, [])
+    return Layout(0, len(names), len(names), numeric, [Header(0, names, True)], rows)
 
 
 def _masked(cells: "pd.Series[Any]", marks: frozenset[str]) -> "pd.Series[Any]":

@@ -12,9 +12,10 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data import dates
 from polyfit_cli.data.table import columns
-from polyfit_cli.data.table.cells import DATE, Style
-from polyfit_cli.data.table.read import ReadOptions, read_table
-from polyfit_cli.data.table.rows import Columns
+from polyfit_cli.data.table.cells import DATE
+from polyfit_cli.data.table.grammar import Numbers
+from polyfit_cli.data.table.options import ReadOptions
+from polyfit_cli.data.table.read import Columns, Request, read_table
 from polyfit_cli.errors import PolyfitError, quoted
 
 
@@ -59,14 +60,14 @@ def from_file(path: str, query: Query) -> tuple[Floats, list[str]]:
 
 def _read(options: ReadOptions, query: Query) -> Columns:
     choose = partial(columns.for_prediction, name=query.name)
-    dated = None if query.date_origin else False
+    request = Request(choose, [query.name], dated=None if query.date_origin else False)
     try:
-        return read_table(options, choose, dated)
+        return read_table(options, request)
     except PolyfitError:
         # Under the one right name, `10,5` is a number with a decimal comma and not two cells.
         with contextlib.suppress(PolyfitError):
             if Path(options.path).is_file():
-                table = read_table(replace(options, delimiter=";"), choose, dated)
+                table = read_table(replace(options, delimiter=";"), request)
                 if table.columns[0].name.casefold() == query.name.casefold():
                     return table
         raise
@@ -87,4 +88,4 @@ def _typed(word: str, query: Query) -> float:
         except dates.BadDate:
             if DATE.fullmatch(word):
                 raise
-    return Style(".", grouped=False).read(word)
+    return Numbers(".", grouped=False).read(word)

@@ -67,7 +67,10 @@ def x_of_model(values: Any, name: str, labels: Labels) -> Floats:
         return x
     if labels.date_origin is None:
         raise KeyFault(name, "holds dates, and this model was fitted to numbers.")
-    return np.asarray(dates.days_since(x.utc, labels.date_origin))
+    try:
+        return np.asarray(dates.days_of_model(x.utc, x.date_format, labels.date_origin))
+    except dates.BadDate as fault:
+        raise KeyFault(name, str(fault)) from None
 
 
 def _times(array: Any, name: str, date_format: str | None) -> Times | None:

@@ -53,3 +53,9 @@ def _libraries(with_scipy: bool) -> ThreadpoolController:
     # takes a quarter of a sweep. Freeing one 32 MB block raises its threshold for doing so.
     np.empty(4_000_000)
     return ThreadpoolController()
+
+
+# The environment of a process that must keep to one core, whichever BLAS it has.
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)

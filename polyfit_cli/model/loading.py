@@ -3,13 +3,12 @@
 import json
 import math
 import os
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
-from polyfit_cli import limits
+from polyfit_cli import latest, limits
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.data.dataset import Labels
@@ -96,7 +95,7 @@ class Format2(Format1):
 
 def load(path: str | os.PathLike[str]) -> FittedCurve:
     """Open a model.json, or the results folder that holds one."""
-    file = Path(path)
+    file = latest.resolved(path)
     try:
         file = file / NAME if file.is_dir() else file
         with file.open("rb") as stream:

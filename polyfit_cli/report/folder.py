@@ -151,14 +151,3 @@ def claim(parent: Path, name: str) -> Path:
 
 def _now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
-
-
-def link_latest(path: Path) -> None:
-    latest, temporary = path.parent / "latest", path.parent / f".latest-{path.name}"
-    if latest.is_symlink() or not latest.exists():
-        with contextlib.suppress(OSError):  # Windows allows links only to some users
-            temporary.symlink_to(path.name, target_is_directory=True)
-            try:
-                temporary.replace(latest)
-            finally:
-                temporary.unlink(missing_ok=True)

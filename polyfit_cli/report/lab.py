@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from polyfit_cli import latest
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.report import html
 from polyfit_cli.report.blocks import Block, Listing, Picture, Section, Verbatim
@@ -21,7 +22,8 @@ LONGEST = 40  # characters of a value in the table; each run's own settings have
 def write_lab_report(given: Sequence[Path], output: Path) -> None:
     # Windows leaves wildcards to the program.
     matches = [sorted(glob.glob(str(path))) or [str(path)] for path in given]  # noqa: PTH207
-    folders = [Path(found) for match in matches for found in match]
+    folders = [latest.resolved(found) for match in matches for found in match]
+    folders = [folder for folder in folders if folder.name != latest.NOTE]
     folders = list({folder.resolve(): folder for folder in folders}.values())
     if record_beside(output) and output.exists():
         raise PolyfitError(f"{output} is part of a run. Give another file with -o.")

@@ -49,7 +49,8 @@ def data_used(dataset: Dataset) -> Paragraph:
     ]
     if (y_err := sample.y_err) is not None:
         parts.append(f"y_err is {source.y_err_name}, {y_err.min():.4g} to {y_err.max():.4g}")
-    return Paragraph("; ".join(parts) + ".")
+    passed = f" Passed over {'; '.join(source.passed_over)}." if source.passed_over else ""
+    return Paragraph(f"{'; '.join(parts)}.{passed}")
 
 
 def model_found(model: FittedCurve, solution: Solution | None, most: int) -> list[Block]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console
+from rich.console import Console, JustifyMethod
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -73,25 +74,22 @@ def _table(listing: Listing, width: int) -> Table:
     if label is not None and excess() > 0:
         widths[label] -= min(slack, excess())
 
-    table = Table(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-        padding=(0, 0, 0, GAP - 1),
-        width=width + excess(),
-    )
+    # The gaps are part of the cells, as versions of rich measure a table's padding differently.
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0, width=width + excess())
+    gaps = [GAP - 1 if k or marks else 0 for k in range(len(widths))]
+
+    def spaced(cells: list[str]) -> list[Padding]:
+        return [
+            Padding(Text(printable(cell), STYLES.get(cell, "")), (0, 0, 0, gap))
+            for cell, gap in zip(cells, gaps, strict=False)
+        ]
+
     if marks:
         table.add_column(width=1)
-    for name, size in zip(header, widths, strict=False):
-        table.add_column(
-            name, justify="left" if name in TEXT_COLUMNS else "right", width=size, overflow="fold"
-        )
+    for name, title, size, gap in zip(header, spaced(header), widths, gaps, strict=False):
+        justify: JustifyMethod = "left" if name in TEXT_COLUMNS else "right"
+        table.add_column(title, justify=justify, width=size + gap, overflow="fold")
     for index, row in enumerate(listing.rows):
-        cells = row[: len(widths)]
-        if marks:
-            cells = ["*" if index == listing.marked else "", *cells]
-        table.add_row(
-            *(Text(printable(cell), STYLES.get(cell, "")) for cell in cells),
-            style="bold" if index == listing.marked else "",
-        )
+        mark = ["*" if index == listing.marked else ""] if marks else []
+        table.add_row(*mark, *spaced(row), style="bold" if index == listing.marked else "")
     return table

@@ -34,7 +34,7 @@ def parse(source: str, origin: str) -> Any:
         r'\1"\2"', _WIDE_SPACES.sub(lambda run: " " * len(run[0]), source.lstrip("\ufeff"))
     )
     try:
-        events = yaml.parse(source, Loader=yaml.CBaseLoader)
+        events = yaml.parse(source, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         return _Builder(events).document()
     except Invalid as error:
         line, problem = error.line, str(error)

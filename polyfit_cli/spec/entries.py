@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from polyfit_cli import encoding, limits
+from polyfit_cli import encoding, latest, limits
 from polyfit_cli.errors import PolyfitError, quoted
 from polyfit_cli.spec import document
 from polyfit_cli.spec.document import normal_key
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
 
 
 def from_file(path: str | os.PathLike[str]) -> list[Entry]:
-    path = Path(path)
+    path = latest.resolved(path)
     try:
         with path.open("rb") as file:
             raw = file.read(limits.SPEC_BYTES + 1)

@@ -1,15 +1,15 @@
 """Read the points that a spec names."""
 
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
+from polyfit_cli import latest
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Copy, Dataset
 from polyfit_cli.data.files import from_file
 from polyfit_cli.data.table.columns import Wanted
-from polyfit_cli.data.table.read import ReadOptions
+from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.stored import record_beside
@@ -43,7 +43,8 @@ def read(spec: Spec, frame: Any = None) -> Dataset:
 
 
 def _options(spec: Spec, key: str) -> ReadOptions:
-    return ReadOptions(str(spec[key]), *(spec[field.name] for field in fields(ReadOptions)[1:]))
+    path = str(latest.resolved(spec[key]) if latest.NAME in str(spec[key]) else spec[key])
+    return ReadOptions(path, *(spec[field.name] for field in fields(ReadOptions)[1:]))
 
 
 def _held_out(spec: Spec, key: str, training: Dataset) -> Dataset:
@@ -66,7 +67,7 @@ def _in_units_of(training: Dataset, held: Dataset, key: str) -> Sample:
 
 def _kept_on_record(dataset: Dataset, spec: Spec, key: str) -> Dataset:
     """A file in a results folder is copied, so that one such folder never depends on another."""
-    source, path = dataset.source, Path(spec[key])
+    source, path = dataset.source, latest.resolved(spec[key])
     assert source
     if source.copies or not record_beside(path):
         return dataset

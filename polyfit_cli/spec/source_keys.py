@@ -64,7 +64,8 @@ class SourceKeys:
         values.TEXTS, "More marks for a missing value, such as -999."
     )
     sheet: str | None = of_file(values.TEXT, "A workbook's sheet: a name, or a number from 1.")
+    table: int | None = of_file(integer(1, 10**6), "Which of a file's tables, from 1.")
     delimiter: str | None = of_file(values.DELIMITER, "One character, `tab` or `space`.")
-    decimal: str | None = of_file(values.DECIMAL, "The decimal mark: `.` or `,`.")
+    decimal: str | None = of_file(values.DECIMAL, "The decimal mark: `point` or `comma`.")
     encoding: str | None = of_file(values.ENCODING, "Such as `utf-8`, `cp1252` or `shift_jis`.")
     date_format: str | None = of_file(values.TEXT, "For dates as x, such as `%d/%m/%Y`.")

@@ -8,7 +8,7 @@ import pytest
 from conftest import latest
 
 import polyfit_cli as pf
-from polyfit_cli.data.table import read as table
+from polyfit_cli.data.table import text as table
 
 
 def test_a_point_that_may_mark_thousands(write):
@@ -17,7 +17,8 @@ def test_a_point_that_may_mark_thousands(write):
         pf.run(data=path)
     assert pf.run(data=path, decimal=",").model.coefficients == pytest.approx([1, 0.006])
     rows = "x;y\n1.000;3\n2.000;5\n3.000;7\n"
-    assert "read as decimal" in pf.run(data=write(rows)).warnings[0]
+    with pytest.raises(pf.PolyfitError, match="decimal=comma"):
+        pf.run(data=write(rows))
     for plain in (rows.replace(";", ","), rows + "0.500;2\n", "x,y\n0,100\n1,101.125\n2,102.250\n"):
         assert pf.run(data=write(plain), order=1).warnings == []
 
@@ -64,7 +65,10 @@ def test_times_with_a_zone(cli, write):
 def test_a_formula_of_dates_takes_a_date(cli, write):
     cli("fit", write("t,y\n2024-03-01,1\n2024-03-03,3\n2024-03-09,9\n"), "--no-plots")
     formula = cli("export", latest(), "--to", "excel").stdout[1:]
-    assert eval(formula, {"A1": 45356}) == pytest.approx(5)  # 5 March 2024 in a spreadsheet
+    assert "DATE(2024,3,1)" in formula
+    for first in (45352, 43890):  # 1 March 2024, in the date systems of 1900 and of 1904
+        names = {"A1": first + 4, "DATE": lambda *_, day=first: day}
+        assert eval(formula, names) == pytest.approx(5)
 
 
 def test_one_column_of_values(cli, write):

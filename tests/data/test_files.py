@@ -11,8 +11,7 @@ import pytest
 from conftest import flat, latest
 
 import polyfit_cli as pf
-from polyfit_cli.data.table import bulk
-from polyfit_cli.data.table import read as table
+from polyfit_cli.data.table import text as table
 
 X, Y = [0.5, 1.25, 2.0, 3.5, 4.75], [-1234.5, -2.25, 30.125, 1234.5, 20000.75]
 
@@ -37,7 +36,6 @@ def either_path(request, monkeypatch):
     if request.param == "in bulk":
         monkeypatch.setattr(table, "HEAD", 2000)
         monkeypatch.setattr(table, "PIECE", 3000)
-        monkeypatch.setattr(bulk, "SMALLEST_PIECE", 300)
 
 
 FORMS = {
@@ -153,7 +151,20 @@ def test_stdin_is_saved_and_can_be_rerun(cli):
 
 @pytest.mark.parametrize("where", [0, 2, 400, 600])
 @pytest.mark.parametrize(
-    "row", ["1,", ",1", "1,NA", "NaN,1", "#N/A,1", "1,?", "***,***", "1,-999.0", "gone,1"]
+    "row",
+    [
+        "1,",
+        ",1",
+        "1,NA",
+        "NaN,1",
+        "#N/A,1",
+        "#DIV/0!,1",
+        "1,#VALUE!",
+        "1,?",
+        "***,***",
+        "1,-999.0",
+        "gone,1",
+    ],
 )
 def test_missing_values_are_counted(write, either_path, row, where):
     lines = (rows() * 120).splitlines()
@@ -175,7 +186,7 @@ def test_missing_values_are_counted(write, either_path, row, where):
         ("1,inf", ["`inf`"]),
         ("1,1e999", ["`1e999`"]),
         ("1,1_0", ["`1_0`"]),
-        ("#DIV/0!,1", ["#DIV/0!"]),
+        ("l.5,O.2", ["`l.5`"]),
         ("1,2,3", ["3 fields", "`3`"]),
         ("1;2", ["`1;2`"]),
     ],
@@ -200,9 +211,13 @@ def test_bad_rows_are_refused(write, either_path, row, words, where):
         ('x,y\n1,"1,234"\n2,"2,345"\n', [], ["`decimal"]),
         ("x;y\n1;1,5\n2;1.234\n3;2,5\n", [], ["line 3", "`decimal"]),
         ("x y z\n1 2 3\n4 6\n7 8 9\n", [], ["line 3", "2 fields"]),
-        ("x,y\n1,2\n2,3\nsecond run\n1,5\n2,6\n", [], ["line 4"]),
-        ("x,y,n\n1,2,a\nthen\nlater\n2,3,\n3,4,\n4,5,\n", [], ["line 3"]),
-        ("x,y\n1,2 V\n2,3 V\n", [], ["line 2", "`2 V`"]),
+        ("x,y\n1,2 V\n2,3 V\n3,4000 mV\n", [], ["line 4", "`4000 mV`"]),
+        ("x y\n1 2 V\n2 3 V\n3 4000 mV\n", [], ["line 4", "mV"]),
+        ("id,x,y\na,1,2\nb,ERR,ERR\nc,3,4\nd,5,6\n", [], ["line 3", "`ERR`"]),
+        ("id,x,y\na,1,2\nb;2;3\nc,3,4\nd,5,6\n", [], ["line 3"]),
+        ("x,y\n4,2\n9,3\none,two\n1,4\n5,6\n", [], ["line 4", "`one`"]),
+        ("x,y\n1,2\n2,3\none,two\n4,4\n5,6\n", [], ["line 4", "`one`"]),
+        ("t,v\n1,3,5\n2,5,1\n3,7,2\n", ["--x", "t", "--y", "v"], ["2 names"]),
         ("x,y,s\n1,2,1\n2,3,0\n", ["--y-err", "s"], ["line 3", "above 0"]),
         ("t,y\n01/02/2024,1\n01/03/2024,2\n", [], ["date_format", "line 2"]),
         ("t,y\n2024-02-01,1\n2024-02-30,2\n", [], ["line 3", "2024-02-30"]),
@@ -221,7 +236,7 @@ def test_refusals(cli, write, text, flags, words):
 
 def test_a_smaller_table_above_is_reported(write):
     results = pf.run(data=write("a,b,c\n1,2,3\n4,5,6\n\nx,y\n" + rows()), order=0)
-    assert "above the table, in another layout: lines 2, 3" in results.warnings[0]
+    assert "Passed over 1 other table" in flat(str(results.summary()))
 
 
 def test_dates_are_x_in_either_column(write):

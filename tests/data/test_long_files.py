@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 import polyfit_cli as pf
-from polyfit_cli.data.table import read as table
+from polyfit_cli.data.table import text as table
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_excel(cli, fitted):
     model, x = fitted
     result = cli("export", latest(), "--to", "excel")
     assert (result.stdout[0], result.stdout.count("\n")) == ("=", 1)
-    formula = result.stdout[1:].replace("{", "array([").replace("}", "])")
+    formula = result.stdout[1:].replace("{", "array([").replace("}", "])").replace(";", ",")
     names = {
         "array": np.array,
         "SUMPRODUCT": np.dot,

@@ -1,105 +1,119 @@
-"""Read the body of a long file with pandas, and hand every doubtful row to the row reader."""
+"""Offer the body of a long file to the row reader in bulk, through pandas."""
 
 import io
 import re
 import warnings
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyfit_cli.data.table.cells import MISSING, Style
-from polyfit_cli.data.table.records import SPACES, split_lines
+from polyfit_cli.data.table.cells import MISSING
+from polyfit_cli.data.table.grammar import Numbers, Words
+from polyfit_cli.data.table.records import SPACES, Record, split_lines
 from polyfit_cli.data.table.rows import RowReader
 
-SMALLEST_PIECE = 100_000  # characters; below this, reading row by row is as quick as retrying
+# Before 3.1, pandas's own way of reading a float could be wrong in the last digit.
+EXACT: dict[str, Any] = {}
+if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+    EXACT["float_precision"] = "round_trip"
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
 
 
-def read_piece(rows: RowReader, text: str, first: int, delimiter: str) -> int:
-    """Read whole lines, the first of which has the number `first`, and return their count."""
-    count = text.count("\n")
-    if (parsed := _parse(rows, text, count, delimiter)) is None:
-        # Bisect to find what pandas cannot read, so that one remark does not slow a million rows.
-        middle = line_end(text, len(text) // 2)
-        if len(text) < SMALLEST_PIECE or middle == len(text):
-            rows.read(split_lines(text.split("\n")[:-1], first, delimiter))
-        else:
-            read_piece(
-                rows,
-                text[middle:],
-                first + read_piece(rows, text[:middle], first, delimiter),
-                delimiter,
+class BulkReader:
+    def __init__(self, rows: RowReader, delimiter: str) -> None:
+        self.rows, self.delimiter, layout = rows, delimiter, rows.layout
+        used = list(zip((column.position for column in rows.columns), rows.grammars, strict=True))
+        self.decimal = next((g.decimal for _, g in used if isinstance(g, Numbers)), ".")
+        mark = re.escape(self.decimal)
+        number = rf"[-+]?+(?:\d++{mark}?+\d*+|{mark}\d++)(?:[eE][-+]?+\d++)?+"
+        plain = re.compile(number, re.ASCII).fullmatch
+        # The columns that pandas can read as floats. The row reader gets any other as text.
+        self.floats = {
+            k
+            for k, grammar in used
+            if isinstance(grammar, Numbers)
+            and (grammar.decimal, grammar.affix) == (self.decimal, None)
+            and sum(map(bool, map(plain, layout.cells(k)))) >= 0.8 * len(layout.cells(k))
+        }
+        self.floats -= {k for k, grammar in used if isinstance(grammar, Words)}
+        self.texts = {k for k, _ in used} - self.floats
+        self.irregular = self._irregular_lines(number)
+        self.is_tidy = True  # whether the last piece needed no line taken out
+
+    def read(self, text: str, first: int, count: int) -> None:
+        """Read `count` whole lines, the first of which has the number `first`."""
+        numbers, frame = np.arange(first, first + count), None
+        commented = "#" in text and _MAY_BE_COMMENT.search(text)
+        if self.is_tidy and not commented and "\0" not in text:
+            frame = self._frame(text, count)
+        lines = cache(lambda: text.split("\n"))
+        if frame is None:
+            regular, others = self._sifted(text)
+            numbers, self.is_tidy = np.delete(numbers, others), not others
+            frame = self._frame(regular, len(numbers))
+
+        def records(run: range) -> Iterator[Record]:
+            return split_lines(
+                lines()[run.start - first : run.stop - first], run.start, self.delimiter
             )
-        return count
-    values, doubtful = parsed
-    split = text.split("\n") if doubtful.any() else []
-    doubts = np.flatnonzero(doubtful).tolist()
-    records = (next(split_lines(split[k : k + 1], first + k, delimiter)) for k in doubts)
-    rows.merge(first, values, doubtful, records)
-    return count
 
+        if frame is None:
+            self.rows.read(records(range(first, first + count)))
+            return
+        # Without its last number, a row may have been cut short.
+        whole = frame[str(self.rows.layout.numeric[-1])].notna().to_numpy()
+        if not whole.all():
+            frame, numbers = frame[whole], numbers[whole]
+        cells = {k: frame[str(k)].to_numpy(float) for k in self.floats}
+        for k in (*self.texts, *self.rows.watched):
+            column = frame[str(k)]
+            cells[k] = column.to_numpy(float if column.dtype.kind in "if" else object)
+        self.rows.read_bulk(range(first, first + count), numbers, cells, records)
 
-def line_end(text: str, near: int) -> int:
-    """The end of a line at or after `near`, outside any quoted cell if one is close by."""
-    end = first = text.find("\n", near) + 1 or len(text)
-    inside = '"' in text and text.count('"', 0, end) % 2
-    for _ in range(30 if inside else 0):
-        start, end = end, text.find("\n", end) + 1 or len(text)
-        if text.count('"', start, end) % 2:
-            return end
-    return first
-
-
-def _parse(rows: RowReader, text: str, count: int, delimiter: str) -> tuple[list[Any], Any] | None:
-    """The used columns and which rows need a closer look; None if pandas cannot be trusted here."""
-    layout, styles = rows.layout, [style for style in rows.styles if style]
-    if (
-        "\0" in text
-        or ("#" in text and _MAY_BE_COMMENT.search(text))
-        or len({s.decimal for s in styles}) > 1
-    ):
-        return None
-    decimal = styles[0].decimal if styles else "."
-    dated = [c.position for c, style in zip(rows.columns, rows.styles, strict=True) if not style]
-    # A first row of the right width makes pandas refuse any longer one.
-    top = [delimiter.join(map(str, range(layout.width))), delimiter.join("0" * layout.width)]
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            frame = pd.read_csv(
-                io.BytesIO("\n".join([*top, text]).encode()),
-                sep=r"\s+" if delimiter == SPACES else delimiter,
-                decimal=decimal,
-                dtype=dict.fromkeys(map(str, dated), object),
-                na_values=[*MISSING, *rows.missing, "***"],
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-            ).iloc[1:]
-    except ValueError:
-        return None
-    if len(frame) != count:
-        return None
-    values = [
-        _column(frame.iloc[:, column.position], style)
-        for column, style in zip(rows.columns, rows.styles, strict=True)
-    ]
-    doubtful = (
-        frame.iloc[:, layout.numeric[-1]].isna().to_numpy(copy=True)
-    )  # the row may be cut short
-    for column in values:
-        doubtful |= pd.isna(column) if column.dtype == object else ~np.isfinite(column)
-    return values, doubtful
-
-
-def _column(cells: "pd.Series[Any]", style: Style | None) -> Any:
-    """Dates as text, or else numbers, with NaN for what the row reader must judge."""
-    if style is None or cells.dtype.kind in "if":
-        return cells.to_numpy(dtype=np.float64 if style else object, copy=True)
-    values = np.full(len(cells), np.nan)
-    for k, cell in enumerate(cells.tolist()):
+    def _frame(self, text: str, count: int) -> pd.DataFrame | None:
+        """None unless pandas finds one row on each line, and numbers where they belong."""
+        width, delimiter = self.rows.layout.width, self.delimiter
+        # A first row of the right width makes pandas refuse any longer one.
+        top = [delimiter.join(map(str, range(width))), delimiter.join("0" * width)]
+        types = {str(k): float if k in self.floats else object for k in self.floats | self.texts}
         try:
-            values[k] = style.read(str(cell).strip())
+            with warnings.catch_warnings(action="ignore"):
+                frame: pd.DataFrame = pd.read_csv(
+                    io.BytesIO("\n".join([*top, text]).encode()),
+                    sep=r"\s+" if delimiter == SPACES else delimiter,
+                    decimal=self.decimal,
+                    dtype=types,
+                    na_values=[*MISSING, *self.rows.missing, "***"],
+                    skip_blank_lines=False,
+                    skipinitialspace=True,
+                    low_memory=False,
+                    **EXACT,
+                ).iloc[1:]
         except ValueError:
-            continue
-    return values
+            return None
+        return frame if len(frame) == count else None
+
+    def _sifted(self, text: str) -> tuple[str, list[int]]:
+        """The text without its irregular lines, and their positions."""
+        parts = self.irregular.split(f"\n{text[:-1]}")
+        positions = np.cumsum([part.count("\n") + 1 for part in parts[:-1]], dtype=int) - 1
+        return f"{''.join(parts)}\n"[1:], positions.tolist()
+
+    def _irregular_lines(self, number: str) -> re.Pattern[str]:
+        """Matches a line, with the break before it, unless it has just the fields of a row."""
+        layout = self.rows.layout
+        if self.delimiter == SPACES:
+            edge, between, other = r"[ \t]*+", r"[ \t]++", r'(?:[^\s"#\0][^\s"\0]*+|"[^"\n]*+")'
+            numeric = number
+        else:
+            edge, between = "", re.escape(self.delimiter)
+            free = rf'[^{between}"#\n\0]*+'
+            other = rf'(?: *+"[^"\n\0]*+"|{free}(?:(?<=[^\s{between}])#{free})*+)'
+            numeric = rf'(?: *+{number} *+|"{number}")'
+        cells = [numeric if k in self.floats else other for k in range(layout.width)]
+        least = max(layout.numeric[-1], *self.floats, *self.texts) + 1
+        row = between.join(cells[:least]) + f"(?:{between}{other}){{0,{layout.width - least}}}+"
+        return re.compile(rf"\n(?!{edge}{row}{edge}(?:\n|\Z))[^\n]*+", re.ASCII)

@@ -16,9 +16,14 @@ class Unreadable(Exception):
         self.line = line
 
 
+class NoColumn(Unreadable):
+    """A name that is not in the header."""
+
+
 class Column(NamedTuple):
     position: int
     name: str
+    as_text: bool = False
 
     def __str__(self) -> str:
         number = f"column {self.position + 1}"
@@ -44,7 +49,10 @@ def for_fit(layout: Layout, wanted: Wanted) -> list[Column]:
         if found and found.position not in [column.position for column in chosen.values()]:
             chosen[role] = found
     open_roles = [role for role in ("x", "y") if role not in chosen]
-    left = [k for k in layout.numeric if k not in [column.position for column in chosen.values()]]
+    taken = {column.position for column in chosen.values()}
+    pairs = {pair for k in layout.numeric if (pair := layout.day_and_time(k))}
+    taken |= {time for _, time in pairs} | {day for day, time in pairs if time in taken}
+    left = [k for k in layout.numeric if k not in taken]
     if open_roles and len(left) != len(open_roles):
         if len(left) < len(open_roles):
             raise _too_few(layout)
@@ -111,13 +119,39 @@ def listing(layout: Layout) -> str:
 
 
 def _asked_for(layout: Layout, role: str, name: str) -> Column:
-    if name.strip().isdecimal() and len(name) < 10 and 1 <= int(name) <= layout.width:
-        return at(layout, int(name) - 1)
-    if found := by_name(layout, name):
+    if found := find_column(layout, role, name):
         return found
-    raise Unreadable(
+    raise NoColumn(
         f"`{role}`: there is no column {quoted(name)}. The numeric columns are {listing(layout)}."
     )
+
+
+def find_column(layout: Layout, role: str, name: str) -> Column | None:
+    """By its number, its name, or the start of its name; `column:` and `name:` say which."""
+    kind, _, rest = name.partition(":")
+    if kind == "name" and (named := by_name(layout, rest)):
+        return named
+    number = (rest if kind == "column" else name).strip()
+    if not (number.isdecimal() and len(number) < 10 and 1 <= int(number) <= layout.width):
+        return by_name(layout, name) or _by_start(layout, role, name)
+    column = at(layout, int(number) - 1)
+    names = layout.headers[0].names if layout.headers and layout.headers[0].fits else []
+    if kind != "column" and number in names and column.name != number:
+        raise Unreadable(
+            f"`{role}`: column {number} is not the column named {number}. Say which: "
+            f"`{role}=name:{number}` or `{role}=column:{number}`."
+        )
+    return column
+
+
+def _by_start(layout: Layout, role: str, start: str) -> Column | None:
+    if not (layout.headers and layout.headers[0].fits and start.strip()) or start.isdecimal():
+        return None
+    found = [at(layout, k) for k in layout.headers[0].find_start(start)]
+    if len(found) > 1:
+        names = first_few([quoted(column.name) for column in found], 10)
+        raise Unreadable(f"`{role}`: {quoted(start)} could be any of {names}. Give more of it.")
+    return found[0] if found else None
 
 
 def _too_few(layout: Layout) -> Unreadable:

@@ -1,12 +1,22 @@
 """Find the table in a sample of a file: its delimiter, its first row and its columns."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from polyfit_cli.data.table.cells import DATE, is_damaged_value, is_missing, is_value
-from polyfit_cli.data.table.header import Header, find_headers
+from polyfit_cli.data.table.cells import (
+    DATE,
+    DAY,
+    TIME,
+    Affix,
+    affix_of,
+    is_damaged_value,
+    is_missing,
+    is_value,
+)
+from polyfit_cli.data.table.header import Header, Shape, find_headers
 from polyfit_cli.data.table.records import SPACES, Record, split_lines
 
 SAMPLE_LINES = 1_000
@@ -21,7 +31,9 @@ class Layout:
     numeric: list[int]  # the columns that hold numbers or dates
     headers: list[Header]  # the likeliest first
     rows: list[Record]  # the sample's rows of data
-    passed_over: list[int]  # lines of numbers above the table, which do not fit it
+    above: list[Record] = field(default_factory=list)  # titles and headers
+    spaced: bool = False
+    affixes: dict[int, Affix] = field(default_factory=dict)  # by column; `rows` are without them
 
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows if column < len(row.cells)]
@@ -36,6 +48,22 @@ class Layout:
         values = [cell for cell in self.cells(column) if is_value(cell)]
         return 2 * sum(bool(DATE.fullmatch(cell)) for cell in values) > len(values)
 
+    def day_and_time(self, column: int) -> tuple[int, int] | None:
+        """This column and its neighbour, if one holds days and the other their times."""
+        for day, time in ((column, column + 1), (column - 1, column)):
+            if day >= 0 and self._mostly(day, DAY) and self._mostly(time, TIME):
+                return day, time
+        return None
+
+    def numbers_above(self) -> list[int]:
+        """Lines of numbers above the table, which do not fit it."""
+        rows = [r for r in self.above if r.filled > 1 and _is_row(r, range(r.filled), len(r.cells))]
+        return [row.line for row in rows if not _counts_columns(row.cells)]
+
+    def _mostly(self, column: int, pattern: str) -> bool:
+        cells = self.cells(column)[:50]
+        return 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in cells) > len(cells)
+
 
 class Pattern(NamedTuple):
     """The commonest kind of row: which of its cells are text."""
@@ -48,16 +76,19 @@ class Pattern(NamedTuple):
 def find_delimiter(lines: Sequence[str], missing: frozenset[str]) -> str:
     lines = lines[:SAMPLE_LINES]
     text = "".join(lines)
-    patterns = {
-        delimiter: pattern
+    splits = {
+        delimiter: [record.as_numbered() for record in split_lines(lines, 1, delimiter)]
         for delimiter in DELIMITERS
-        if (delimiter in text or delimiter == SPACES)
-        and (
-            pattern := _pattern(
-                [r.as_numbered() for r in split_lines(lines, 1, delimiter)], missing
-            )
-        )
+        if delimiter in text or delimiter == SPACES
     }
+    patterns = {mark: p for mark, rows in splits.items() if (p := _pattern(rows, missing))}
+    if all(pattern.values < 2 for pattern in patterns.values()):
+        for mark, records in splits.items():
+            affixes = _affixes(records)
+            found = _pattern([bare(record, affixes) for record in records], missing)
+            if found and found.values == 2:
+                patterns[mark] = found
+        patterns = {mark: patterns[mark] for mark in splits if mark in patterns}
     if not patterns:
         return ","
     values = max(pattern.values for pattern in patterns.values())
@@ -91,18 +122,89 @@ def find_layout(records: Sequence[Record], missing: frozenset[str], spaced: bool
             start = index
         elif not (records[index].comment or records[index].is_filler):
             break
-    passed_over = [
-        r.line
-        for r in records[:start]
-        if r.filled > 1 and _is_row(r, range(r.filled), len(r.cells))
-    ]
     rows = [row for row in records[start:] if not (row.comment or row.is_filler)]
     filled = Counter(row.filled for row in pattern.rows).most_common(1)[0][0]
-    widths = {len(row.cells) for row in rows}
-    headers = find_headers(records[:start], range(max(numeric) + 1, width + 1), widths, spaced)
+    typical = pattern.rows[0]
+    shape = Shape(
+        usual=range(max(numeric) + 1, width + 1),
+        seen=frozenset(len(row.cells) for row in rows),
+        spaced=spaced,
+        named=width > 2 and (typical.named or pattern.text[0]),
+        keeps_places=all("" in row.cells for row in pattern.rows),
+    )
+    headers = find_headers(records[:start], shape)
     if headers and headers[0].fits:
         width = max(width, len(headers[0].names))
-    return Layout(records[start].line, width, filled, numeric, headers, rows, passed_over)
+        if typical.named and not headers[0].names[0] and len(numeric) > 2:
+            numeric = [k for k in numeric if k]
+    elif _is_numbered_header(rows):
+        start, rows = next(k for k, r in enumerate(records) if r is rows[1]), rows[1:]
+    above = list(records[:start])
+    layout = Layout(records[start].line, width, filled, numeric, headers, rows, above, spaced)
+    return _named_by_labels(layout) if spaced and not headers else layout
+
+
+def find_affixed_layout(
+    records: Sequence[Record], missing: frozenset[str], spaced: bool
+) -> Layout | None:
+    """Of a table whose cells hold labels or units, which then belong to the columns' names."""
+    affixes = _affixes(records)
+    layout = find_layout([bare(r, affixes) for r in records], missing, spaced) if affixes else None
+    if layout is None:
+        return None
+    fits = layout.headers and layout.headers[0].fits
+    line, names, _ = layout.headers[0] if fits else Header(0, [], True)
+    names = names + [""] * (layout.width - len(names))
+    for k, (label, unit) in affixes.items():
+        if k < len(names):
+            names[k] = names[k] or label.rstrip(":= ") or f"column {k + 1}"
+            names[k] += f" [{unit}]" if unit and not names[k].endswith(("]", ")")) else ""
+    return replace(layout, headers=[Header(line, names, True), *layout.headers], affixes=affixes)
+
+
+def bare(record: Record, affixes: dict[int, Affix]) -> Record:
+    if not affixes or (
+        not any(map(affix_of, record.cells)) and not any(map(is_value, record.cells))
+    ):
+        return record
+    cells = [affixes[k].strip(c) if k in affixes else c for k, c in enumerate(record.cells)]
+    return record._replace(cells=cells)
+
+
+def _affixes(records: Sequence[Record]) -> dict[int, Affix]:
+    """The commonest affix of each column in which most numbers have one."""
+    found: dict[int, list[Affix | None]] = {}
+    for record in records:
+        for k, cell in enumerate([] if record.comment else record.cells):
+            if (affix := affix_of(cell)) or is_value(cell):
+                found.setdefault(k, []).append(affix)
+    counts = {k: Counter(filter(None, affixes)) for k, affixes in found.items()}
+    return {k: c.most_common(1)[0][0] for k, c in counts.items() if 2 * c.total() > len(found[k])}
+
+
+def _named_by_labels(layout: Layout) -> Layout:
+    """Between spaces, `load: 1.0` is two cells, and the first names the second."""
+    before = ["", *layout.rows[0].cells[:-1]]
+    names = [cell[:-1] if cell.endswith((":", "=")) else "" for cell in before]
+    return replace(layout, headers=[Header(0, names, True)]) if any(names) else layout
+
+
+def _counts_columns(cells: list[str]) -> bool:
+    cells = cells if cells[0] else cells[1:]
+    return len(cells) > 1 and cells == [str(k) for k in range(len(cells))]
+
+
+def _is_numbered_header(rows: list[Record]) -> bool:
+    """Whether the first row is `0,1`, as unnamed columns are headed, and is unlike a point."""
+    if len(rows) < 3 or not _counts_columns(rows[0].cells):
+        return False
+    below = [row.cells for row in rows[1:] if len(row.cells) == len(rows[0].cells)]
+    columns = [[cell for cell in column if is_value(cell)] for column in zip(*below, strict=True)]
+    decimal = [cells for cells in columns if cells and all(re.search("[.,e]", c) for c in cells)]
+    if not rows[0].cells[0] or len(decimal) == len(rows[0].cells):
+        return True
+    pads_zeros = any(cell.endswith("0") for cells in decimal for cell in cells)
+    return pads_zeros or (bool(decimal) and columns[0].count("0") == 1)
 
 
 def _pattern(records: Sequence[Record], missing: frozenset[str]) -> Pattern | None:
@@ -151,7 +253,8 @@ def _is_data(
             all(cells) or _under_a_header(records, index, numeric)
         )
     if all(is_value(cell) or is_damaged_value(cell) for cell in present):
-        whole = len(record.cells) >= width or all(map(is_value, present))
+        fused = "***" in record.cells[-1]
+        whole = len(record.cells) >= width or fused or all(map(is_value, present))
         return whole or (
             _under_a_header(records, index, numeric) and not any(map(str.isalpha, present[0]))
         )

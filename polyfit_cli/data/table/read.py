@@ -1,67 +1,87 @@
-"""Read chosen columns from a file as it was saved: text in any layout, or a workbook."""
+"""Read chosen columns from a file as it was saved: text in any layout, or a workbook.
+
+A file is split into tables at its headers (`tables`). A sample of the wanted table gives its
+columns (`layout`) and one grammar for each (`grammar`). Every line is then a row, a row with a gap,
+a remark or a fault (`rows`, `lines`).
+"""
 
 import hashlib
 import io
-import itertools
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
-from polyfit_cli import encoding, limits
-from polyfit_cli.data.table.cells import Style, find_style
+from polyfit_cli.core.arrays import Ints
 from polyfit_cli.data.table.columns import Column, Unreadable
-from polyfit_cli.data.table.layout import SAMPLE_LINES, Layout, find_delimiter, find_layout
-from polyfit_cli.data.table.records import SPACES, split_lines
-from polyfit_cli.data.table.rows import Columns, RowReader
-from polyfit_cli.data.table.source import PIECE, open_source, too_long
-from polyfit_cli.errors import PolyfitError
+from polyfit_cli.data.table.grammar import Dates
+from polyfit_cli.data.table.layout import Layout
+from polyfit_cli.data.table.options import ReadOptions
+from polyfit_cli.data.table.reader import Choose, Lines, NoTable, reader_for
+from polyfit_cli.data.table.rows import Passed, RowReader
+from polyfit_cli.data.table.source import open_source
+from polyfit_cli.data.table.tables import EVERY_LINE, Table, find_tables
+from polyfit_cli.data.table.text import TextLines
+from polyfit_cli.wording import counted, first_few, listed
 
-HEAD = 2**18  # characters that are read row by row, which spares a short file the wait for pandas
-FOOTER_LINES = 50
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-NO_TABLE = "it has no rows of numbers. If it has, set `delimiter` or `encoding`."
-
-ReaderFor = Callable[[Layout | None], RowReader]
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    path: str
-    missing: tuple[str, ...] = ()
+class Request:
+    choose: Choose
+    names: Sequence[str]  # that pick one of several tables
+    dated: bool | None  # whether the first chosen column holds dates; None to find out
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What was read from a file."""
+
+    layout: Layout
+    columns: list[Column]
+    values: list[Any]  # an array for each column: floats, or text
+    lines: Ints
+    passed: dict[Passed, list[int]]
+    tables: list[Table] = field(default_factory=list)  # where there are several
+    table: int = 1
     sheet: str | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    date_format: str | None = None
+    sha256: str | None = None
+    piped: bytes | None = None
 
     @property
-    def marks(self) -> frozenset[str]:
-        return frozenset(mark.strip().lower() for mark in self.missing)
+    def warnings(self) -> list[str]:
+        """Of the lines that might have been data."""
+        return [
+            f"{'Skipped' if why in (Passed.GAP, Passed.OVERLOAD) else 'Left out'} "
+            f"{counted(len(at), why.value[0])} {why.value[1]}: {listed('line', at)}."
+            for why, at in self.passed.items()
+            if why.value[2]
+        ]
 
-    def fault(self, problem: object, line: int = 0) -> PolyfitError:
-        name = "stdin" if self.path == "-" else self.path
-        return PolyfitError(f"{name}, line {line}: {problem}" if line else f"{name}: {problem}")
+    @property
+    def passed_over(self) -> list[str]:
+        """Every line that is not a row, but for the header and empty lines."""
+        others = [counted(len(self.tables) - 1, "other table")] if self.tables else []
+        return others + [
+            f"{counted(len(at), why.value[0])} {why.value[1]} ({listed('line', at)})"
+            for why, at in self.passed.items()
+        ]
 
 
-def read_table(
-    options: ReadOptions, choose: Callable[[Layout], list[Column]], dated: bool | None
-) -> Columns:
-    """`dated` says whether the first chosen column holds dates, or is None to find out."""
-    reader_for = partial(_reader, options, choose, dated)
+def read_table(options: ReadOptions, request: Request) -> Columns:
     try:
         with open_source(options.path) as file:
             piped = file.getvalue() if isinstance(file, io.BytesIO) else None
             digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             file.seek(0)
-            head = file.read(HEAD)
+            is_workbook = file.read(4).startswith(WORKBOOK_MARKS)
             file.seek(0)
-            if head.startswith(WORKBOOK_MARKS):
-                table = _workbook(file, options, reader_for)
+            if is_workbook:
+                found = _from_workbook(file, options, request)
             else:
-                with _decoded(file, head, options) as text:
-                    table = _text(text, options, reader_for)
-            return replace(table, sha256=digest, piped=piped)
+                found = _from_lines(TextLines(file, options), options, request)
+            return replace(found, sha256=digest, piped=piped)
     except Unreadable as fault:
         raise options.fault(fault, fault.line) from None
     except OSError as error:
@@ -70,101 +90,96 @@ def read_table(
         raise options.fault(f"cannot decode the file: {error}. Set `encoding`.") from None
 
 
-def _workbook(file: IO[bytes], options: ReadOptions, reader_for: ReaderFor) -> Columns:
-    from polyfit_cli.data.table.workbook import read_body, record, sheets
+def _from_workbook(file: IO[bytes], options: ReadOptions, request: Request) -> Columns:
+    """From the first sheet that has the columns."""
+    from polyfit_cli.data.table.workbook import has_uncomputed_formulas, sheets
 
-    faults = []
-    for name, cells in sheets(file, options.sheet):
-        sample = [record(line, row) for line, row in enumerate(cells[:SAMPLE_LINES], 1)]
+    faults: list[tuple[str, Unreadable]] = []
+    for sheet in sheets(file, options.sheet):
         try:
-            rows = reader_for(find_layout(sample, options.marks, spaced=False))
+            return replace(_from_lines(sheet, options, request), sheet=sheet.name)
         except Unreadable as fault:
-            faults.append(Unreadable(f"on sheet `{name}`, {fault}", fault.line))
-            continue
-        start = rows.layout.start - 1
-        end = max(start, len(cells) - FOOTER_LINES)
-        read_body(rows, cells[start:end], start + 1)
-        rows.read(record(line, row) for line, row in enumerate(cells[end:], end + 1))
-        return replace(rows.finish(), sheet=name)
-    raise min(faults, key=lambda fault: NO_TABLE in str(fault), default=Unreadable(NO_TABLE))
+            faults.append((sheet.name, fault))
+            if isinstance(fault, _InRows) and fault.line:
+                raise
+    if has_uncomputed_formulas(file):
+        raise Unreadable(
+            "its formulas have no stored values. Open it in a spreadsheet program and save it."
+        )
+    if not faults:
+        raise Unreadable("it has no visible sheet. Name one with `sheet`.")
+    name, first = min(faults, key=lambda pair: isinstance(pair[1], NoTable))
+    raise Unreadable(f"on sheet `{name}`, {first}", first.line)
 
 
-def _decoded(file: IO[bytes], head: bytes, options: ReadOptions) -> IO[str]:
-    if options.sheet is not None:
-        raise Unreadable("`sheet` is for workbooks, and this is a text file.")
-    if len(head) == HEAD:  # end on a whole character
-        head = head[: head.rfind(b"\n") + 1] if b"\0" not in head and b"\n" in head else head
-    name = options.encoding or encoding.detect(head)
-    if name is None:
-        raise Unreadable("it is not text in a known encoding. Set `encoding`.")
-    return io.TextIOWrapper(file, encoding=name, errors="replace")
+class _InRows(Unreadable):
+    """A fault that was met after the table and its columns were found."""
 
 
-def _text(text: IO[str], options: ReadOptions, reader_for: ReaderFor) -> Columns:
-    pieces = _pieces(text)
-    lines = next(pieces, "").lstrip("\ufeff").split("\n")[:-1]
-    if any("\0" in line for line in lines):
-        raise Unreadable("it is not a text file or a workbook. If it is text, set `encoding`.")
-    delimiter = options.delimiter or find_delimiter(lines, options.marks)
-    records = list(split_lines(lines, 1, delimiter))
-    layout = find_layout(records[:SAMPLE_LINES], options.marks, delimiter == SPACES)
-    rows = reader_for(layout or find_layout(records, options.marks, delimiter == SPACES))
-    if options.decimal is None:
-        rows.doubt_points(usual=delimiter != ";")
-    rows.read(record for record in records if record.line >= rows.layout.start)
-
-    line = len(lines) + 1
-    for piece, following in itertools.pairwise(itertools.chain(pieces, [""])):
-        from polyfit_cli.data.table.bulk import read_piece
-
-        body, tail = (piece, "") if following else _split_footer(piece)
-        line += read_piece(rows, body, line, delimiter) if body else 0
-        rows.read(split_lines(tail.split("\n")[:-1], line, delimiter))
-    return rows.finish()
-
-
-def _pieces(text: IO[str]) -> Iterator[str]:
-    """Runs of whole lines, which do not end inside a quoted cell."""
-    size = HEAD
-    while piece := text.read(size):
-        piece += text.readline(limits.LINE_LENGTH)
-        if len(piece) - piece.rfind("\n", 0, -1) > limits.LINE_LENGTH:
-            raise too_long()
-        inside = '"' in piece and piece.count('"') % 2
-        for _ in range(30 if inside else 0):
-            piece += (line := text.readline(limits.LINE_LENGTH))
-            if line.count('"') % 2:
-                break
-        piece = piece.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS
-        yield piece if piece.endswith("\n") else piece + "\n"
-        size = PIECE
+def _from_lines(lines: Lines, options: ReadOptions, request: Request) -> Columns:
+    """Most files are one table, so others are looked for only if reading it so leaves a doubt."""
+    read = partial(_read_spans, lines, options, request)
+    whole: Columns | Unreadable | None = None
+    if options.table is None:
+        try:
+            whole, in_doubt = read([EVERY_LINE])
+            if not in_doubt:
+                return whole
+        except Unreadable as fault:
+            whole = fault
+    tables = find_tables(lines.outline(), lines.spaced)
+    if len(tables) < 2 and options.table in (None, 1):
+        if isinstance(whole, Unreadable):
+            raise whole
+        return whole or read([EVERY_LINE])[0]
+    number = options.table or _table_meant(tables, request.names, whole)
+    if number > len(tables):
+        raise Unreadable(f"`table`: it has only {counted(max(1, len(tables)), 'table')}.")
+    return replace(read(tables[number - 1].spans)[0], tables=tables, table=number)
 
 
-def _split_footer(piece: str) -> tuple[str, str]:
-    from polyfit_cli.data.table.bulk import line_end
+def _table_meant(tables: list[Table], names: Sequence[str], whole: object) -> int:
+    """The one with those names; or else the one that holds all the rows of the file's main kind."""
+    found = [k for k, table in enumerate(tables, 1) if names and table.has(names)]
+    if len(found) != 1 and isinstance(whole, Columns):
+        ends = int(whole.lines[0]), int(whole.lines[-1])
+        found = [
+            k
+            for k, table in enumerate(tables, 1)
+            if any(ends[0] in span and ends[1] in span for span in table.spans)
+        ]
+    if len(found) == 1 and all(table.is_sure for table in tables[found[0] :]):
+        return found[0]
+    listing = first_few([f"{k} ({table})" for k, table in enumerate(tables, 1)], 10)
+    problem = f"it has {len(tables)} tables: {listing}. Choose one, as in `table=1`."
+    if doubted := next((t.header for t in tables if not t.is_sure), None):
+        raise Unreadable(f"{problem} If this line is no header, mend it.", doubted.line)
+    raise Unreadable(problem)
 
-    end = len(piece)
-    for _ in range(FOOTER_LINES):
-        end = max(0, piece.rfind("\n", 0, end))
-    end = line_end(piece, end) if end else 0
-    return piece[:end], piece[end:]
+
+def _read_spans(
+    lines: Lines, options: ReadOptions, request: Request, spans: Sequence[range]
+) -> tuple[Columns, bool]:
+    """Also whether the lines may hold another table."""
+    rows = reader_for(lines, spans, options, request.choose, request.dated)
+    layout, columns = rows.layout, rows.columns
+    try:
+        lines.feed(rows, [range(layout.start, spans[0].stop), *spans[1:]])
+        numbers, values = rows.finish()
+    except Unreadable as fault:
+        raise _InRows(str(fault), fault.line) from None
+    if len(columns) > 1 and isinstance(rows.grammars[-1], Dates):
+        columns, values = columns[:-1], [values[0] + " " + values[-1], *values[1:-1]]
+    passed = _passed(rows, int(numbers[-1]))
+    in_doubt = rows.met_names or Passed.NUMBERS_ABOVE in passed or Passed.HEADER in passed
+    return Columns(layout, columns, values, numbers, passed), in_doubt
 
 
-def _reader(
-    options: ReadOptions,
-    choose: Callable[[Layout], list[Column]],
-    dated: bool | None,
-    layout: Layout | None,
-) -> RowReader:
-    if layout is None:
-        raise Unreadable(NO_TABLE)
-    columns = choose(layout)
-    styles: list[Style | None] = []
-    for column in columns:
-        dates = layout.holds_dates(column.position) if dated is None else dated
-        others = (cell for k in layout.numeric for cell in layout.cells(k))
-        if dates and not styles:
-            styles.append(None)
-        else:
-            styles.append(find_style(layout.cells(column.position), others, options.decimal))
-    return RowReader(layout, columns, styles, options.marks)
+def _passed(rows: RowReader, last: int) -> dict[Passed, list[int]]:
+    layout, passed = rows.layout, rows.passed
+    passed[Passed.FOOTER] += [line for line in passed[Passed.REMARK] if line > last]
+    passed[Passed.REMARK] = [line for line in passed[Passed.REMARK] if line < last]
+    passed[Passed.NUMBERS_ABOVE] = layout.numbers_above()
+    named = {*passed[Passed.NUMBERS_ABOVE], *(h.line for h in layout.headers[:1] if h.fits)}
+    passed[Passed.TITLE] = [r.line for r in layout.above if not r.is_filler and r.line not in named]
+    return {why: sorted(passed[why]) for why in Passed if passed[why]}

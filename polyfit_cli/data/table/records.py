@@ -9,11 +9,12 @@ from polyfit_cli.data.table.cells import DAY, TIME, is_value
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 _WORD = re.compile(rf'"[^"]*"|(?:{DAY}) {TIME}(?!\S)|[^ \t\u3000]+', re.IGNORECASE)
-_ERROR_VALUE = r"(?!N/A|[A-Z/0]+[!?]|#{3,}[,;\t]\s*[-\d])"  # a spreadsheet's, such as #DIV/0!
+_ERROR_VALUE = r"(?!N/A|NV\b|[A-Z/0]+[!?]|#{3,}[,;\t]\s*[-\d])"  # a spreadsheet's, such as #DIV/0!
 _COMMENT = re.compile(rf'\s*"?#{_ERROR_VALUE}')
 _TRAILING_COMMENT = re.compile(rf"(?<=[\d.]) +#{_ERROR_VALUE}(?![#\d]).*")
 _RULE = re.compile(r"[-=_+:~\u2500\u2550]+")
 _CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t|]|$)')
+_OPEN_CELL = re.compile(r'(?:^|[,;\t|]) *"(?:[^"]|"")*+$')
 _CELL_LINES = 30  # how far to look for the quote that closes a cell
 
 
@@ -22,6 +23,7 @@ class Record(NamedTuple):
     cells: list[str]
     comment: bool = False
     numbered: bool = False  # a comment that starts as `#12` does, with no space
+    named: bool = False  # its first cell is quoted and others are not, as a row's name is
 
     @property
     def is_filler(self) -> bool:
@@ -50,20 +52,29 @@ def split_lines(lines: Sequence[str], first: int, delimiter: str) -> Iterator[Re
     for index, line in enumerate(lines):
         if index < resume:
             continue
+        line = line.strip("\0")
         if "#" in line:
             if is_comment(line):
                 cells = split(re.sub(r'^\s*"(#\d+)"', r"\1", line).lstrip(' \t#"'), delimiter)
                 yield Record(first + index, cells, True, is_numbered(line))
                 continue
             line = line if '"' in line else _TRAILING_COMMENT.sub("", line)
-        if (
-            '"' in line
-            and line.count('"') % 2
-            and re.search(r'(?:^|[,;\t|]) *"(?:[^"]|"")*+$', line)
-        ):
+        if _opens_cell(line):
             resume = _end_of_cell(lines, index, delimiter)
             line = " ".join([line, *lines[index + 1 : resume]])
-        yield Record(first + index, split(line, delimiter))
+        cells = split(line, delimiter)
+        named = line.startswith('"') and line.count('"') < 2 * len(cells)
+        yield Record(first + index, cells, named=named)
+
+
+def unfinished(text: str) -> str:
+    """The last of these whole lines, from any that opens a cell which may go on beyond them."""
+    lines = text[-_CELL_LINES * 1000 :].split("\n")[-_CELL_LINES:]
+    return next(("\n".join(lines[k:]) for k, line in enumerate(lines) if _opens_cell(line)), "")
+
+
+def _opens_cell(line: str) -> bool:
+    return '"' in line and line.count('"') % 2 == 1 and bool(_OPEN_CELL.search(line))
 
 
 def is_comment(line: str) -> bool:

@@ -1,185 +1,218 @@
-"""Read rows one at a time: each is used, skipped and counted, or refused with its line."""
+"""Class each line of a table as a row, a row with a gap, a remark or a fault, and keep the rows.
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+Every rule is here. The readers of long files and of workbooks only offer cells in bulk, and
+whatever is not plainly a row among those comes back as a record.
+"""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
 from typing import Any
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Ints
-from polyfit_cli.data.table.cells import (
-    Style,
-    is_damaged_value,
-    is_missing,
-    is_value,
-    thousands_points,
-)
+from polyfit_cli.core.arrays import Bools, Ints
+from polyfit_cli.data.table.cells import is_missing, is_value
 from polyfit_cli.data.table.columns import Column, Unreadable
-from polyfit_cli.data.table.layout import Layout
-from polyfit_cli.data.table.records import Record
+from polyfit_cli.data.table.grammar import Dates, Grammar, Numbers
+from polyfit_cli.data.table.header import is_rescaled
+from polyfit_cli.data.table.layout import Layout, bare
+from polyfit_cli.data.table.lines import first_cell, is_note, is_remark, is_total
+from polyfit_cli.data.table.records import Record, is_comment
 from polyfit_cli.errors import quoted
-from polyfit_cli.wording import counted, listed
+from polyfit_cli.wording import counted
 
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum(?:me)?|mean|average|avg|median|mittelwert|"
-    r"std\.? ?(?:dev)?\.?|stdev"
-    r"|min(?:imum)?|max(?:imum)?|count|rows|\u5408\u8ba1|\u603b\u8ba1|\u5e73\u5747\u503c?):?",
-    re.IGNORECASE,
-)
+OVERLOADS = (9.9e37, 9.91e37)  # what a meter sends for a reading out of range, and for none
 
 
-@dataclass(frozen=True)
-class Columns:
-    """What was read from a file."""
+class Passed(Enum):
+    """Why a line was passed over: what it is, the reason, and whether it might have been data."""
 
-    columns: list[Column]
-    values: list[Any]  # an array for each column: floats, or the text of dates
-    lines: Ints
-    warnings: list[str]
-    sheet: str | None = None
-    sha256: str | None = None
-    piped: bytes | None = None
+    GAP = "row", "with a missing value", True
+    OVERLOAD = "row", "with a meter's mark for overload or no reading", True
+    NUMBERS_ABOVE = "line", "of numbers above the table, in another layout", True
+    COMMENTED = "row", "with a label that starts with #, as a comment does", True
+    REMARK = "line", "of text among the rows", True
+    FOOTER = "line", "of text below the table", True
+    HEADER = "line", "repeating the header", False
+    TITLE = "line", "above the table", False
+    COMMENT = "line", "of comment", False
 
 
-@dataclass
 class RowReader:
-    """The rows read so far. A column whose style is None holds dates, which are kept as text."""
-
-    layout: Layout
-    columns: list[Column]
-    styles: list[Style | None]
-    missing: frozenset[str]
-    parts: list[list[Any]] = field(default_factory=list)  # arrays: the lines, then each column
-    notes: list[str] = field(default_factory=list)
-    commented: list[int] = field(default_factory=list)  # comments that could be labelled rows
-    skipped: list[int] = field(default_factory=list)
-    footer: list[Unreadable] = field(default_factory=list)  # errors, if a row follows them
-
-    def doubt_points(self, usual: bool) -> None:
-        """Question cells such as `1.500`, whose point may mark thousands.
-
-        It is an error if the column also holds a much larger whole number, such as 500. It is
-        a warning if the delimiter is not `usual` in files with a decimal point.
-        """
-        table = [cell for k in self.layout.numeric for cell in self.layout.cells(k)]
-        for column in self.columns:
-            cells = self.layout.cells(column.position)
-            if not (pointed := thousands_points(cells, table)):
-                continue
-            doubt = f"{column}, {quoted(pointed[0])} could have a decimal or a thousands `.`"
-            advice = "Say which mark is decimal: `decimal=.` or `decimal=,`."
-            whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) == 3]
-            if max(whole, default=0) > 10 * min(abs(float(cell)) for cell in pointed):
-                line = next(row.line for row in self.layout.rows if pointed[0] in row.cells)
-                raise Unreadable(f"in {doubt}. {advice}", line)
-            if not usual:
-                self.notes.append(f"In {doubt}, and was read as decimal. {advice}")
+    def __init__(
+        self,
+        layout: Layout,
+        columns: list[Column],
+        grammars: list[Grammar],
+        missing: frozenset[str],
+    ) -> None:
+        self.layout, self.columns, self.grammars, self.missing = layout, columns, grammars, missing
+        self.passed: dict[Passed, list[int]] = defaultdict(list)
+        self.met_names = False  # whether some line could be the header of another table
+        self._used = [column.position for column in columns]
+        self._parts: list[list[Any]] = []  # arrays: the lines, then each column
+        self._notes: list[Unreadable] = []  # faults, if a row follows them
+        self._last_break = -1  # the last line that was no row
+        self._has_totals = not is_total(first_cell(layout.rows[0]))  # else they are rows' labels
+        self._headers = {
+            tuple(record.cells[: record.filled])
+            for record in layout.above
+            if record.filled > 1 and not any(map(is_value, record.cells[:1]))
+        }
+        self._units = {
+            k + 1: Counter(layout.cells(k + 1)).most_common(1)[0][0]
+            for k in self._used
+            if k + 1 < layout.width and k + 1 not in layout.numeric and any(layout.cells(k + 1))
+        }
+        # The other columns whose text can keep a line from being a row.
+        self.watched = sorted({*range(min(self._used)), *self._units} - set(self._used))
 
     def read(self, records: Iterable[Record]) -> None:
-        self.keep(*self.parse(records))
+        self._parts.append(self._arrays(self._rows(records)))
 
-    def keep(self, lines: Any, *values: Any) -> None:
-        if len(lines) and self.footer and lines[-1] > self.footer[0].line:
-            raise self.footer[0]
-        self.parts.append([lines.astype(np.int32), *values])
+    def read_bulk(
+        self,
+        lines: range,
+        offered: Ints,
+        cells: Mapping[int, Any],
+        records: Callable[[range], Iterable[Record]],
+    ) -> None:
+        """Read these lines, of which the `offered` have a row's fields, by the column in `cells`.
 
-    def merge(self, first: int, values: list[Any], doubtful: Any, doubts: Iterable[Record]) -> None:
-        """Keep columns that were read in bulk from line `first`, but for the doubtful rows."""
-        lines = np.arange(first, first + len(doubtful))
-        if doubtful.any():
-            found, *others = self.parse(doubts)
-            doubtful[found - first] = False
-            for column, other in zip(values, others, strict=True):
-                column[found - first] = other
-            lines, values = lines[~doubtful], [column[~doubtful] for column in values]
-        self.keep(lines, *values)
+        Each is an array of floats or of text, with NaN for what the offering reader could not tell.
+        """
+        values, doubtful = [], np.zeros(len(offered), bool)
+        for position, grammar in zip(self._used, self.grammars, strict=True):
+            column, doubts = self._column(cells[position], grammar)
+            values.append(column)
+            doubtful |= doubts
+        for k in {*self.watched, min(self._used)}:
+            if cells[k].dtype == object:
+                labels = cells[k].tolist()
+                if odd := {label for label in set(labels) if self._is_odd(k, label)}:
+                    doubtful |= [label in odd for label in labels]
+        part = [offered.astype(np.int32), *values]
+        if doubtful.any() or len(offered) < len(lines):
+            part = [array[~doubtful] for array in part]
+            others = self._arrays(self._rows_between(lines, part[0], records))
+            places = np.searchsorted(part[0], others[0])
+            part = [np.insert(a, places, b) for a, b in zip(part, others, strict=True)]
+        else:
+            self._meet_row()
+        self._parts.append(part)
 
-    def parse(self, records: Iterable[Record]) -> list[Any]:
-        """The lines and the columns of the rows that are used."""
-        used, after_gap = [], False
-        has_totals = not _is_summary(self.layout.rows[0])  # else such words are the rows' labels
+    def finish(self) -> tuple[Ints, list[Any]]:
+        """The lines and the columns of the rows."""
+        self._end_table()
+        # A column at a time, dropping its parts, so that only one column is ever held twice.
+        lines, *values = (
+            np.concatenate([part.pop(0) for part in self._parts])
+            for _ in range(len(self.columns) + 1)
+        )
+        for why, is_mark in ((Passed.GAP, self._is_missing), (Passed.OVERLOAD, _is_overload)):
+            marks = [
+                m for column in values if column.dtype != object and (m := is_mark(column)).any()
+            ]
+            if marks:
+                marked = np.any(marks, axis=0)
+                self.passed[why] += lines[marked].tolist()
+                lines, values = lines[~marked], [column[~marked] for column in values]
+        if not len(lines):
+            raise Unreadable(f"no row has a value in {' and '.join(map(str, self.columns))}.")
+        return lines, values
+
+    def _rows(self, records: Iterable[Record]) -> list[tuple[Any, ...]]:
+        rows = []
         for record in records:
             if record.comment and self.layout.may_be_labelled(record):
                 record = record.as_numbered()
-                if record.comment:
-                    self.commented.append(record.line)
             if record.comment or record.is_filler:
-                after_gap = after_gap or not record.comment
-                continue
-            try:
-                if has_totals and _is_summary(record):
-                    raise Unreadable(
-                        "a row of totals stands among the data. Remove it.", record.line
-                    )
-                if values := self._values(record):
-                    used.append((record.line, *values))
-                elif not self.footer:
-                    self.skipped.append(record.line)
-                after_gap = False
-            except Unreadable as fault:
-                if not self._may_be_footer(record, after_gap):
-                    raise (self.footer[0] if self.footer else fault) from None
-                self.footer.append(fault)
-        types = [np.int64, *(object if style is None else np.float64 for style in self.styles)]
-        return [np.array([row[k] for row in used], dtype=kind) for k, kind in enumerate(types)]
+                self._pass_comment(record)
+            elif self._has_totals and is_total(first_cell(record)):
+                problem = "a row of totals stands among the data. Remove it, or start it with #."
+                self._notes.append(Unreadable(problem, record.line))
+                self._last_break = record.line
+            elif self._headers and tuple(record.cells[: record.filled]) in self._headers:
+                self._end_table()
+                self.passed[Passed.HEADER].append(record.line)
+            else:
+                try:
+                    values = self._values(record)
+                except Unreadable as fault:
+                    self._pass_text(record, fault)
+                    continue
+                if values is None:
+                    self.passed[Passed.GAP].append(record.line)
+                else:
+                    self._meet_row()
+                    rows.append((record.line, *values))
+        return rows
 
-    def finish(self) -> Columns:
-        """Join the rows into columns, and account for every line that was left out."""
-        # A column at a time, dropping its parts, so that only one column is ever held twice.
-        lines, *values = (
-            np.concatenate([part.pop(0) for part in self.parts])
-            for _ in range(len(self.columns) + 1)
-        )
-        for mark in self.missing:  # -999 also stands for -999.0
-            try:
-                number = Style("," if "," in mark else ".", grouped=False).read(mark)
-            except ValueError:
-                continue
-            marked = np.any([column == number for column in values], axis=0)
-            self.skipped += lines[marked].tolist()
-            lines, values = lines[~marked], [column[~marked] for column in values]
-        if not len(lines):
-            raise Unreadable(f"no row has a value in {' and '.join(map(str, self.columns))}.")
-        above, below = self.layout.passed_over, [fault.line for fault in self.footer]
-        left_out = [
-            ("Skipped", "row", "with a missing value", sorted(self.skipped)),
-            ("Left out", "line", "of numbers above the table, in another layout", above),
-            (
-                "Left out",
-                "row",
-                "with a label that starts with #, as a comment does",
-                self.commented,
-            ),
-            ("Left out", "line", "of text below the table", below),
-        ]
-        warnings = [
-            f"{verb} {counted(len(at), noun)} {why}: {listed('line', at)}."
-            for verb, noun, why, at in left_out
-            if at
-        ]
-        return Columns(self.columns, values, lines, self.notes + warnings)
+    def _rows_between(
+        self, lines: range, taken: Any, records: Callable[[range], Iterable[Record]]
+    ) -> list[tuple[Any, ...]]:
+        """The rows among the lines that were not `taken` in bulk."""
+        edges = np.concatenate([[lines.start - 1], taken, [lines.stop]])
+        rows, reached = [], lines.start
+        for k in np.flatnonzero(np.diff(edges) > 1).tolist():
+            run = range(int(edges[k]) + 1, int(edges[k + 1]))
+            if run.start > reached:
+                self._meet_row()
+            rows += self._rows(records(run))
+            reached = run.stop
+        if lines.stop > reached:
+            self._meet_row()
+        return rows
+
+    def _meet_row(self) -> None:
+        if self._notes:
+            raise self._notes[0]
+
+    def _end_table(self) -> None:
+        self.passed[Passed.FOOTER] += [note.line for note in self._notes]
+        self._notes = []
+
+    def _pass_comment(self, record: Record) -> None:
+        if record.comment:
+            labelled = self.layout.may_be_labelled(record)
+            self.passed[Passed.COMMENTED if labelled else Passed.COMMENT].append(record.line)
+        if not record.comment or self._last_break == record.line - 1:
+            self._last_break = record.line
+
+    def _pass_text(self, record: Record, fault: Unreadable) -> None:
+        record, apart = bare(record, self.layout.affixes), self._last_break == record.line - 1
+        self.met_names |= record.filled > 1 and not any(map(is_value, record.cells))
+        if is_remark(self.layout, record, self.missing):
+            self.passed[Passed.REMARK].append(record.line)
+        elif is_note(self.layout, record, self._used, self.missing, apart or bool(self._notes)):
+            self._notes.append(fault)
+        else:
+            raise self._notes[0] if self._notes else fault
+        self._last_break = record.line
 
     def _values(self, record: Record) -> list[Any] | None:
-        cells = record.cells
+        """None for a row with a gap."""
+        cells, affixes = record.cells, self.layout.affixes
         if len(cells) != self.layout.width:
             cells = self._padded(record)
         values: list[Any] = []
-        for column, style in zip(self.columns, self.styles, strict=True):
-            cell = cells[column.position]
-            if is_missing(cell, self.missing):
+        for column, grammar in zip(self.columns, self.grammars, strict=True):
+            cell, k = cells[column.position], column.position
+            if is_missing(affixes[k].strip(cell) if k in affixes else cell, self.missing):
                 continue
             try:
-                if style is None and not any(map(str.isdigit, cell)):
-                    raise ValueError("is not a date. Mend it, or name it in `missing`")
-                values.append(cell if style is None else style.read(cell))
+                values.append(grammar.read(cell))
+                if k + 1 in self._units and is_rescaled(unit := self._units[k + 1], cells[k + 1]):
+                    raise ValueError(f"is in {cells[k + 1]}, and others in {unit}. Use one unit")
             except ValueError as reason:
                 raise Unreadable(f"in {column}, {quoted(cell)} {reason}.", record.line) from None
         return values if len(values) == len(self.columns) else None
 
     def _padded(self, record: Record) -> list[str]:
         """The cells of a row of the wrong length, if it is clear which column each belongs to."""
-        layout, cells = self.layout, record.cells
+        layout, cells = self.layout, bare(record, self.layout.affixes).cells
         counts = f"the row has {counted(len(cells), 'field')} where the table has {layout.width}"
         if len(cells) > layout.width and record.filled > layout.filled:
             extra = f"column {record.filled} holds {quoted(cells[record.filled - 1])}"
@@ -187,40 +220,69 @@ class RowReader:
                 f"{counts}: {extra}. Remove the extra field, or quote the cell that it belongs to.",
                 record.line,
             )
-        if len(cells) <= layout.numeric[-1]:
-            complete = all(column.position < len(cells) for column in self.columns)
+        # A number that overflows its field is written as stars, which may join it to a neighbour.
+        fused = next((k for k, cell in enumerate(cells) if "***" in cell), -1) > max(self._used)
+        if len(cells) <= layout.numeric[-1] and not fused:
+            complete = max(self._used) < len(cells)
             readable = all(
                 is_value(cells[k]) or is_missing(cells[k], self.missing)
                 for k in layout.numeric
                 if k < len(cells)
             )
             if complete or not readable or not any(map(is_value, cells)):
-                shown = quoted(" ".join(cells))
                 raise Unreadable(
-                    f"{counts}: {shown}. Mark each missing value with NA, or start the "
-                    f"line with #.",
+                    f"{counts}: {quoted(' '.join(cells))}. Mark each missing value with NA, or "
+                    "start the line with #.",
                     record.line,
                 )
-        return cells + [""] * (layout.width - len(cells))
+        return record.cells + [""] * (layout.width - len(cells))
 
-    def _may_be_footer(self, record: Record, after_gap: bool) -> bool:
-        """Whether a row that cannot be read could be a remark below the table."""
-        first = next(cell for cell in record.cells if cell)
-        if _is_summary(record) or (record.filled == 1 and re.search(r"\s[^\W\d]{3}", first)):
-            return True
-        if is_value(first) or is_damaged_value(first) or is_missing(first, self.missing):
+    def _arrays(self, rows: list[tuple[Any, ...]]) -> list[Any]:
+        types = [np.int32, *(float if isinstance(g, Numbers) else object for g in self.grammars)]
+        return [np.array([row[k] for row in rows], dtype=kind) for k, kind in enumerate(types)]
+
+    def _column(self, cells: Any, grammar: Grammar) -> tuple[Any, Bools]:
+        """The values of cells that were offered in bulk, and which are in doubt."""
+        if cells.dtype != object:
+            return cells, ~np.isfinite(cells)
+        values, doubtful = cells.copy(), np.zeros(len(cells), bool)
+        unsure = np.ones(len(cells), bool)
+        if isinstance(grammar, Dates):
+            unsure = ~np.char.isdigit(cells.astype("U1"))
+        known: dict[str, Any] = {}  # labels repeat
+        for k, cell in zip(np.flatnonzero(unsure).tolist(), cells[unsure].tolist(), strict=True):
+            if (value := known.get(cell)) is None:
+                value = self._cell(cell, grammar)
+                if len(known) < 100_000:
+                    known[cell] = value
+            values[k], doubtful[k] = value, value != value
+        return values.astype(float) if isinstance(grammar, Numbers) else values, doubtful
+
+    def _cell(self, cell: Any, grammar: Grammar) -> Any:
+        if not isinstance(cell, str) or is_missing(cell := cell.strip(), self.missing):
+            return np.nan
+        try:
+            return grammar.read(cell)
+        except ValueError:
+            return np.nan
+
+    def _is_odd(self, position: int, label: Any) -> bool:
+        if not isinstance(label, str) or (label := label.strip())[:1].isdigit():
             return False
-        used = [record.cells[c.position] for c in self.columns if c.position < len(record.cells)]
-        if not any(is_value(cell) or is_damaged_value(cell) for cell in used):
+        if position in self._units and is_rescaled(self._units[position], label):
             return True
-        apart = after_gap or bool(self.footer) or first.endswith(":")
-        return 0 in self.layout.numeric and (apart or len(record.cells) != self.layout.width)
+        return is_comment(label) or (self._has_totals and is_total(label))
+
+    def _is_missing(self, column: Any) -> Bools:
+        """A `missing` of -999 also stands for -999.0."""
+        marked = np.zeros(len(column), bool)
+        for mark in self.missing:
+            with contextlib.suppress(ValueError):
+                marked |= column == Numbers("," if "," in mark else ".", grouped=False).read(mark)
+        return marked
 
 
-def _is_summary(record: Record) -> bool:
-    first = record.cells[0] or next((cell for cell in record.cells if cell), "")
-    return is_total(first)
-
-
-def is_total(label: str) -> bool:
-    return label[:1].isalpha() and bool(_SUMMARY.fullmatch(label))
+def _is_overload(column: Any) -> Bools:
+    if not len(column) or max(-column.min(), column.max()) < 0.99 * OVERLOADS[0]:
+        return np.zeros(len(column), bool)
+    return np.asarray(np.isclose(np.abs(column)[:, None], OVERLOADS, rtol=1e-6).any(axis=1))

@@ -1,26 +1,72 @@
 """The cells of a spreadsheet, as the records that a text file would give."""
 
-from collections.abc import Iterator
+import datetime
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from polyfit_cli import memory
+from polyfit_cli.data.table.cells import Stored
 from polyfit_cli.data.table.columns import Unreadable
+from polyfit_cli.data.table.grammar import Numbers
+from polyfit_cli.data.table.layout import SAMPLE_LINES
 from polyfit_cli.data.table.records import Record, is_comment, is_numbered
-from polyfit_cli.data.table.rows import RowReader, is_total
+from polyfit_cli.data.table.rows import RowReader
+from polyfit_cli.data.table.tables import EVERY_LINE
 from polyfit_cli.errors import quoted
 
 CELL_BYTES = 40
+_NO_STORED_VALUE = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
-def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, list[list[Any]]]]:
-    """The wanted sheet, or else each sheet in turn."""
+class SheetLines:
+    spaced = has_nuls = False
+    delimiter = encoding = None
+
+    def __init__(self, name: str, cells: list[list[Any]]) -> None:
+        self.name, self._cells = name, cells
+
+    def sample(self, spans: Sequence[range], every: bool) -> list[Record]:
+        return list(self._records(spans[0][: SAMPLE_LINES * (10 if every else 1)]))
+
+    def outline(self) -> Iterator[Record]:
+        return self._records(EVERY_LINE)
+
+    def feed(self, rows: RowReader, spans: Sequence[range]) -> None:
+        """Stored numbers are offered as they are."""
+        grammars = zip(rows.columns, rows.grammars, strict=True)
+        as_text = {column.position for column, g in grammars if not isinstance(g, Numbers)}
+        for span in spans:
+            body = self._cells[span.start - 1 : span.stop - 1]
+            cells = {k: np.array([row[k] for row in body], object) for k in rows.watched}
+            for k in (column.position for column in rows.columns):
+                if k in as_text:
+                    cells[k] = np.array([_text(row[k]) for row in body], object)
+                else:
+                    cells[k] = np.array([r[k] if type(r[k]) is float else np.nan for r in body])
+            lines = span[: len(body)]
+            rows.read_bulk(lines, np.arange(lines.start, lines.stop), cells, self._records)
+
+    def _records(self, lines: range) -> Iterator[Record]:
+        for line, row in enumerate(self._cells[lines.start - 1 : lines.stop - 1], lines.start):
+            cells = [_text(cell) for cell in row]
+            if cells and is_comment(cells[0]) and cells[0] != "#":
+                yield Record(line, [cells[0].lstrip("# "), *cells[1:]], True, is_numbered(cells[0]))
+            else:
+                yield Record(line, cells)
+
+
+def sheets(file: IO[bytes], wanted: str | None) -> Iterator[SheetLines]:
+    """The wanted sheet, or else each visible sheet in turn."""
     try:
         book = CalamineWorkbook.from_filelike(file)
         names = [sheet.name for sheet in book.sheets_metadata]
-        for name in names if wanted is None else [_find(names, wanted)]:
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        for name in visible if wanted is None else [_find(names, wanted)]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             height, width = (last + 1 for last in sheet.end or (0, 0))
             memory.require(
@@ -28,31 +74,20 @@ def sheets(file: IO[bytes], wanted: str | None) -> Iterator[tuple[str, list[list
                 f"The sheet {quoted(name)}, of {height:,} rows and {width:,} columns,",
                 "Clear any stray cell far from the table, or save the table as CSV.",
             )
-            yield name, sheet.to_python(skip_empty_area=False)
+            yield SheetLines(name, sheet.to_python(skip_empty_area=False))
     except CalamineError as error:
         raise Unreadable(
             f"it is not a workbook that can be opened ({error}). Save it as .xlsx or CSV."
         ) from None
 
 
-def read_body(rows: RowReader, cells: list[list[Any]], first: int) -> None:
-    """Take stored numbers as they are, and hand every other row to the row reader."""
-    doubtful = np.array([not _is_plain(row[0]) for row in cells], bool)
-    values: list[Any] = []
-    for column, style in zip(rows.columns, rows.styles, strict=True):
-        stored = (row[column.position] for row in cells)
-        numbers = np.array([v if style and type(v) is float else np.nan for v in stored])
-        doubtful |= np.isnan(numbers)
-        values.append(numbers if style else numbers.astype(object))
-    doubts = (record(first + k, cells[k]) for k in np.flatnonzero(doubtful).tolist())
-    rows.merge(first, values, doubtful, doubts)
-
-
-def _is_plain(label: Any) -> bool:
-    """Whether a row's first cell shows it to be neither a comment nor a total."""
-    if not isinstance(label, str):
-        return True
-    return bool(label := label.strip()) and not is_comment(label) and not is_total(label)
+def has_uncomputed_formulas(file: IO[bytes]) -> bool:
+    """A program that writes formulas may store no values, and such cells read as empty."""
+    if not zipfile.is_zipfile(file):
+        return False
+    with zipfile.ZipFile(file) as book:
+        parts = [name for name in book.namelist() if name.startswith("xl/worksheets/")]
+        return any(_NO_STORED_VALUE.search(book.open(part).read(2**20)) for part in parts)
 
 
 def _find(names: list[str], wanted: str) -> str:
@@ -66,10 +101,9 @@ def _find(names: list[str], wanted: str) -> str:
     )
 
 
-def record(line: int, row: list[Any]) -> Record:
-    cells = [
-        cell.strip() if isinstance(cell, str) else str(cell).removesuffix(".0") for cell in row
-    ]
-    if cells and is_comment(cells[0]) and cells[0] != "#":
-        return Record(line, [cells[0].lstrip("# "), *cells[1:]], True, is_numbered(cells[0]))
-    return Record(line, cells)
+def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, datetime.timedelta):
+        cell = cell / datetime.timedelta(days=1)
+    return Stored(str(cell).removesuffix(".0")) if type(cell) in (int, float) else str(cell)

@@ -10,16 +10,20 @@ from polyfit_cli.model.fitted import FittedCurve
 LANGUAGES = ("c", "python", "excel", "latex")
 
 
-def export(model: FittedCurve, to: str, float32: bool = False) -> Export:
+def export(model: FittedCurve, to: str, float32: bool = False, decimal: str = "point") -> Export:
     language = str(to).lower()
     if language not in LANGUAGES:
         raise KeyFault("to", f"{quoted(to)} is not known. {suggest(language, LANGUAGES)}")
+    if decimal != "point" and (decimal, language) != ("comma", "excel"):
+        raise KeyFault("decimal", "can be `point`, or for `excel` also `comma`.")
     if language in ("c", "python"):
         exported = (c_function if language == "c" else python_function)(model, float32)
     elif float32:
         raise PolyfitError(f"`float32=True` is for `c` and `python`; `{to}` has one precision.")
+    elif language == "excel":
+        exported = excel_formula(model, decimal == "comma")
     else:
-        exported = (excel_formula if language == "excel" else latex_equation)(model)
+        exported = latex_equation(model)
     if float32 and exported.error > model.residual_sd / 10:
         return exported._replace(
             warning=f"In single precision the code is off by up to {exported.error:.2g}, and the "

@@ -1,5 +1,7 @@
 """A spreadsheet formula of the x in cell A1."""
 
+import datetime
+import math
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.polynomial import polynomial
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.data.dates import spreadsheet_day
+from polyfit_cli.errors import PolyfitError
 from polyfit_cli.model.equation import round_centre
 from polyfit_cli.model.export.statement import Export, largest_error, statement
 from polyfit_cli.model.fitted import FittedCurve
@@ -15,12 +18,16 @@ from polyfit_cli.model.fitted import FittedCurve
 NESTING = 60  # a spreadsheet allows 64 levels
 
 
-def excel_formula(model: FittedCurve) -> Export:
+def excel_formula(model: FittedCurve, decimal_comma: bool) -> Export:
     """Horner's rule in a centred, scaled x; a sum of cosines at orders where that loses digits."""
     space, series = model.curve.space, model.curve.chebyshev
     centre, half = round_centre(space.centre, space.half), float(f"{space.half:.2g}")
     origin = spreadsheet_day(model.labels.date_origin) if model.labels.date_origin else 0.0
-    cell = f"(A1-{_literal(origin)})" if model.labels.date_origin else "A1"
+    cell = f"(A1-{_date(origin)})" if model.labels.date_origin else "A1"
+    if str(model.labels.date_origin).startswith("1900-01-01"):  # a time of day, with no date
+        cell = f"(A1-{_literal(origin := origin % 1)})"
+    elif origin < 0:
+        raise PolyfitError("a spreadsheet has no dates before 1900. Export to `python` or `c`.")
     c = _kept(exact_powers(space, [series], centre, half))
     if len(c) <= NESTING and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / space.unit:
         u = _mapped(cell, centre, half)
@@ -38,20 +45,29 @@ def excel_formula(model: FittedCurve) -> Export:
         # At the ends of the range, rounding may push the mapped x past 1, where ACOS fails.
         u = _mapped(cell, centre, half)
         angle = f"ACOS(IF(ABS({u})<1.000001,MAX(-1,MIN(1,{u})),NA()))"
-        arrays = (",".join(map(_literal, values.tolist())) for values in (c, degrees))
+        arrays = (";".join(map(_literal, values.tolist())) for values in (c, degrees))
         text = "SUMPRODUCT({{{}}},COS({{{}}}*{}))".format(*arrays, angle)
 
         def evaluate(x: Floats) -> Any:
             return np.cos(np.arccos(np.clip((x - centre) / half, -1, 1))[:, None] * degrees) @ c
 
     def in_sheet(x: Floats) -> Any:
-        x = (x + origin) - float(_literal(origin))
+        x = (x + origin) - origin
         return evaluate(x) * (x if space.through_origin else 1.0)
 
     error = largest_error(model, in_sheet)
     formula = f"={cell}*({text})" if space.through_origin else f"={text}"
+    if decimal_comma:
+        formula = formula.translate(str.maketrans(".,", ",;"))
     reads = f"The formula reads {'a date' if model.labels.date_origin else 'x'} from cell A1."
     return Export(formula + "\n", error, "\n".join([*statement(model, error), reads]))
+
+
+def _date(serial: float) -> str:
+    """Through DATE, which holds in the 1904 date system too."""
+    day = datetime.date(1899, 12, 30) + datetime.timedelta(math.floor(serial))
+    time = f"-{_literal(round(serial % 1 * 86400, 3))}/86400" if serial % 1 else ""
+    return f"DATE({day.year},{day.month},{day.day}){time}"
 
 
 def _mapped(cell: str, centre: float, half: float) -> str:

@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 import polyfit_cli
+from polyfit_cli.fitting.threads import ONE_THREAD
 from polyfit_cli.study.mine import child, family
 from polyfit_cli.study.mine.exercises import exercises
 
@@ -71,7 +72,7 @@ def _environment(mark: str) -> dict[str, str]:
     paths = [Path(polyfit_cli.__file__).parent.parent, *map(Path, given)]
     return {
         **os.environ,
-        **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+        **ONE_THREAD,
         "PYTHONPATH": os.pathsep.join(str(path.absolute()) for path in paths),
         "MPLBACKEND": "agg",  # plt.show() opens no window, and returns
         family.MARK: mark,

@@ -15,6 +15,8 @@ from concurrent.futures import Executor
 import loky
 import psutil
 
+from polyfit_cli.fitting.threads import ONE_THREAD
+
 
 def cores() -> int:
     """The cores that this process may use: one, if it is a daemon, which cannot have children."""
@@ -24,25 +26,30 @@ def cores() -> int:
 @contextlib.contextmanager
 def pool(count: int) -> Iterator[Executor]:
     executor = loky.ProcessPoolExecutor(
-        count, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+        count, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
     )
     try:
-        with _interrupts_ignored():
-            executor.submit(int)  # a first task starts the workers, which inherit the ignoring
+        with _interrupts_held():
+            executor.submit(int)  # a first task starts the workers, which inherit the block
         yield executor
     finally:
         executor.shutdown(kill_workers=True)
 
 
 @contextlib.contextmanager
-def _interrupts_ignored() -> Iterator[None]:
-    """Ctrl-C is for the parent to act on; a worker that heard it would print a traceback."""
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C is for the parent to act on afterwards; a starting worker would print a traceback."""
+    heard: list[int] = []
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            stack.callback(
-                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
-            )
+            handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+            stack.callback(signal.signal, signal.SIGINT, handler)
+        if hasattr(signal, "pthread_sigmask"):
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
+    if heard:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _serve(parent: int) -> None:
@@ -53,5 +60,5 @@ def _serve(parent: int) -> None:
                 time.sleep(0.2)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows it is not inherited
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow, daemon=True).start()

@@ -1,0 +1,21 @@
+"""How a file was understood, for a dry run."""
+
+from polyfit_cli.data import dates
+from polyfit_cli.data.dataset import Dataset
+
+ROWS = 5
+
+
+def preview(dataset: Dataset) -> list[str]:
+    source, labels, sample = dataset.source, dataset.labels, dataset.sample
+    assert source
+    lines = [f"Table {k}: {table}" for k, table in enumerate(source.tables, 1)]
+    lines += [f"Passed over {lines}" for lines in source.passed_over]
+    lines.append(f"x is {labels.x}{labels.since}, and y is {labels.y}. The first rows:")
+    for k in range(min(ROWS, sample.rows)):
+        x, y = sample.x[0, k], sample.y[0, k]
+        row = f"  {source.place} {source.number(k)}: x = {x:.15g}"
+        row += f" ({dates.as_text(x, labels.date_origin)})" if labels.date_origin else ""
+        row += f", y = {y:.15g}"
+        lines.append(row if sample.y_err is None else f"{row}, y_err = {sample.y_err[k]:.15g}")
+    return lines
