@@ -27,7 +27,7 @@ FILES = {
     "first table": ("a,b\n" + rows("{x},{y}") + "\n" + OTHER, {"x": "a", "y": "b"}),
     "by number": (OTHER + "a,b\n" + rows("{x},{y}"), {"table": 2}),
     "one table in two": (
-        "a,b\n" + rows("{x},{y}", EARLY) + OTHER + "a,b\n" + rows("{x},{y}", LATE),
+        "a,b\n" + rows("{x},{y}", EARLY) + "\n" + OTHER + "a,b\n" + rows("{x},{y}", LATE),
         {"y": "b"},
     ),
     "units": ("a,b\n" + rows("{x} mm,{y}.0\xb0C"), {"y": "b"}),
