@@ -18,7 +18,16 @@ from polyfit_cli.spec.spec import KEYS, Spec
 
 FOR_RUNS = ("sample_size", "repeats", "holdout", "test_data", "expect")
 # Of the keys of a file, those that arrays take too.
-FOR_ARRAYS_TOO = ("y_err", "scale_errors", "date_format", "noise", "outliers", "max_residual")
+FOR_ARRAYS_TOO = (
+    "y_err",
+    "x_err",
+    "monotone",
+    "scale_errors",
+    "date_format",
+    "noise",
+    "outliers",
+    "max_residual",
+)
 
 
 def fit(
@@ -83,6 +92,8 @@ def fit(
 
 def _arrays(x: Any, y: Any, y_err: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset]:
     given = {"x": x, "y": y} if y_err is None else {"x": x, "y": y, "y_err": y_err}
+    if keys.get("x_err") is not None:
+        given["x_err"], keys = keys["x_err"], {**keys, "x_err": "x_err"}
     for role, values in given.items():
         if values is None or isinstance(values, str):
             raise KeyFault(role, "must be an array of values, or a column's name with `data`.")

@@ -65,7 +65,7 @@ class Model:
         self.noise, self.objective = fitted.noise.pattern.kind, fitted.objective
         self.rows, self.dof, self.x_range = fitted.rows, fitted.dof, fitted.x_range
         self.basis, self.intercept, self.solver = fitted.basis, fitted.intercept, fitted.solver
-        self.x_name, self.y_name, self.date_origin, _ = fitted.labels
+        self.x_name, self.y_name, self.date_origin = fitted.labels[:3]
 
     def __repr__(self) -> str:
         shown = "order", "lambda_", "coefficients", "std_errors", "residual_sd", "status"

@@ -20,6 +20,7 @@ class Sample:
     y: Floats  # (draws, points)
     y_err: Floats | None = None  # (points,)
     correlation: Correlation | None = None  # of the noise, for one draw in order of x
+    x_err: Floats | None = None  # (points,)
 
     @property
     def rows(self) -> int:
@@ -30,11 +31,11 @@ class Sample:
         return self.y_err is None and self.correlation is None
 
     def take(self, rows: slice | Ints | Bools) -> "Sample":
-        y_err = None if self.y_err is None else self.y_err[rows]
+        y_err, x_err = (None if e is None else e[rows] for e in (self.y_err, self.x_err))
         if isinstance(rows, slice) or len(self.y) > 1:
-            return Sample(self.x[:, rows], self.y[:, rows], y_err, self.correlation)
+            return Sample(self.x[:, rows], self.y[:, rows], y_err, self.correlation, x_err)
         # Indexing a flat array is faster.
-        return Sample(self.x[0][rows][None], self.y[0][rows][None], y_err, self.correlation)
+        return Sample(self.x[0][rows][None], self.y[0][rows][None], y_err, self.correlation, x_err)
 
     def first_draw(self) -> "Sample":
         return replace(self, x=self.x[:1].copy(), y=self.y[:1].copy()) if len(self.y) > 1 else self

@@ -92,7 +92,7 @@ def _flat(columns: dict[str, Any]) -> dict[str, Any]:
         )
     flat = {}
     for role, values in columns.items():
-        if role == "y_err" and values.ndim == 0:
+        if role in ("y_err", "x_err") and values.ndim == 0:
             values = np.full(rows, values)
         if values.size != rows or values.squeeze().ndim > 1:
             raise KeyFault(

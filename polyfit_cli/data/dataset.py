@@ -9,6 +9,7 @@ import numpy as np
 from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.sample import Sample
+from polyfit_cli.data.transform import Transform
 
 
 class Labels(NamedTuple):
@@ -16,6 +17,9 @@ class Labels(NamedTuple):
     y: str = "y"
     date_origin: str | None = None  # x counts days since this time
     date_format: str | None = None
+    x_transform: Transform | None = None  # from the column's own units to those that are fitted
+    y_transform: Transform | None = None
+    y_err_formula: str | None = None  # of the fitted x and y, where they alone set each y_err
 
     @property
     def since(self) -> str:
@@ -95,16 +99,18 @@ class Unusable(Exception):
 def measured(columns: Mapping[str, Floats], labels: Labels, source: Source) -> Dataset:
     """The dataset of a user's x, y and any y_err, which are checked."""
     ranges = {role: _checked_range(role, values) for role, values in columns.items()}
-    sample = Sample(columns["x"][None], columns["y"][None], columns.get("y_err"))
+    sample = Sample(
+        columns["x"][None], columns["y"][None], columns.get("y_err"), x_err=columns.get("x_err")
+    )
     return Dataset(sample, ranges["x"], labels=labels, source=source)
 
 
 def _checked_range(role: str, values: Floats) -> tuple[float, float]:
     limit = limits.MAGNITUDE
-    low = 1 / limit if role == "y_err" else -limit
+    low = {"y_err": 1 / limit, "x_err": 0.0}.get(role, -limit)
     smallest, largest = float(values.min()), float(values.max())
     if smallest >= low and largest <= limit:
-        if 0 < max(-smallest, largest) < 1 / limit:
+        if 0 < max(-smallest, largest) < 1 / limit and role != "x_err":
             problem = f"every value is below the limit of {1 / limit:g}. Use other units."
             raise Unusable(role, 0, problem)
         return smallest, largest
@@ -114,6 +120,8 @@ def _checked_range(role: str, values: Floats) -> tuple[float, float]:
         problem = f"{value} is not a finite number. Leave that point out."
     elif role == "y_err" and value <= 0:
         problem = f"{value:g} cannot be a standard deviation. Each `y_err` must be above 0."
+    elif role == "x_err" and value < 0:
+        problem = f"{value:g} cannot be a standard deviation. No `x_err` can be below 0."
     else:
         problem = f"{value:g} is beyond the limit of {limit:g} in size. Use other units."
     raise Unusable(role, row, problem)

@@ -80,6 +80,23 @@ def evaluate(text: str, x: Any = None) -> Any:
     return _run(_number, text, lookup)
 
 
+def calculate(text: str, lookup: Lookup) -> Any:
+    """The value of a formula of any names."""
+    return _run(_number, text, lookup)
+
+
+def rewritten(text: str, rename: Callable[[str], str]) -> str:
+    """The formula with other names, but the same functions."""
+
+    def replaced(token: re.Match[str]) -> str:
+        is_call = text[token.end() :].lstrip().startswith("(")
+        if token[1] or is_call or (token[3] or "").lower() in _WORDS:
+            return token[0]
+        return rename(token[3] or token[2])
+
+    return _TOKEN.sub(replaced, text)
+
+
 def holds(text: str, lookup: Lookup) -> Any:
     """Whether a condition such as `0 <= x < 5 and kind != "a"` is true."""
     return _run(_truth, text, lookup)
@@ -126,12 +143,12 @@ def _plain(text: str) -> str:
 
 
 def _number(node: ast.expr, formula: Formula, lookup: Lookup) -> Any:
-    if _is_text(value := _value(node, formula, lookup)):
+    if _is_text(value := value_of(node, formula, lookup)):
         raise Invalid("uses text where a number belongs.")
     return value
 
 
-def _value(node: ast.expr, formula: Formula, lookup: Lookup) -> Any:
+def value_of(node: ast.expr, formula: Formula, lookup: Lookup) -> Any:
     match node:
         case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
             return np.float64(str(number))  # by way of text, a huge integer becomes inf
@@ -164,13 +181,13 @@ def _truth(node: ast.expr, formula: Formula, lookup: Lookup) -> Any:
             ops=[ast.In() | ast.NotIn() as op],
             comparators=[ast.List(elts=items) | ast.Tuple(elts=items)],
         ) if items:
-            value = _value(left, formula, lookup)
-            equal = (_compare(ast.Eq(), value, _value(item, formula, lookup)) for item in items)
+            value = value_of(left, formula, lookup)
+            equal = (_compare(ast.Eq(), value, value_of(item, formula, lookup)) for item in items)
             return reduce(np.logical_or, equal) ^ isinstance(op, ast.NotIn)
         case ast.Compare(left=left, ops=ops, comparators=others) if all(
             type(op) in COMPARISONS for op in ops
         ):
-            values = [_value(part, formula, lookup) for part in (left, *others)]
+            values = [value_of(part, formula, lookup) for part in (left, *others)]
             return reduce(np.logical_and, map(_compare, ops, values, values[1:]))
     raise Invalid("is not a condition. Compare with < <= == != >= >, and join with `and` or `or`.")
 

@@ -39,6 +39,7 @@ class Options:
     seed: int
     noise: str
     outliers: str
+    monotone: bool
 
     @property
     def through_origin(self) -> bool:

@@ -15,9 +15,15 @@ NAME = "model.json"
 
 
 def to_json(model: FittedCurve) -> str:
-    """One key a line. An undefined number is null."""
+    """One key a line."""
+    lines = (f'  "{key}": {json.dumps(value)}' for key, value in fields_of(model).items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def fields_of(model: FittedCurve) -> dict[str, Any]:
+    """An undefined number is null."""
     curve, labels, noise = model.curve, model.labels, model.noise
-    fields = {
+    return {
         "format": FORMAT,
         "x_name": labels.x,
         "y_name": labels.y,
@@ -57,8 +63,6 @@ def to_json(model: FittedCurve) -> str:
         "covariance_factor": _plain(curve.covariance_factor),
         "rivals": _plain(model.rivals),
     }
-    lines = (f'  "{key}": {json.dumps(value)}' for key, value in fields.items())
-    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _plain(values: Any) -> Any:

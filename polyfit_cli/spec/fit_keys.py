@@ -64,6 +64,9 @@ class FitKeys:
         "`keep` or `drop` the gross ones. `auto` drops them in an automatic fit only.",
         "auto",
     )
+    monotone: bool = of_file(
+        BOOLEAN, "The best curve that only rises, or only falls, over the whole range.", False
+    )
     one_se: bool = key(
         BOOLEAN,
         "With `kfold`, `loo` or `validation`: select the simplest model, the one of least `dof`, "

@@ -38,6 +38,9 @@ class SourceKeys:
     )
     mu: float = drawn(real(), "The mean of the noise on y.", 0)
     x_sigma: float = drawn(real(0), "The noise added to the training x after y is computed.", 0)
+    outlier_rate: float = drawn(
+        real(0, 1), "The share of training points whose noise is 20 times larger.", 0
+    )
     validation_size: int = drawn(
         _POINTS, "Validation points, at the midpoints of equal slices.", 100
     )
@@ -52,9 +55,23 @@ class SourceKeys:
     holdout: float | None = of_file(
         real(0, 0.99, above=True), "Or the share of `data`'s rows to hold out for validation."
     )
-    x: str | None = of_file(values.TEXT, "The column of x: a name, or a number from 1.")
+    x: str | None = of_file(
+        values.TEXT,
+        "The column of x: a name, or a number from 1. Or an expression, such as `ln(R)`.",
+    )
     y: str | None = of_file(values.TEXT, "The column of y.")
-    y_err: str | None = of_file(values.TEXT, "The column of standard deviations of y.")
+    y_err: str | None = of_file(
+        values.TEXT, "The standard deviations of y: a column, `0.02*y` or a constant such as `0.5`."
+    )
+    x_err: str | None = of_file(values.TEXT, "The standard deviations of x, in the same way.")
+    weights: str | None = of_file(
+        values.TEXT, "Relative weights on the squared residuals, such as `1/x^2`."
+    )
+    where: str | None = of_file(
+        values.TEXT, 'The rows to fit, such as `0 <= x <= 500 and serial != "A7"`.'
+    )
+    exclude: tuple[int, ...] = of_file(axis(integer(0, 2**31)), "Line numbers to leave out.")
+    by: tuple[str, ...] = of_file(values.TEXTS, "Columns. One fit for each of their values.")
     scale_errors: bool = of_file(
         values.BOOLEAN,
         "Treat `y_err` as relative, and rescale intervals by chi2 per degree of freedom.",
