@@ -7,8 +7,9 @@ from typing import Any
 
 from polyfit_cli.api.arguments import is_path
 from polyfit_cli.api.model import Model
-from polyfit_cli.data.arrays import from_arrays
+from polyfit_cli.data.arrays import as_columns, from_arrays
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.recipe import ROLES
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.fitting import fit as library
 from polyfit_cli.fitting.checks import residual_check
@@ -73,7 +74,11 @@ def fit(
     2
     """
     keys = keys if order is None else {**keys, "order": order}
-    spec, dataset = _arrays(x, y, y_err, keys) if data is None else _table(x, y, y_err, data, keys)
+    spec, dataset = (
+        _arrays(x, y, y_err, keys)
+        if data is None
+        else _table({**keys, "x": x, "y": y, "y_err": y_err}, data)
+    )
     if len(spec.sigma) > 1:
         raise KeyFault("sigma", "one fit has one noise level. To compare several, call `run`.")
     found = library.fit(spec.with_noise(dataset), spec.options)
@@ -91,16 +96,19 @@ def fit(
 
 
 def _arrays(x: Any, y: Any, y_err: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset]:
-    given = {"x": x, "y": y} if y_err is None else {"x": x, "y": y, "y_err": y_err}
-    if keys.get("x_err") is not None:
-        given["x_err"], keys = keys["x_err"], {**keys, "x_err": "x_err"}
-    for role, values in given.items():
+    for role, values in (("x", x), ("y", y)):
         if values is None or isinstance(values, str):
             raise KeyFault(role, "must be an array of values, or a column's name with `data`.")
+    keys = {key: value for key, value in {**keys, "y_err": y_err}.items() if value is not None}
+    given = {"x": x, "y": y}
+    given |= {r: keys[r] for r in ROLES[2:] if r in keys and not isinstance(keys[r], str)}
+    if keys.keys() & {"where", "exclude", "weights"} or (keys.keys() & set(ROLES)) - set(given):
+        places = {role: f"column:{k}" for k, role in enumerate(given, 1)}
+        return _table({**keys, **places}, as_columns(given))
     for name in map(normal_key, keys):
         if name in KEYS and KEYS[name].only == "file" and name not in FOR_ARRAYS_TOO:
             raise KeyFault(name, "is for a table, and these are arrays. Give `data`, or remove it.")
-    keys = keys if y_err is None else {**keys, "y_err": "y_err"}
+    keys = {key: key if key in given else value for key, value in keys.items()}
     if all(type(value) in (int, float, str, bool, range) for value in keys.values()):
         spec = _remembered_spec(**keys)
     else:
@@ -108,10 +116,9 @@ def _arrays(x: Any, y: Any, y_err: Any, keys: Mapping[str, Any]) -> tuple[Spec, 
     return spec, from_arrays(given, spec.date_format)
 
 
-def _table(x: Any, y: Any, y_err: Any, data: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset]:
+def _table(keys: Mapping[str, Any], data: Any) -> tuple[Spec, Dataset]:
     from polyfit_cli.spec.reading import read
 
-    keys = {**keys, "x": x, "y": y, "y_err": y_err}
     if is_path(data):
         spec = _spec(**keys, data=data)
         return spec, read(spec)

@@ -7,13 +7,27 @@ import click
 from polyfit_cli.cli.options import complete_key, run_options
 from polyfit_cli.errors import PolyfitError
 
+VALUED = ("x", "y", "y_err", "x_err", "weights", "where", "exclude", "order", "max_residual")
+SWITCHES = {
+    "through_origin": ("intercept", "none"),
+    "robust": ("objective", "robust"),
+    "monotone": ("monotone", True),
+    "all_residuals": ("all_residuals", True),
+}
+
 
 @click.command()
 @click.argument("data", type=click.Path(allow_dash=True, readable=False))
 @click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1, shell_complete=complete_key)
-@click.option("--x", metavar="COL", help="The column of x: a name, or a number from 1.")
+@click.option("--x", metavar="COL", help="The column of x: a name, a number or a formula.")
 @click.option("--y", metavar="COL", help="The column of y.")
 @click.option("--y-err", metavar="COL", help="The column of standard deviations of y.")
+@click.option("--x-err", metavar="COL", help="The column of standard deviations of x.")
+@click.option("--weights", metavar="W", help="Relative weights, such as 1/x^2.")
+@click.option("--where", metavar="COND", help="Fit only the rows that meet this condition.")
+@click.option("--exclude", metavar="LINES", help="Leave out these lines, such as 7,12..15.")
+@click.option("--robust", is_flag=True, help="Give outliers little or no weight.")
+@click.option("--monotone", is_flag=True, help="Make the curve only rise, or only fall.")
 @click.option("--order", metavar="ORDERS", help="One order, a list 1,3,5 or a range 1..6.")
 @click.option("--through-origin", is_flag=True, help="Make the curve pass through (0, 0).")
 @click.option("--max-residual", metavar="T", help="Exit 1 if a residual's size exceeds T.")
@@ -22,7 +36,6 @@ from polyfit_cli.errors import PolyfitError
 def fit(
     data: str,
     overrides: tuple[str, ...],
-    through_origin: bool,
     **options: Any,
 ) -> None:
     """Fit a polynomial to a file, choosing its order, noise and outliers.
@@ -37,13 +50,12 @@ def fit(
     from polyfit_cli.spec import entries, loader
 
     given = [entries.Entry("data", data)]
-    for key in ("x", "y", "y_err", "order", "max_residual"):
+    for key in VALUED:
         if (value := options.pop(key)) is not None:
             given.append(entries.from_option(key, value))
-    if through_origin:
-        given.append(entries.Entry("intercept", "none", "--through-origin"))
-    if options.pop("all_residuals"):
-        given.append(entries.Entry("all_residuals", True, "--all-residuals"))
+    for flag, (key, value) in SWITCHES.items():
+        if options.pop(flag):
+            given.append(entries.Entry(key, value, f"--{flag.replace('_', '-')}"))
     overridden = entries.from_overrides(overrides)
     for entry in given[1:]:
         if any(other.key == entry.key for other in overridden):

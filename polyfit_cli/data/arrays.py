@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from polyfit_cli import limits
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Dataset, Labels, Source, Unusable, measured
 from polyfit_cli.data.values import Times, floats, is_pandas, x_values
@@ -19,7 +19,10 @@ COPIED_ROWS = 100_000  # a copy of more would cost a good part of the fit's time
 
 
 def from_arrays(
-    given: Mapping[str, Any], date_format: str | None = None, missing: Sequence[float] = ()
+    given: Mapping[str, Any],
+    date_format: str | None = None,
+    missing: Sequence[float] = (),
+    numbers: Ints | None = None,
 ) -> Dataset:
     """From x, y and any y_err. In pandas objects a missing value skips its row, as in a file."""
     given, index = _aligned(given)
@@ -28,7 +31,7 @@ def from_arrays(
     x = x_values(given["x"], "x", date_format)
     columns = {role: floats(values, role) for role, values in given.items() if role != "x"}
     columns = _flat({"x": x.utc if isinstance(x, Times) else x, **columns})
-    source = Source("Data", "position", y_err_name=names.get("y_err", ""), index=index)
+    source = Source("Data", "position", numbers, y_err_name=names.get("y_err", ""), index=index)
 
     if index is not None:
         columns, source = _without_missing(columns, source, missing)
@@ -49,6 +52,17 @@ def from_arrays(
     except Unusable as fault:
         position = source.number(fault.row)
         raise PolyfitError(f"`{fault.role}`, position {position}: {fault}") from None
+
+
+def as_columns(given: Mapping[str, Any]) -> Any:
+    """Arrays or Series as a DataFrame, in the order given, for keys that work on a table."""
+    import pandas as pd
+
+    given, index = _aligned(given)
+    columns = _flat({role: np.asarray(values) for role, values in given.items()})
+    frame = pd.DataFrame(columns, index)
+    frame.columns = pd.Index([_name(values, role) for role, values in given.items()])
+    return frame
 
 
 def _aligned(given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
@@ -92,7 +106,7 @@ def _flat(columns: dict[str, Any]) -> dict[str, Any]:
         )
     flat = {}
     for role, values in columns.items():
-        if role in ("y_err", "x_err") and values.ndim == 0:
+        if role in ("y_err", "x_err", "weights") and values.ndim == 0:
             values = np.full(rows, values)
         if values.size != rows or values.squeeze().ndim > 1:
             raise KeyFault(
@@ -114,10 +128,12 @@ def _without_missing(
         return columns, source
     if gaps.all():
         raise PolyfitError(f"No row has a value in {' and '.join(map(quoted, columns))}.")
-    skipped, kept = np.flatnonzero(gaps).tolist(), np.flatnonzero(~gaps)
+    skipped, kept = source.number(np.flatnonzero(gaps)).tolist(), np.flatnonzero(~gaps)
     warning = (
         f"Skipped {counted(len(skipped), 'row')} with a missing value: "
         f"{listed(source.place, skipped)}."
     )
-    source = replace(source, numbers=kept, index=source.index[kept], warnings=[warning])
+    source = replace(
+        source, numbers=source.number(kept), index=source.index[kept], warnings=[warning]
+    )
     return {role: values[kept] for role, values in columns.items()}, source

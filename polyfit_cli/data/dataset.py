@@ -46,6 +46,8 @@ class Source:
     warnings: Sequence[str] = ()
     passed_over: Sequence[str] = ()  # the lines that are not rows, by kind
     tables: Sequence[str] = ()  # a description of each that the file holds
+    hint: str = ""
+    groups: Mapping[str, Any] = field(default_factory=dict)  # each point's label, by column
     sheet: str | None = None
     sha256: str | None = None
     copies: Sequence[Copy] = ()

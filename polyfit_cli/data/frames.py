@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 
 from polyfit_cli.data.arrays import from_arrays
-from polyfit_cli.data.dataset import Copy, Dataset
+from polyfit_cli.data.dataset import Copy, Dataset, Unusable
+from polyfit_cli.data.derived import Cells, derive
+from polyfit_cli.data.recipe import ROLES, Recipe, Wanted, recipe_for
 from polyfit_cli.data.table.cells import is_value
-from polyfit_cli.data.table.columns import Unreadable, Wanted, for_fit
+from polyfit_cli.data.table.columns import Column, Unreadable
 from polyfit_cli.data.table.header import Header
 from polyfit_cli.data.table.layout import Layout
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.records import Record
-from polyfit_cli.data.values import x_values
-from polyfit_cli.errors import KeyFault
+from polyfit_cli.data.values import Times, floats, x_values
+from polyfit_cli.errors import KeyFault, PolyfitError
 
 SAMPLE_ROWS = 20
 
@@ -28,23 +30,70 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
             raise KeyFault(key, "is for reading a file, and `data` is a DataFrame. Remove it.")
     frame = _with_index(_as_frame(frame), wanted)
     names = [str(name) for name in frame.columns]
-    # In a DataFrame the label 2 is a name, and not the second column.
-    wanted = Wanted(*(f"column:{names.index(w) + 1}" if names.count(w) == 1 else w for w in wanted))  # type: ignore[arg-type]
+    recipe = _recipe(frame, names, wanted)
+    chosen = frame.iloc[:, [column.position for column in recipe.columns]].copy()
+    read = {
+        c.position: _masked(chosen.iloc[:, k], options.marks) for k, c in enumerate(recipe.columns)
+    }
+    numbers = np.arange(len(frame))
+    cells = Cells(partial(_column, read, recipe, options), numbers, "position", lambda: numbers + 1)
     try:
-        columns = for_fit(_layout(frame, names), wanted)
+        found = derive(recipe, cells, wanted.exclude)
+    except Unusable as fault:
+        raise PolyfitError(f"`{fault.role}`, position {fault.row}: {fault}") from None
+    index = frame.index[found.kept]
+    given = {r: pd.Series(v, index, name=found.names[r]) for r, v in found.values.items()}
+    if isinstance(x := recipe.roles["x"], Column):  # it may hold dates
+        given["x"] = read[x.position].iloc[found.kept]
+    dataset = from_arrays(given, options.date_format, _numbers(options.marks), numbers[found.kept])
+    assert dataset.source
+    used = np.searchsorted(numbers[found.kept], dataset.source.numbers)  # type: ignore[arg-type]
+    places = {column.position: f"column:{k}" for k, column in enumerate(recipe.columns, 1)}
+    keys: dict[str, Any] = {
+        r: places[c.position] for r, c in recipe.roles.items() if isinstance(c, Column)
+    }
+    keys |= {"data": "frame.csv", "date_format": dataset.labels.date_format}
+    keys["exclude"] = tuple(position + 2 for position in wanted.exclude)
+    source = replace(
+        dataset.source,
+        name="DataFrame",
+        copies=[Copy("frame.csv", partial(_as_csv, chosen), keys)],
+        passed_over=found.left_out,
+        groups={name: labels[used] for name, labels in found.groups.items()},
+    )
+    labels = found.labels._replace(
+        date_origin=dataset.labels.date_origin, date_format=keys["date_format"]
+    )
+    return replace(dataset, source=source, labels=labels)
+
+
+def _recipe(frame: pd.DataFrame, names: list[str], wanted: Wanted) -> Recipe:
+    def by_label(text: Any) -> Any:
+        """In a DataFrame the label 2 is a name, and not the second column."""
+        return f"name:{text}" if text in names and text.isdecimal() else text
+
+    roles = {role: by_label(getattr(wanted, role)) for role in ROLES}
+    try:
+        return recipe_for(
+            _layout(frame, names), wanted._replace(**roles, by=tuple(map(by_label, wanted.by)))
+        )
     except Unreadable as fault:
         raise KeyFault("data", str(fault)) from None
-    chosen = frame.iloc[:, [column.position for column in columns]].copy()
-    given = {role: chosen.iloc[:, k] for k, role in enumerate(Wanted._fields[: len(columns)])}
-    given = {role: _masked(cells, options.marks) for role, cells in given.items()}
-    dataset = from_arrays(given, options.date_format, _numbers(options.marks))
-    assert dataset.source
-    keys = {role: f"column:{k}" for k, role in enumerate(given, 1)} | {
-        "data": "frame.csv",
-        "date_format": dataset.labels.date_format,
-    }
-    copy = Copy("frame.csv", partial(_as_csv, chosen), keys)
-    return replace(dataset, source=replace(dataset.source, name="DataFrame", copies=[copy]))
+
+
+def _column(read: dict[int, Any], recipe: Recipe, options: ReadOptions, column: Column) -> Any:
+    cells = read[column.position]
+    if column.as_text:
+        return cells.astype(str).fillna("").to_numpy(object)
+    role = next((role for role, part in recipe.roles.items() if part == column), column.name)
+    values = x_values(cells, role, options.date_format) if role == "x" else floats(cells, role)
+    if isinstance(values, Times):
+        return (values.utc - np.nanmin(values.utc)) / np.timedelta64(1, "D")
+    return (
+        np.where(np.isin(values, _numbers(options.marks)), np.nan, values)
+        if options.marks
+        else values
+    )
 
 
 def _as_frame(data: Any) -> pd.DataFrame:
@@ -64,7 +113,7 @@ def _as_frame(data: Any) -> pd.DataFrame:
 def _with_index(frame: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
     """The index serves as a column if it is asked for by name, or x has no other."""
     index = frame.index
-    named = index.name is not None and str(index.name) in wanted
+    named = index.name is not None and str(index.name) in (*wanted, *wanted.by)
     if index.name in frame.columns or not (named or (frame.shape[1] == 1 and index.nlevels == 1)):
         return frame
     frame = frame.copy(deep=False)

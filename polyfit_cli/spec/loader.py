@@ -98,6 +98,8 @@ def check(spec: Spec) -> None:
     if spec.y_err is not None and spec.sigma:
         problem = "cannot go with `y_err`, which gives each point its own. Remove one."
         raise KeyFault("sigma", problem)
+    if spec.y_err is not None and spec.weights is not None:
+        raise KeyFault("weights", "cannot go with `y_err`, which weights the points. Remove one.")
     if spec.measured and 0 in spec.sigma:
         raise KeyFault("sigma", "must be above 0 on a file. Leave it out to have it estimated.")
     if spec.scale_errors and spec.y_err is None:

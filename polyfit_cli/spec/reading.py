@@ -8,7 +8,7 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Copy, Dataset
 from polyfit_cli.data.files import from_file
-from polyfit_cli.data.table.columns import Wanted
+from polyfit_cli.data.recipe import Wanted
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.spec.spec import Spec
@@ -51,8 +51,10 @@ def _held_out(spec: Spec, key: str, training: Dataset) -> Dataset:
     """Its columns may stand in another order, so the training file's names are tried first."""
     options = _options(spec, key)
     options = replace(options, date_format=options.date_format or training.labels.date_format)
+    labels = training.labels
+    named = spec.x if labels.x_transform else labels.x, spec.y if labels.y_transform else labels.y
     try:
-        return from_file(options, Wanted(training.labels.x, training.labels.y))
+        return from_file(options, Wanted(*named))
     except PolyfitError:
         return from_file(_options(spec, key), Wanted(spec.x, spec.y))
 

@@ -78,7 +78,7 @@ class Spec(SourceKeys, FitKeys, StudyKeys):
 
     def with_noise(self, dataset: Dataset, sigma: int = 0) -> Dataset:
         """With the noise that is stated at this position on the sigma axis."""
-        if dataset.sample.y_err is not None:
+        if dataset.sample.y_err is not None and self.weights is None:
             return dataset if self.scale_errors else replace(dataset, sigma=1.0)
         return replace(dataset, sigma=self.sigma[sigma]) if self.sigma else dataset
 

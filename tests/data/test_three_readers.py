@@ -8,8 +8,8 @@ import pytest
 
 import polyfit_cli as pf
 from polyfit_cli.data.files import from_file
+from polyfit_cli.data.recipe import Wanted
 from polyfit_cli.data.table import text
-from polyfit_cli.data.table.columns import Wanted
 from polyfit_cli.data.table.options import ReadOptions
 
 REMARKS = ["ZERO DONE", "sensor was reset by hand", "# 3 4"]

@@ -49,5 +49,5 @@ def test_a_damaged_folder_is_named(cli, name, damage):
     cli("run", CONFIGS / "overfit.yaml", "--no-plots")
     damage(latest(name))
     cli("list")
-    assert "latest" in flat(cli("report", latest(), "-o", "lab.html", status=2).stderr)
+    assert latest().name in flat(cli("report", latest(), "-o", "lab.html", status=2).stderr)
     assert not Path("lab.html").exists()

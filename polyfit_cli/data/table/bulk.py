@@ -38,7 +38,9 @@ class BulkReader:
             and (grammar.decimal, grammar.affix) == (self.decimal, None)
             and sum(map(bool, map(plain, layout.cells(k)))) >= 0.8 * len(layout.cells(k))
         }
-        self.floats -= {k for k, grammar in used if isinstance(grammar, Words)}
+        words = {k for k, grammar in used if isinstance(grammar, Words)}
+        gaps = [*MISSING, *rows.missing, "***"]
+        self.gaps = {str(k): [] if k in words else gaps for k in range(layout.width)}
         self.texts = {k for k, _ in used} - self.floats
         self.irregular = self._irregular_lines(number)
         self.is_tidy = True  # whether the last piece needed no line taken out
@@ -64,7 +66,8 @@ class BulkReader:
             self.rows.read(records(range(first, first + count)))
             return
         # Without its last number, a row may have been cut short.
-        whole = frame[str(self.rows.layout.numeric[-1])].notna().to_numpy()
+        last = frame[str(self.rows.layout.numeric[-1])]
+        whole = (last.notna() & (last != "") if last.dtype == object else last.notna()).to_numpy()
         if not whole.all():
             frame, numbers = frame[whole], numbers[whole]
         cells = {k: frame[str(k)].to_numpy(float) for k in self.floats}
@@ -86,7 +89,8 @@ class BulkReader:
                     sep=r"\s+" if delimiter == SPACES else delimiter,
                     decimal=self.decimal,
                     dtype=types,
-                    na_values=[*MISSING, *self.rows.missing, "***"],
+                    na_values=self.gaps,
+                    keep_default_na=False,
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     low_memory=False,

@@ -30,26 +30,15 @@ class Column(NamedTuple):
         return number if self.name == number else f"{number} ({quoted(self.name)})"
 
 
-class Wanted(NamedTuple):
-    """The name or number that was given for each role, if any."""
-
-    x: str | None = None
-    y: str | None = None
-    y_err: str | None = None
-
-
-def for_fit(layout: Layout, wanted: Wanted) -> list[Column]:
-    """x, y and any y_err: as asked, else by those names, else the only numeric columns left."""
-    asked = wanted._asdict()
-    chosen = {
-        role: _asked_for(layout, role, name) for role, name in asked.items() if name is not None
-    }
+def x_and_y(layout: Layout, given: dict[str, Column | None], taken: set[int]) -> dict[str, Column]:
+    """Those not given: the columns of those names, else the only numeric columns not `taken`."""
+    chosen: dict[str, Column] = {}
     for role in ("x", "y"):
-        found = None if role in chosen else by_name(layout, role, likeliest_only=True)
-        if found and found.position not in [column.position for column in chosen.values()]:
+        found = None if role in given else by_name(layout, role, likeliest_only=True)
+        if found and found not in given.values():
             chosen[role] = found
-    open_roles = [role for role in ("x", "y") if role not in chosen]
-    taken = {column.position for column in chosen.values()}
+    open_roles = [role for role in ("x", "y") if role not in given | chosen]
+    taken = taken | {column.position for column in chosen.values()}
     pairs = {pair for k in layout.numeric if (pair := layout.day_and_time(k))}
     taken |= {time for _, time in pairs} | {day for day, time in pairs if time in taken}
     left = [k for k in layout.numeric if k not in taken]
@@ -62,11 +51,7 @@ def for_fit(layout: Layout, wanted: Wanted) -> list[Column]:
         )
     if len(open_roles) == 2 and layout.holds_dates(left[1]):
         left.reverse()
-    chosen.update({role: at(layout, k) for role, k in zip(open_roles, left, strict=False)})
-    columns = [chosen[role] for role in asked if role in chosen]
-    if len({column.position for column in columns}) < len(columns):
-        raise Unreadable(f"one column is chosen twice. The numeric columns are {listing(layout)}.")
-    return columns
+    return chosen | {role: at(layout, k) for role, k in zip(open_roles, left, strict=False)}
 
 
 def for_prediction(layout: Layout, name: str) -> list[Column]:
@@ -118,11 +103,12 @@ def listing(layout: Layout) -> str:
     return first_few([str(at(layout, k)).removeprefix("column ") for k in layout.numeric], 40)
 
 
-def _asked_for(layout: Layout, role: str, name: str) -> Column:
-    if found := find_column(layout, role, name):
-        return found
-    raise NoColumn(
-        f"`{role}`: there is no column {quoted(name)}. The numeric columns are {listing(layout)}."
+def no_column(layout: Layout, role: str, name: str) -> NoColumn:
+    others = [quoted(at(layout, k).name) for k in range(layout.filled) if k not in layout.numeric]
+    text = f" The others are {first_few(others)}." if others and role in ("by", "where") else ""
+    return NoColumn(
+        f"`{role}`: there is no column {quoted(name)}. The numeric columns are "
+        f"{listing(layout)}.{text}"
     )
 
 

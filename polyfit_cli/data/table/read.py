@@ -32,6 +32,7 @@ class Request:
     choose: Choose
     names: Sequence[str]  # that pick one of several tables
     dated: bool | None  # whether the first chosen column holds dates; None to find out
+    excluded: frozenset[int] = frozenset()  # lines that need not be readable
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Columns:
         return others + [
             f"{counted(len(at), why.value[0])} {why.value[1]} ({listed('line', at)})"
             for why, at in self.passed.items()
+            if why is not Passed.EXCLUDED
         ]
 
 
@@ -162,7 +164,7 @@ def _read_spans(
 ) -> tuple[Columns, bool]:
     """Also whether the lines may hold another table."""
     rows = reader_for(lines, spans, options, request.choose, request.dated)
-    layout, columns = rows.layout, rows.columns
+    layout, columns, rows.excluded = rows.layout, rows.columns, request.excluded
     try:
         lines.feed(rows, [range(layout.start, spans[0].stop), *spans[1:]])
         numbers, values = rows.finish()

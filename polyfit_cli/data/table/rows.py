@@ -15,7 +15,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Bools, Ints
 from polyfit_cli.data.table.cells import is_missing, is_value
 from polyfit_cli.data.table.columns import Column, Unreadable
-from polyfit_cli.data.table.grammar import Dates, Grammar, Numbers
+from polyfit_cli.data.table.grammar import Dates, Grammar, Numbers, Words
 from polyfit_cli.data.table.header import is_rescaled
 from polyfit_cli.data.table.layout import Layout, bare
 from polyfit_cli.data.table.lines import first_cell, is_note, is_remark, is_total
@@ -36,6 +36,7 @@ class Passed(Enum):
     REMARK = "line", "of text among the rows", True
     FOOTER = "line", "of text below the table", True
     HEADER = "line", "repeating the header", False
+    EXCLUDED = "row", "excluded", False
     TITLE = "line", "above the table", False
     COMMENT = "line", "of comment", False
 
@@ -50,8 +51,10 @@ class RowReader:
     ) -> None:
         self.layout, self.columns, self.grammars, self.missing = layout, columns, grammars, missing
         self.passed: dict[Passed, list[int]] = defaultdict(list)
+        self.excluded: frozenset[int] = frozenset()
         self.met_names = False  # whether some line could be the header of another table
         self._used = [column.position for column in columns]
+        self._numbers = [column.position for column in columns if not column.as_text]
         self._parts: list[list[Any]] = []  # arrays: the lines, then each column
         self._notes: list[Unreadable] = []  # faults, if a row follows them
         self._last_break = -1  # the last line that was no row
@@ -63,11 +66,12 @@ class RowReader:
         }
         self._units = {
             k + 1: Counter(layout.cells(k + 1)).most_common(1)[0][0]
-            for k in self._used
+            for k in self._numbers
             if k + 1 < layout.width and k + 1 not in layout.numeric and any(layout.cells(k + 1))
         }
+        self._first_number = min(self._numbers, default=0)
         # The other columns whose text can keep a line from being a row.
-        self.watched = sorted({*range(min(self._used)), *self._units} - set(self._used))
+        self.watched = sorted({*range(self._first_number), *self._units} - set(self._used))
 
     def read(self, records: Iterable[Record]) -> None:
         self._parts.append(self._arrays(self._rows(records)))
@@ -88,7 +92,7 @@ class RowReader:
             column, doubts = self._column(cells[position], grammar)
             values.append(column)
             doubtful |= doubts
-        for k in {*self.watched, min(self._used)}:
+        for k in {*self.watched, *(k for k in self._used if k <= self._first_number)}:
             if cells[k].dtype == object:
                 labels = cells[k].tolist()
                 if odd := {label for label in set(labels) if self._is_odd(k, label)}:
@@ -131,6 +135,9 @@ class RowReader:
             if record.comment or record.is_filler:
                 self._pass_comment(record)
             elif self._has_totals and is_total(first_cell(record)):
+                if record.line in self.excluded:
+                    self.passed[Passed.EXCLUDED].append(record.line)
+                    continue
                 problem = "a row of totals stands among the data. Remove it, or start it with #."
                 self._notes.append(Unreadable(problem, record.line))
                 self._last_break = record.line
@@ -186,7 +193,9 @@ class RowReader:
         self.met_names |= record.filled > 1 and not any(map(is_value, record.cells))
         if is_remark(self.layout, record, self.missing):
             self.passed[Passed.REMARK].append(record.line)
-        elif is_note(self.layout, record, self._used, self.missing, apart or bool(self._notes)):
+        elif record.line in self.excluded:
+            self.passed[Passed.EXCLUDED].append(record.line)
+        elif is_note(self.layout, record, self._numbers, self.missing, apart or bool(self._notes)):
             self._notes.append(fault)
         else:
             raise self._notes[0] if self._notes else fault
@@ -200,7 +209,8 @@ class RowReader:
         values: list[Any] = []
         for column, grammar in zip(self.columns, self.grammars, strict=True):
             cell, k = cells[column.position], column.position
-            if is_missing(affixes[k].strip(cell) if k in affixes else cell, self.missing):
+            plain = affixes[k].strip(cell) if k in affixes else cell
+            if not column.as_text and is_missing(plain, self.missing):
                 continue
             try:
                 values.append(grammar.read(cell))
@@ -259,10 +269,12 @@ class RowReader:
         return values.astype(float) if isinstance(grammar, Numbers) else values, doubtful
 
     def _cell(self, cell: Any, grammar: Grammar) -> Any:
-        if not isinstance(cell, str) or is_missing(cell := cell.strip(), self.missing):
+        if not isinstance(cell, str):
+            return np.nan
+        if not isinstance(grammar, Words) and is_missing(cell.strip(), self.missing):
             return np.nan
         try:
-            return grammar.read(cell)
+            return grammar.read(cell.strip())
         except ValueError:
             return np.nan
 
