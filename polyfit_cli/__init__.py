@@ -8,13 +8,21 @@ from polyfit_cli.errors import PolyfitError
 if TYPE_CHECKING:
     from polyfit_cli.api.fit import fit
     from polyfit_cli.api.model import Model, load
+    from polyfit_cli.api.models import Models
     from polyfit_cli.api.results import Results
     from polyfit_cli.api.run import run
 
 __version__ = "0.1.0"
-__all__ = ["Model", "PolyfitError", "Results", "fit", "load", "run"]
+__all__ = ["Model", "Models", "PolyfitError", "Results", "fit", "load", "run"]
 
-_HOMES = {"fit": "fit", "run": "run", "load": "model", "Model": "model", "Results": "results"}
+_HOMES = {
+    "fit": "fit",
+    "run": "run",
+    "load": "model",
+    "Model": "model",
+    "Models": "models",
+    "Results": "results",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ AXIS_VALUES = 100_000
 SOLVERS = 1_000
 ITERATIONS = 1_000_000_000
 FOLDS = 1_000
+GROUPS = 100_000
 JOBS = 256
 MAGNITUDE = 1e100  # squares of such numbers, summed over all points, still fit in a float
 SPEC_BYTES = 1_000_000
@@ -15,7 +16,7 @@ SPEC_VALUES = 120_000
 SPEC_ALIASES = 50
 EXPRESSION_LENGTH = 500
 LINE_LENGTH = 1_000_000
-MODEL_BYTES = 10_000_000
+MODEL_BYTES = 700_000_000  # the most groups, at the highest order that is chosen unasked
 EXPLORE_NUMBERS = 450_000  # with plotly.js, they make a page of just under 10 MB
 EXPLORE_FITS = 1_000_000
 
@@ -23,6 +24,7 @@ DESCRIPTIONS = {
     "Order": ORDER,
     "Points in a sample, or rows in a file": POINTS,
     "Fits in a run (cells times repeats)": FITS,
+    "Groups": GROUPS,
     "Values on one axis": AXIS_VALUES,
     "Solvers in a run, after lists expand": SOLVERS,
     "`max_iter`": ITERATIONS,

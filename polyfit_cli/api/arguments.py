@@ -12,11 +12,13 @@ Value = TypeVar("Value")
 
 
 def is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
+    """One, or a list of them."""
+    paths = value if isinstance(value, list | tuple) and value else [value]
+    return all(isinstance(path, str | os.PathLike) for path in paths)
 
 
 def path_of(value: Any, keyword: str) -> Path:
-    if not is_path(value) or "\0" in str(value) or not str(value):
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value) or not str(value):
         raise KeyFault(keyword, f"must be a path, not {quoted(repr(value))}.")
     return Path(value).expanduser()
 

@@ -3,11 +3,13 @@
 import warnings
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from polyfit_cli.api.arguments import is_path
 from polyfit_cli.api.model import Model
-from polyfit_cli.data.arrays import as_columns, from_arrays
+from polyfit_cli.data.arrays import as_columns, as_curves, from_arrays
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.recipe import ROLES
 from polyfit_cli.errors import KeyFault, PolyfitError
@@ -16,6 +18,9 @@ from polyfit_cli.fitting.checks import residual_check
 from polyfit_cli.spec import entries, loader
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS, Spec
+
+if TYPE_CHECKING:
+    from polyfit_cli.data.groups import Groups
 
 FOR_RUNS = ("sample_size", "repeats", "holdout", "test_data", "expect")
 # Of the keys of a file, those that arrays take too.
@@ -39,7 +44,7 @@ def fit(
     y_err: Any = None,
     data: Any = None,
     **keys: Any,
-) -> Model:
+) -> Any:
     """Fit a polynomial to points, as `polyfit fit` does.
 
     Parameters
@@ -59,6 +64,7 @@ def fit(
     Returns
     -------
     Model
+        Or Models, with `by`, several columns as y, or a y of shape (points, curves).
 
     Raises
     ------
@@ -74,11 +80,17 @@ def fit(
     2
     """
     keys = keys if order is None else {**keys, "order": order}
-    spec, dataset = (
-        _arrays(x, y, y_err, keys)
-        if data is None
-        else _table({**keys, "x": x, "y": y, "y_err": y_err}, data)
-    )
+    keys = {key: value for key, value in {**keys, "y_err": y_err}.items() if value is not None}
+    if data is not None:
+        spec, dataset = _table({**keys, "x": x, "y": y}, data)
+    elif "by" in keys or _holds_curves(x, y):
+        spec, dataset = _curves(x, y, keys)
+    else:
+        spec, dataset = _arrays(x, y, keys)
+    if not isinstance(dataset, Dataset):
+        from polyfit_cli.api.batch import models_of
+
+        return models_of(spec, dataset)
     if len(spec.sigma) > 1:
         raise KeyFault("sigma", "one fit has one noise level. To compare several, call `run`.")
     found = library.fit(spec.with_noise(dataset), spec.options)
@@ -95,16 +107,42 @@ def fit(
     return model
 
 
-def _arrays(x: Any, y: Any, y_err: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset]:
+def _holds_curves(x: Any, y: Any) -> bool:
+    """Whether y is (points, curves) beside one x."""
+    try:
+        return np.ndim(y) == 2 and np.shape(y)[1] > 1 and np.shape(x) == np.shape(y)[:1]
+    except ValueError:
+        return False
+
+
+def _given(x: Any, y: Any, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """The roles that are given as values, and not as formulas."""
     for role, values in (("x", x), ("y", y)):
         if values is None or isinstance(values, str):
             raise KeyFault(role, "must be an array of values, or a column's name with `data`.")
-    keys = {key: value for key, value in {**keys, "y_err": y_err}.items() if value is not None}
-    given = {"x": x, "y": y}
-    given |= {r: keys[r] for r in ROLES[2:] if r in keys and not isinstance(keys[r], str)}
+    others = {r: keys[r] for r in (*ROLES[2:], "by") if r in keys and not isinstance(keys[r], str)}
+    return {"x": x, "y": y, **others}
+
+
+def _places(given: Mapping[str, Any]) -> dict[str, str]:
+    return {role: f"column:{k}" for k, role in enumerate(given, 1)}
+
+
+def _curves(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, "Dataset | Groups"]:
+    """Groups from an array of labels, or from the columns of y."""
+    given = _given(x, y, keys)
+    if "by" in keys:
+        return _table({**keys, **_places(given)}, as_columns(given))
+    if "exclude" in keys:
+        raise KeyFault("exclude", "cannot go with several curves in `y`. Set those values to NaN.")
+    frame = as_curves(given)
+    return _table({**keys, **_places({**given, "by": None})}, frame)
+
+
+def _arrays(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, "Dataset | Groups"]:
+    given = _given(x, y, keys)
     if keys.keys() & {"where", "exclude", "weights"} or (keys.keys() & set(ROLES)) - set(given):
-        places = {role: f"column:{k}" for k, role in enumerate(given, 1)}
-        return _table({**keys, **places}, as_columns(given))
+        return _table({**keys, **_places(given)}, as_columns(given))
     for name in map(normal_key, keys):
         if name in KEYS and KEYS[name].only == "file" and name not in FOR_ARRAYS_TOO:
             raise KeyFault(name, "is for a table, and these are arrays. Give `data`, or remove it.")
@@ -116,14 +154,12 @@ def _arrays(x: Any, y: Any, y_err: Any, keys: Mapping[str, Any]) -> tuple[Spec, 
     return spec, from_arrays(given, spec.date_format)
 
 
-def _table(keys: Mapping[str, Any], data: Any) -> tuple[Spec, Dataset]:
-    from polyfit_cli.spec.reading import read
+def _table(keys: Mapping[str, Any], data: Any) -> tuple[Spec, "Dataset | Groups"]:
+    from polyfit_cli.spec import reading
 
-    if is_path(data):
-        spec = _spec(**keys, data=data)
-        return spec, read(spec)
-    spec = _spec(**keys)
-    return spec, read(spec, data)
+    spec, frame = (_spec(**keys, data=data), None) if is_path(data) else (_spec(**keys), data)
+    spec = reading.with_patterns_matched(spec, frame)
+    return spec, (reading.read_groups if spec.is_grouped else reading.read)(spec, frame)
 
 
 def _spec(**keys: Any) -> Spec:

@@ -10,7 +10,7 @@ from polyfit_cli.errors import KeyFault
 from polyfit_cli.spec import entries, loader
 from polyfit_cli.study.mine.function import UserFunction
 from polyfit_cli.study.parallel.workers import engage
-from polyfit_cli.study.pipeline import execute, prepare
+from polyfit_cli.study.pipeline import execute, prepare, prepare_groups
 
 
 def run(
@@ -20,7 +20,7 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     **keys: Any,
-) -> Results:
+) -> Any:
     """Run an experiment, as `polyfit run` does, but write nothing.
 
     Parameters
@@ -39,6 +39,7 @@ def run(
     Returns
     -------
     Results
+        Or Models, for a spec with groups.
 
     Examples
     --------
@@ -54,11 +55,14 @@ def run(
         raise KeyFault("spec", f"must be a path or a dict, not a {type(spec).__name__}.")
     given += entries.from_mapping(keys)
     data = next((entry.value for entry in reversed(given) if entry.key == "data"), None)
-    if data is None or is_path(data):
-        job = prepare(loader.load(given))
-    else:
-        others = (entry for entry in given if entry.key != "data")
-        job = prepare(loader.load(others, in_memory=True), data)
+    frame = None if data is None or is_path(data) else data
+    others = (entry for entry in given if frame is None or entry.key != "data")
+    loaded, groups = prepare_groups(loader.load(others, in_memory=frame is not None), frame)
+    if groups and mine is None:
+        from polyfit_cli.api.batch import models_of
+
+        return models_of(loaded, groups, jobs, scheduler)
+    job = prepare(loaded, frame)
     if mine is not None:
         job = job.with_mine(UserFunction(mine))
     with engage(job, jobs, scheduler) as workers:

@@ -1,22 +1,50 @@
 """Fill a results folder, for the command line and for Results.save alike."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.report import html, markdown
+from polyfit_cli.report import groups, html, markdown
 from polyfit_cli.report.blocks import Picture
 from polyfit_cli.report.document import document
 from polyfit_cli.report.folder import Folder
+from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.figure_data import figure_data
+from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
+
+Drawn = tuple[list[Picture], list[str]]
 
 
 def fill(folder: Folder, study: Study, *, plots: bool) -> None:
     """Numbers first, so that a figure that fails loses none of them."""
     folder.save_numbers(study)
-    pictures, failures = _draw(study, folder) if plots else ([], [])
-    sections = document(study, pictures)
-    texts = {"md": markdown.report(study, sections), "html": html.page(study.spec.name, sections)}
-    for kind, text in texts.items():
-        folder.write(f"report.{kind}", [text.encode(errors="backslashreplace")])
+    drawn: Drawn = [], []
+    if plots:
+        from polyfit_cli.report import figures
+
+        drawn = _draw(figures.of_study(study, figure_data(study)), study.spec, folder)
+    sections = document(study, drawn[0])
+    _report(
+        folder, markdown.report(study, sections), html.page(study.spec.name, sections), drawn[1]
+    )
+
+
+def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
+    folder.save_groups(batch, groups.warnings(batch))
+    drawn: Drawn = [], []
+    if plots:
+        from polyfit_cli.report import figures
+
+        drawn = _draw(figures.of_groups(batch), batch.spec, folder)
+    name, sections = batch.spec.name, groups.document(batch, drawn[0])
+    text = markdown.page(name, sections, groups.typed(batch))
+    _report(folder, text, html.page(name, sections), drawn[1])
+
+
+def _report(folder: Folder, text: str, page: str, failures: list[str]) -> None:
+    folder.write("report.md", [text.encode(errors="backslashreplace")])
+    folder.write("report.html", [page.encode(errors="backslashreplace")])
     if failures:
         raise PolyfitError(
             f"could not draw {'; '.join(failures)}. Everything else is in {folder.path}; "
@@ -24,13 +52,12 @@ def fill(folder: Folder, study: Study, *, plots: bool) -> None:
         )
 
 
-def _draw(study: Study, folder: Folder) -> tuple[list[Picture], list[str]]:
+def _draw(plan: Mapping[str, Callable[[], Any]], spec: Spec, folder: Folder) -> Drawn:
     """The figures that were written, and why any others were not. One failure spares the rest."""
-    from polyfit_cli.report import figures
     from polyfit_cli.report.figures.style import image
 
-    pictures, failures, kind = [], [], study.spec.figure_format
-    for name, draw in figures.of_study(study, figure_data(study)).items():
+    pictures, failures, kind = [], [], spec.figure_format
+    for name, draw in plan.items():
         file = f"{name}.{kind}"
         try:
             contents = image(figure := draw(), kind)

@@ -1,13 +1,16 @@
 """polyfit fit"""
 
+import glob
+import os
+from itertools import filterfalse
 from typing import Any
 
 import click
 
 from polyfit_cli.cli.options import complete_key, run_options
-from polyfit_cli.errors import PolyfitError
+from polyfit_cli.errors import PolyfitError, quoted
 
-VALUED = ("x", "y", "y_err", "x_err", "weights", "where", "exclude", "order", "max_residual")
+VALUED = ("x", "y_err", "x_err", "weights", "where", "exclude", "order", "max_residual")
 SWITCHES = {
     "through_origin": ("intercept", "none"),
     "robust": ("objective", "robust"),
@@ -17,10 +20,15 @@ SWITCHES = {
 
 
 @click.command()
-@click.argument("data", type=click.Path(allow_dash=True, readable=False))
+@click.argument("data", metavar="DATA...", type=click.Path(allow_dash=True, readable=False))
 @click.argument("overrides", metavar="[KEY=VALUE]...", nargs=-1, shell_complete=complete_key)
 @click.option("--x", metavar="COL", help="The column of x: a name, a number or a formula.")
-@click.option("--y", metavar="COL", help="The column of y.")
+@click.option(
+    "--y", metavar="COL", multiple=True, help="The column of y. Several, or 'ch*', make groups."
+)
+@click.option(
+    "--by", metavar="COL", multiple=True, help="Fit each value of this column on its own."
+)
 @click.option("--y-err", metavar="COL", help="The column of standard deviations of y.")
 @click.option("--x-err", metavar="COL", help="The column of standard deviations of x.")
 @click.option("--weights", metavar="W", help="Relative weights, such as 1/x^2.")
@@ -41,6 +49,7 @@ def fit(
     """Fit a polynomial to a file, choosing its order, noise and outliers.
 
     DATA is a text table or a workbook, as it was saved; - is stdin.
+    Several files are each fitted on their own.
 
     \b
     Example:
@@ -49,7 +58,15 @@ def fit(
     from polyfit_cli.cli.session import run_spec
     from polyfit_cli.spec import entries, loader
 
-    given = [entries.Entry("data", data)]
+    more = [word for word in overrides if "=" not in word or _files(word)]
+    overrides = tuple(word for word in overrides if word not in more)
+    for word in filterfalse(_files, more):
+        raise PolyfitError(f"{quoted(word)} is not a file, or KEY=VALUE with no spaces.")
+    files = [file for word in (data, *more) for file in _files(word) or [word]]
+    given = [entries.Entry("data", files)]
+    for key in ("y", "by"):
+        if values := options.pop(key):
+            given.append(entries.Entry(key, list(values), f"--{key}"))
     for key in VALUED:
         if (value := options.pop(key)) is not None:
             given.append(entries.from_option(key, value))
@@ -61,3 +78,8 @@ def fit(
         if any(other.key == entry.key for other in overridden):
             raise PolyfitError(f"{entry.source} and `{entry.key}=` set the same key. Give one.")
     run_spec(loader.load([*given, *overridden]), **options)
+
+
+def _files(word: str) -> list[str]:
+    """Windows leaves wildcards to the program."""
+    return [word] if os.path.lexists(word) else sorted(glob.glob(word))  # noqa: PTH207

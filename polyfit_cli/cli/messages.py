@@ -19,7 +19,7 @@ def as_flags(text: str) -> str:
     text = re.sub(r"^`(out|mine|scheduler)`:", r"--\1:", text)
     text = re.sub(r"`(extrapolate|float32)=True`", r"--\1", text)
     text = text.replace("`all_residuals=True`", "--all-residuals")
-    text = re.sub(r"`([xy])=(COLUMN|(?:name:|column:)?\d+)`", r"--\1 \2", text)
+    text = re.sub(r"`([xy]|by)=(COLUMN|(?:name:|column:)?\d+)`", r"--\1 \2", text)
     return text.replace("`plots=False`", "--no-plots")
 
 

@@ -3,8 +3,11 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -12,20 +15,29 @@ import click
 import numpy  # noqa: F401
 
 from polyfit_cli import latest
-from polyfit_cli.api.saving import fill
+from polyfit_cli.api.saving import fill, fill_groups
 from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
-from polyfit_cli.report.blocks import Code, Paragraph
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.groups import Groups
+from polyfit_cli.report import groups as of_groups
+from polyfit_cli.report.blocks import Block, Code, Paragraph
 from polyfit_cli.report.folder import Folder, claim
 from polyfit_cli.report.preview import preview
 from polyfit_cli.report.progress import progress_bar
 from polyfit_cli.report.summary import summary
 from polyfit_cli.spec import writer
 from polyfit_cli.spec.spec import Spec
-from polyfit_cli.study.job import Job
+from polyfit_cli.study.groups import fit_groups
 from polyfit_cli.study.mine.function import UserFunction
-from polyfit_cli.study.parallel.workers import engage
-from polyfit_cli.study.pipeline import execute, prepare
+from polyfit_cli.study.parallel.workers import Workers, engage
+from polyfit_cli.study.pipeline import execute, prepare, prepare_groups
 from polyfit_cli.wording import counted, printable
+
+
+class Outcome(NamedTuple):
+    summary: Callable[[], list[Block]]
+    warnings: list[str]
+    failures: list[str]
 
 
 def run_spec(
@@ -43,20 +55,48 @@ def run_spec(
     if expect:
         origins = spec.origins | {"expect": spec.origins.get("expect") or "--expect"}
         spec = replace(spec, expect=(*spec.expect, *expect), origins=origins)
+    os.environ.pop("MPLBACKEND", None)  # a notebook sets one that this Python may lack
+    spec, groups = prepare_groups(spec)
+    if groups and mine is None:
+        if dry_run:
+            click.echo(_plan(spec, groups.wholes[0], len(groups.members), as_json))
+            return
+        with engage(None, jobs, scheduler) as workers:
+            _show(*_run_groups(spec, groups, workers, out, not no_plots), as_json)
+        return
     job = prepare(spec) if mine is None else prepare(spec).with_mine(mine)
     if dry_run:
-        click.echo(_plan(job, as_json))
+        click.echo(_plan(job.spec, job.measurements, 0, as_json))
         return
-    os.environ.pop("MPLBACKEND", None)  # a notebook sets one that this Python may lack
     with engage(job, jobs, scheduler) as workers:
-        folder = Folder(claim(out, spec.name), ["polyfit", *sys.argv[1:]])
+        folder = _folder(out, spec)
         with (
             folder.recording(job.spec, job.measurements),
             progress_bar(_size(job.spec)) as progress,
         ):
             study = execute(job, workers, progress)
             fill(folder, study, plots=not no_plots)
-        latest.mark(folder.path)
+    _show(folder, Outcome(partial(summary, study), study.warnings, study.failures), as_json)
+
+
+def _run_groups(
+    spec: Spec, groups: Groups, workers: Workers, out: Path, plots: bool
+) -> tuple[Folder, Outcome]:
+    with progress_bar(counted(len(groups.members), "group")) as progress, spec.blamed():
+        batch = fit_groups(spec, groups, workers, progress)
+    folder = _folder(out, spec)
+    with folder.recording(spec, None if "data" in spec.several else groups.wholes[0]):
+        fill_groups(folder, batch, plots=plots)
+    blocks = partial(of_groups.summary, batch)
+    return folder, Outcome(blocks, of_groups.warnings(batch), of_groups.failures(batch))
+
+
+def _folder(out: Path, spec: Spec) -> Folder:
+    return Folder(claim(out, spec.name), ["polyfit", *sys.argv[1:]])
+
+
+def _show(folder: Folder, outcome: Outcome, as_json: bool) -> None:
+    latest.mark(folder.path)
     with reader_may_leave():
         if as_json:
             click.echo(folder.json, nl=False)
@@ -65,23 +105,24 @@ def run_spec(
 
             blocks = [
                 block._replace(text=as_flags(block.text)) if isinstance(block, Paragraph) else block
-                for block in summary(study)
+                for block in outcome.summary()
             ]
             show([*blocks, Code([f"Results: {folder.path}"])])
-    for warning in study.warnings:
+    for warning in outcome.warnings:
         complain("Warning", warning)
-    for failure in study.failures:
+    for failure in outcome.failures:
         complain("Failed", failure)
-    if study.failures:
+    if outcome.failures:
         click.get_current_context().exit(1)
 
 
-def _plan(job: Job, as_json: bool) -> str:
-    spec, read = job.spec, preview(job.measurements) if job.measurements else []
+def _plan(spec: Spec, dataset: Dataset | None, groups: int, as_json: bool) -> str:
+    read, fits = preview(dataset) if dataset else [], spec.fits * (groups or 1)
     if as_json:
-        return json.dumps({"spec": writer.written(spec), "fits": spec.fits, "read": read}, indent=2)
+        return json.dumps({"spec": writer.written(spec), "fits": fits, "read": read}, indent=2)
     comments = "".join(f"# {printable(line)}\n" for line in read)
-    return f"{writer.to_yaml(spec)}{comments}# {spec.fits} fits: {_size(spec)}"
+    size = counted(groups, "group") if groups else f"{fits} fits: {_size(spec)}"
+    return f"{writer.to_yaml(spec)}{comments}# {size}"
 
 
 def _size(spec: Spec) -> str:

@@ -65,6 +65,24 @@ def as_columns(given: Mapping[str, Any]) -> Any:
     return frame
 
 
+def as_curves(given: Mapping[str, Any]) -> Any:
+    """The same for a y of shape (points, curves): one curve after another, with their labels."""
+    import pandas as pd
+
+    given, _ = _aligned(given)
+    points, count = np.shape(given["y"])
+    columns = {}
+    for role, values in given.items():
+        array = np.asarray(values)
+        if array.shape not in ((), (points,), (points, count)):
+            raise KeyFault(role, f"has shape {array.shape}, and `y` has {points, count}.")
+        columns[role] = np.broadcast_to(array.T, (count, points)).ravel()
+    names = [str(name) for name in getattr(given["y"], "columns", range(count))]
+    frame = pd.DataFrame({**columns, "by": np.repeat(np.array(names, object), points)})
+    frame.columns = pd.Index([_name(given["x"], "x"), "value", *list(given)[2:], "y"])
+    return frame
+
+
 def _aligned(given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
     """Each Series in the order of the first one's labels, and those labels."""
     aligned = dict(given)

@@ -94,6 +94,11 @@ def as_times(days: Floats, origin: str) -> Any:
     return _moment(origin) + np.clip(days * 86400, -1e15, 1e15).round().astype("timedelta64[s]")
 
 
+def exact_times(days: Floats, origin: str) -> Any:
+    """The times that `days_since` was given."""
+    return _moment(origin) + (days * 86400e6).round().astype("timedelta64[us]")
+
+
 def as_text(days: Floats, origin: str) -> Any:
     return np.where(np.isnan(days), "", _written(as_times(days, origin), origin.endswith("Z")))
 

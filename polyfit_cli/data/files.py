@@ -69,6 +69,15 @@ def from_file(options: ReadOptions, wanted: Wanted) -> Dataset:
         raise options.fault(f"in {where}, {fault}", lines[fault.row]) from None
 
 
+def column_names(options: ReadOptions) -> list[str]:
+    """Of the numeric columns."""
+    request = Request(
+        lambda layout: [at(layout, layout.numeric[0])._replace(as_text=True)], [], False
+    )
+    layout = read_table(options, request).layout
+    return [at(layout, k).name for k in layout.numeric]
+
+
 _UNREAD = (Passed.GAP, Passed.OVERLOAD, Passed.EXCLUDED)
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -13,7 +14,7 @@ import orjson
 from polyfit_cli.core.arrays import Table, blocks
 
 ROWS = 20_000
-WHOLE_NUMBERS = ("iterations", "nonzero")  # held as floats, because they may be undefined
+WHOLE_NUMBERS = ("iterations", "nonzero", "order")  # held as floats, because they may be undefined
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -61,5 +62,6 @@ def _number_rows(columns: list[Any], whole: bool) -> list[bytes]:
 def _text_cell(text: str) -> bytes:
     """Quoted where it must be. An apostrophe keeps a spreadsheet from running it as a formula."""
     line = io.StringIO()
-    csv.writer(line).writerow([f"'{text}" if text.startswith(FORMULA_MARKS) else text, ""])
+    is_formula = text.startswith(FORMULA_MARKS) and not re.fullmatch(r"-\d+(\.\d+)?", text)
+    csv.writer(line).writerow([f"'{text}" if is_formula else text, ""])
     return line.getvalue().removesuffix(",\r\n").encode(errors="backslashreplace")

@@ -16,10 +16,12 @@ from typing import Any
 import polyfit_cli
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
+from polyfit_cli.fitting.checks import Check
 from polyfit_cli.model import file as model_file
 from polyfit_cli.report.csv_text import csv_pieces
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.writer import to_yaml
+from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import row_at
 
@@ -67,10 +69,7 @@ class Folder:
         self.record["rows"] = study.spec.sample_size[study.focus.sample_size]
         if study.spec.solver[-1].function:
             self.record["mine"] = study.mine_fault or "optimal"
-        self.record["checks"] = [
-            {"condition": check.condition, "value": check.value, "passed": check.passed}
-            for check in study.checks
-        ]
+        self._note_checks(study.checks)
         self.record["dropped"], self.record["metrics"] = [], None
         if best := study.best:
             model = best.saved_model
@@ -85,6 +84,20 @@ class Folder:
                 "lambda": model.lambda_,
                 "noise": model.noise.pattern.kind,
             }
+
+    def save_groups(self, batch: Batch, warnings: list[str]) -> None:
+        self.write("fits.csv", csv_pieces(batch.table))
+        self.write(model_file.NAME, [batch.models.to_json()])
+        self.record["warnings"] += warnings
+        self.record["rows"] = sum(len(group.rows) for group in batch.groups.members)
+        self.record["groups"] = len(batch.groups.members)
+        self._note_checks(batch.checks)
+
+    def _note_checks(self, checks: list[Check]) -> None:
+        self.record["checks"] = [
+            {"condition": check.condition, "value": check.value, "passed": check.passed}
+            for check in checks
+        ]
 
     def write(self, name: str, pieces: Iterable[bytes]) -> None:
         write_whole(self.path / name, pieces)

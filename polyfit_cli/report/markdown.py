@@ -24,9 +24,14 @@ def report(study: Study, sections: list[Section]) -> str:
     if dataset and (source := dataset.source):
         typed += [source.name, dataset.labels.x, dataset.labels.y, source.y_err_name]
         typed.append(source.sheet or "")
-    parts = [f"# {_text(spec.name, typed)}"]
-    for title, blocks in sections:
-        parts += [f"## {title}", *(_block(block, typed) for block in blocks)]
+    return page(spec.name, sections, typed)
+
+
+def page(title: str, sections: list[Section], typed: list[str]) -> str:
+    """`typed` is the user's own text, which must not be taken for markup."""
+    parts = [f"# {_text(title, typed)}"]
+    for heading, blocks in sections:
+        parts += [f"## {heading}", *(_block(block, typed) for block in blocks)]
     return "\n\n".join(parts) + "\n"
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,9 @@ def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
         sha256 = entry.sha256 if name == "data" else sha256
     given = {name: value for name, value in given.items() if value is not None}
 
+    several = {name: given[name] for name in ("data", "y") if isinstance(given.get(name), tuple)}
+    given |= {name: values[0] for name, values in several.items()}
+
     measured = in_memory or "data" in given
     for name in given:
         if measured and KEYS[name].only == "drawn":
@@ -51,7 +54,7 @@ def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
         resolved["select"] = "loo" if resolved["objective"] == ("least-squares",) else "kfold"
     resolved["name"] = resolved["name"] or Path(given.get("data", "run")).stem.strip("-") or "stdin"
     keys = {attribute(name): value for name, value in resolved.items()}
-    spec = Spec(**keys, measured=measured, origins=origins, earlier_sha256=sha256)
+    spec = Spec(**keys, measured=measured, several=several, origins=origins, earlier_sha256=sha256)
     with spec.blamed():
         check(spec)
     return spec
@@ -77,9 +80,18 @@ def _read(entry: Entry, given: dict[str, Any]) -> tuple[str, Any]:
             raise Invalid("has no value. Give one, or remove the key.")
         return entry.key, None
     value = key.kind.read(entry.value)
-    if entry.key in PATHS and value != "-":
-        value = os.path.abspath(entry.folder / os.path.expanduser(value))  # noqa: PTH100, PTH111
+    if value == () and entry.key in ("data", "y"):
+        raise Invalid("is an empty list.")
+    if entry.key in PATHS:
+        absolute = partial(_absolute, entry.folder)
+        value = tuple(map(absolute, value)) if isinstance(value, tuple) else absolute(value)
     return entry.key, value
+
+
+def _absolute(folder: Path, path: str) -> str:
+    if path == "-":
+        return path
+    return os.path.abspath(folder / os.path.expanduser(path))  # noqa: PTH100, PTH111
 
 
 @cache

@@ -1,18 +1,23 @@
 """Read the points that a spec names."""
 
+import itertools
+import re
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from polyfit_cli import latest
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Copy, Dataset
-from polyfit_cli.data.files import from_file
+from polyfit_cli.data.files import column_names, from_file
+from polyfit_cli.data.groups import Groups, grouped
 from polyfit_cli.data.recipe import Wanted
 from polyfit_cli.data.table.options import ReadOptions
-from polyfit_cli.errors import KeyFault, PolyfitError
+from polyfit_cli.errors import KeyFault, PolyfitError, quoted
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.stored import record_beside
+from polyfit_cli.wording import first_few
 
 
 def read(spec: Spec, frame: Any = None) -> Dataset:
@@ -40,6 +45,59 @@ def read(spec: Spec, frame: Any = None) -> Dataset:
             holdouts[purpose] = _in_units_of(dataset, held, key)
     source = replace(dataset.source, warnings=warnings, copies=copies)
     return replace(dataset, source=source, holdouts=holdouts)
+
+
+def with_patterns_matched(spec: Spec, frame: Any = None) -> Spec:
+    """With a `y` such as `ch*` as the columns that it matches. `a*b` is a product."""
+    given = spec.several.get("y") or (spec.y or "",)
+    if not any(y.startswith("*") or y.endswith("*") for y in given) or spec.data == "-":
+        return spec
+    if frame is None:
+        names = column_names(_options(spec, "data"))
+    else:
+        names = [str(name) for name in getattr(frame, "columns", frame)]
+    if all(y in names for y in given):
+        return spec
+    matched: list[str] = []
+    for y in given:
+        pattern = re.compile(".*".join(map(re.escape, y.split("*"))), re.IGNORECASE)
+        found = [name for name in names if pattern.fullmatch(name) and name != spec.x]
+        if y.startswith("*") or y.endswith("*"):
+            if not found:
+                raise KeyFault("y", f"{quoted(y)} matches none of {first_few(names, 20)}.")
+            matched += found
+        else:
+            matched.append(y)
+    return replace(spec, y=matched[0], several=spec.several | {"y": tuple(matched)})
+
+
+def read_groups(spec: Spec, frame: Any = None) -> Groups:
+    """A file or a column that cannot be read is a group that failed."""
+    for key in ("sample_size", "holdout", "validation_data", "test_data"):
+        if spec[key]:
+            raise KeyFault(key, "cannot go with groups. Choose one group with `where`.")
+    if len(spec.sigma) > 1:
+        raise KeyFault("sigma", "groups take one noise level.")
+    files, ys = (dict.fromkeys(spec.several.get(key) or [spec[key]]) for key in ("data", "y"))
+    if "-" in files and len(files) * len(ys) > 1:
+        raise KeyFault("data", "stdin can be read only once. Save it to a file.")
+    short = len({Path(str(file)).name for file in files}) == len(files)
+    parts: list[tuple[tuple[str, ...], Dataset | str]] = []
+    for file, y in itertools.product(files, ys):
+        found: Dataset | str
+        try:
+            found = read(replace(spec, data=file, y=y, earlier_sha256=None), frame)
+        except PolyfitError as error:
+            if len(files) == 1 and (len(ys) == 1 or "there is no column" in str(error)):
+                raise
+            found = str(error)
+        labels = {"data": Path(str(file)).name if short else file, "y": y}
+        parts.append((tuple(labels[key] for key in ("data", "y") if key in spec.several), found))
+    if not any(isinstance(found, Dataset) for _, found in parts):
+        raise PolyfitError(str(parts[0][1]))
+    return grouped(
+        [name for key, name in (("data", "file"), ("y", "y")) if key in spec.several], parts
+    )
 
 
 def _options(spec: Spec, key: str) -> ReadOptions:

@@ -46,7 +46,9 @@ class SourceKeys:
     )
     test_size: int = drawn(_POINTS, "Test points, placed in the same way.", 1000)
 
-    data: str | None = of_file(values.TEXT, "A path, relative to the spec file. `-` is stdin.")
+    data: str | None = of_file(
+        values.SEVERAL, "A path, relative to the spec file. `-` is stdin. A list makes groups."
+    )
     validation_data: str | None = of_file(
         values.TEXT,
         "A file of points to select by, read as `data` is. `select: auto` then uses it.",
@@ -59,7 +61,9 @@ class SourceKeys:
         values.TEXT,
         "The column of x: a name, or a number from 1. Or an expression, such as `ln(R)`.",
     )
-    y: str | None = of_file(values.TEXT, "The column of y.")
+    y: str | None = of_file(
+        values.SEVERAL, "The same for y. A list, or a pattern such as `ch*`, makes groups."
+    )
     y_err: str | None = of_file(
         values.TEXT, "The standard deviations of y: a column, `0.02*y` or a constant such as `0.5`."
     )

@@ -26,6 +26,8 @@ Part = TypeVar("Part", Options, Population)
 @dataclass(frozen=True)
 class Spec(SourceKeys, FitKeys, StudyKeys):
     measured: bool = False  # the points are the user's, and are not drawn
+    # All the values of `data` or `y`, where it was given a list. The field then holds the first.
+    several: dict[str, tuple[str, ...]] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict, compare=False)  # of the keys given
     earlier_sha256: str | None = field(default=None, compare=False)  # of `data`, on a rerun
 
@@ -59,6 +61,10 @@ class Spec(SourceKeys, FitKeys, StudyKeys):
         """The sets of points that fits are scored on, besides their own."""
         given = {"validation": self.validation_data or self.holdout, "test": self.test_data}
         return tuple(name for name in given if given[name]) if self.measured else HOLDOUTS
+
+    @property
+    def is_grouped(self) -> bool:
+        return bool(self.by or self.several)
 
     @property
     def resamples(self) -> bool:

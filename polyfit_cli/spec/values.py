@@ -181,6 +181,11 @@ TEXTS = Kind(
     {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]},
     verbatim=True,
 )
+SEVERAL = Kind(
+    lambda value: found if len(found := TEXTS.read(value)) != 1 else found[0],
+    {"oneOf": TEXTS.schema["anyOf"]},
+    verbatim=True,
+)
 BOOLEAN = Kind(_boolean, {"type": "boolean"})
 INTERVAL = Kind(_interval, {"type": "array", "items": _SCALAR, "minItems": 2, "maxItems": 2})
 FORMULA = Kind(_formula, _SCALAR, verbatim=True)

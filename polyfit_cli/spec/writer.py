@@ -14,7 +14,7 @@ def written(spec: Spec) -> dict[str, Any]:
     source = "file" if spec.measured else "drawn"
     plain = {}
     for name, key in KEYS.items():
-        value = spec[name]
+        value: Any = spec.several.get(name) or spec[name]
         if key.only not in (None, source) or value is None or value == ():
             continue
         if name == "sample_size" and not hasattr(value, "written"):

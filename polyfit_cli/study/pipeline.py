@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from polyfit_cli.data.groups import Groups
 from polyfit_cli.data.resampling import held_count
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.advice import Endings, advise
@@ -44,10 +45,23 @@ def prepare(spec: Spec, frame: Any = None) -> Job:
     return job
 
 
+def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, Groups | None]:
+    """The spec with any pattern of `y` matched, and its groups if it has any."""
+    if not spec.measured:
+        return spec, None
+    from polyfit_cli.spec import reading
+
+    with spec.blamed():
+        spec = reading.with_patterns_matched(spec, frame)
+        return spec, reading.read_groups(spec, frame) if spec.is_grouped else None
+
+
 def _on_measurements(spec: Spec, frame: Any) -> Job:
     """With the sample size and the orders that the spec left to the data."""
     from polyfit_cli.spec.reading import read
 
+    if spec.is_grouped:
+        raise KeyFault("by", "groups are for `fit` and `run`. Choose one group with `where`.")
     dataset = read(spec, frame)
     rows = dataset.sample.rows - held_count(dataset.sample.rows, spec.holdout)
     if max(sizes := spec.sample_size or (rows,)) > rows:

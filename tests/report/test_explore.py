@@ -256,7 +256,7 @@ def test_too_large_a_grid_is_refused(cli, words, advice):
 @pytest.mark.parametrize("output", ["missing/page.html", ".", "spec.yaml", "data.csv", "link.html"])
 def test_the_output_must_be_writable_and_no_input(cli, write, points, output):
     data, spec = points([0, 1, 2, 3], [1, 3, 4, 7]), write("data: data.csv\n", "spec.yaml")
-    Path("link.html").symlink_to(data)
+    Path("link.html").hardlink_to(data)
     before = data.read_bytes(), spec.read_bytes()
     assert f"cannot write {output}" in cli("explore", spec, "-o", output, status=2).stderr
     assert (data.read_bytes(), spec.read_bytes()) == before

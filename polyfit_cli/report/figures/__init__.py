@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.fitted import FittedCurve
-from polyfit_cli.report.figures import style
+from polyfit_cli.report.figures import groups, style
 from polyfit_cli.report.figures.bias_variance import bias_variance
 from polyfit_cli.report.figures.coefficients import coefficients
 from polyfit_cli.report.figures.convergence import convergence, loss
@@ -24,6 +24,7 @@ from polyfit_cli.report.figures.paths import paths
 from polyfit_cli.report.figures.residuals import residuals
 from polyfit_cli.report.figures.selected import selected
 from polyfit_cli.study.figure_data import FigureData
+from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
 
 Drawer = Callable[[], Figure]
@@ -65,6 +66,13 @@ def of_study(study: Study, shown: FigureData) -> dict[str, Drawer]:
     return first | {
         name: partial(_styled, partial(draw, study, shown), names) for name, draw in plan.items()
     }
+
+
+def of_groups(batch: Batch) -> dict[str, Drawer]:
+    labels = (name for group in batch.groups.members[:1000] for name in group.labels)
+    names = "".join([*batch.groups.wholes[0].labels[:2], *labels])
+    plan = {"curves": groups.curves, "spread": groups.spread}
+    return {name: partial(_styled, partial(draw, batch), names) for name, draw in plan.items()}
 
 
 def _styled(draw: Drawer, names: str) -> Figure:

@@ -7,13 +7,13 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from polyfit_cli import limits
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting.fit import Progress
 from polyfit_cli.study.chunk import Outcome, run_chunk
-from polyfit_cli.study.job import Chunk, Job
+from polyfit_cli.study.job import Job
 from polyfit_cli.study.parallel.footprint import require_room, room_for_workers
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ WORTH_SHARING = 1.5  # seconds of work left; starting workers takes about a thir
 RESTARTS = 3
 MANY_STEPS = 500_000
 
-Task = Callable[[Chunk], Outcome]
+Work = TypeVar("Work")
+Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -33,28 +34,43 @@ class Workers:
 
     def outcomes(self, job: Job, names: Sequence[str], progress: Progress) -> Generator[Outcome]:
         """In the order of the job's chunks, whoever runs them."""
-        task, waiting = partial(run_chunk, job, names), deque(job.chunks())
+        task, chunks = partial(run_chunk, job, names), job.chunks()
+        if len(chunks) == 1 and not self.cluster:
+            yield run_chunk(job, names, chunks[0], progress)
+        elif job.mine:
+            yield from map(task, chunks)
+        else:
+            yield from self.shared(task, chunks, _surely_long(job), partial(room_for_workers, job))
+
+    def shared(
+        self,
+        task: Callable[[Work], Done],
+        chunks: Sequence[Work],
+        is_long: bool = False,
+        room: Callable[[], int] = lambda: limits.JOBS,
+    ) -> Generator[Done]:
+        """The task's result on each chunk, in order. `room` says how many workers fit in memory."""
+        waiting = deque(chunks)
         if self.cluster:
             with self.cluster.executor() as executor:
                 yield from _share(executor, task, waiting, self.cluster.threads)
-        elif len(waiting) == 1:
-            yield run_chunk(job, names, waiting.pop(), progress)
-        elif self.jobs != 1 and not job.mine:
-            if self.jobs is None and not _surely_long(job):
+        elif self.jobs != 1:
+            if self.jobs is None and not is_long:
                 yield from _while_short(task, waiting)
             if len(waiting) > 1:
-                yield from _in_processes(job, task, waiting, self.jobs)
+                yield from _in_processes(room(), task, waiting, self.jobs)
         yield from map(task, waiting)
 
 
 @contextlib.contextmanager
-def engage(job: Job, jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+def engage(job: Job | None, jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
     """Too little memory or a wrong address is found now, before any work starts."""
-    if job.mine and scheduler is not None:
+    if job and job.mine and scheduler is not None:
         raise PolyfitError("`scheduler`: your own solver runs on this machine only. Leave it out.")
     if jobs is not None and jobs not in range(1, limits.JOBS + 1):
         raise PolyfitError(f"`jobs` must be a whole number from 1 to {limits.JOBS}, not {jobs!r}.")
-    require_room(job)
+    if job:
+        require_room(job)
     if scheduler is None:
         yield Workers(jobs and int(jobs))
         return
@@ -70,7 +86,7 @@ def _surely_long(job: Job) -> bool:
     return sum(s.settings.max_iter for s in slow) * len(job.spec.order) >= MANY_STEPS
 
 
-def _while_short(task: Task, waiting: deque[Chunk]) -> Iterator[Outcome]:
+def _while_short(task: Callable[[Work], Done], waiting: deque[Work]) -> Iterator[Done]:
     """Work here until the last chunk's time shows that much is left."""
     seconds = 0.0
     while waiting and seconds * len(waiting) < WORTH_SHARING:
@@ -81,14 +97,14 @@ def _while_short(task: Task, waiting: deque[Chunk]) -> Iterator[Outcome]:
 
 
 def _in_processes(
-    job: Job, task: Task, waiting: deque[Chunk], jobs: int | None
-) -> Iterator[Outcome]:
+    room: int, task: Callable[[Work], Done], waiting: deque[Work], jobs: int | None
+) -> Iterator[Done]:
     """Restart the pool when a worker dies. After a few failures in a row, leave the remaining
     chunks to this process.
     """
     from polyfit_cli.study.parallel import processes
 
-    count, failures = min(jobs or processes.cores(), len(waiting), room_for_workers(job)), 0
+    count, failures = min(jobs or processes.cores(), len(waiting), room), 0
     while count > 1 and waiting and failures < RESTARTS:
         before = len(waiting)
         with contextlib.suppress(BrokenExecutor), processes.pool(count) as executor:
@@ -96,9 +112,11 @@ def _in_processes(
         failures = 1 if len(waiting) < before else failures + 1
 
 
-def _share(executor: Executor, task: Task, waiting: deque[Chunk], count: int) -> Iterator[Outcome]:
+def _share(
+    executor: Executor, task: Callable[[Work], Done], waiting: deque[Work], count: int
+) -> Iterator[Done]:
     """Keep every worker busy, with few outcomes in hand. A chunk waits until its outcome is in."""
-    sent: deque[Future[Outcome]] = deque()
+    sent: deque[Future[Done]] = deque()
     while waiting:
         while len(sent) < min(3 * count, len(waiting)):
             sent.append(executor.submit(task, waiting[len(sent)]))

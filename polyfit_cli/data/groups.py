@@ -1,0 +1,100 @@
+"""Sets of points that are each fitted alone: by label, by file or by column of y."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyfit_cli import limits
+from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.data import dates
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.transform import Transform
+from polyfit_cli.errors import KeyFault
+
+
+class Group(NamedTuple):
+    labels: tuple[str, ...]
+    whole: Dataset | None  # that its rows are among; None if that could not be read
+    rows: Ints
+    note: str = ""  # why not
+
+    @property
+    def dataset(self) -> Dataset:
+        """What `where` would give for these rows alone."""
+        assert self.whole
+        source = self.whole.source
+        assert source
+        sample, labels = self.whole.sample.take(self.rows), self.whole.labels
+        if labels.date_origin:
+            times = dates.exact_times(sample.x[0], labels.date_origin)
+            origin = dates.origin_of(times, labels.date_origin.endswith("Z"))
+            sample = replace(sample, x=dates.days_since(times, origin)[None])
+            labels = labels._replace(date_origin=origin)
+        labels = labels._replace(
+            x_transform=_narrowed(labels.x_transform, sample.x),
+            y_transform=_narrowed(labels.y_transform, sample.y),
+        )
+        source = replace(
+            source,
+            numbers=source.number(self.rows),
+            index=None if source.index is None else source.index[self.rows],
+            warnings=(),
+            passed_over=(),
+            copies=(),
+            groups={},
+            unchanged=None,
+        )
+        domain = float(sample.x.min()), float(sample.x.max())
+        return Dataset(sample, domain, labels=labels, source=source)
+
+
+@dataclass(frozen=True)
+class Groups:
+    names: tuple[str, ...]  # of the labels
+    members: list[Group]
+    wholes: list[Dataset]
+
+
+def grouped(names: Sequence[str], parts: Iterable[tuple[tuple[str, ...], Dataset | str]]) -> Groups:
+    """Each part is a dataset, or why it could not be read, under labels of those names."""
+    parts = list(parts)
+    wholes = [part for _, part in parts if isinstance(part, Dataset)]
+    by = tuple(wholes[0].source.groups) if wholes and wholes[0].source else ()
+    members: list[Group] = []
+    for labels, part in parts:
+        if isinstance(part, str):
+            members.append(Group((*labels, *[""] * len(by)), None, np.zeros(0, np.int64), part))
+        else:
+            members += [Group((*labels, *own), part, rows) for own, rows in _split(part)]
+        _require_few(len(members))
+    return Groups((*names, *by), members, wholes)
+
+
+def _narrowed(transform: Transform | None, fitted: Floats) -> Transform | None:
+    if transform is None:
+        return None
+    low, high = sorted(transform.inverse([fitted.min(), fitted.max()]).tolist())
+    return replace(transform, low=low, high=high)
+
+
+def _split(dataset: Dataset) -> Iterator[tuple[tuple[str, ...], Ints]]:
+    """In the order in which the labels first appear."""
+    assert dataset.source
+    columns = [labels.tolist() for labels in dataset.source.groups.values()]
+    if not columns:
+        yield (), np.arange(dataset.sample.rows)
+        return
+    keys: list[Any] = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+    places = {key: k for k, key in enumerate(dict.fromkeys(keys))}
+    _require_few(len(places))
+    codes = np.fromiter(map(places.__getitem__, keys), np.int64, len(keys))
+    order, ends = np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)).tolist()
+    for key, start, end in zip(places, [0, *ends], ends, strict=False):
+        yield (key,) if len(columns) == 1 else key, order[start:end]
+
+
+def _require_few(count: int) -> None:
+    if count > limits.GROUPS:
+        raise KeyFault("by", f"it makes {count:,} groups, above the limit of {limits.GROUPS:,}.")
