@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +12,14 @@ from numpy.polynomial import Chebyshev
 from polyfit_cli.api.arguments import drawn, path_of, writing
 from polyfit_cli.api.summary import Summary, summarised
 from polyfit_cli.core.arrays import Floats, Table
-from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.data import dates
 from polyfit_cli.data.values import floats, is_pandas, x_of_model
-from polyfit_cli.errors import KeyFault
+from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.solution import Solution
-from polyfit_cli.model import prediction
+from polyfit_cli.model import calculus, own_units
 from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.reading import Reading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 class Model:
     """A fitted polynomial. Call it to evaluate the curve.
+
+    If x or y was fitted as an expression of a column, such as ln(R), every method takes and gives
+    the column's own units. The coefficients, residuals and noise are those of the expressions.
 
     Attributes
     ----------
@@ -46,6 +49,9 @@ class Model:
     noise : str
         The noise model: constant, proportional, shared or serial.
     x_range : (float, float)
+        In the column's own units.
+    x_transform, y_transform : str or None
+        What was fitted in place of x or y, such as ln(x).
     x_name, y_name, date_origin, status, basis, intercept, objective, solver : str
 
     Examples
@@ -63,9 +69,12 @@ class Model:
         self.coefficients, self.std_errors = fitted.coefficients.copy(), fitted.std_errors.copy()
         self.residual_sd, self.r2, self.sigma = fitted.residual_sd, fitted.r2, fitted.noise.sigma
         self.noise, self.objective = fitted.noise.pattern.kind, fitted.objective
-        self.rows, self.dof, self.x_range = fitted.rows, fitted.dof, fitted.x_range
+        self.rows, self.dof, self.x_range = fitted.rows, fitted.dof, fitted.own_range
         self.basis, self.intercept, self.solver = fitted.basis, fitted.intercept, fitted.solver
         self.x_name, self.y_name, self.date_origin = fitted.labels[:3]
+        self.x_transform, self.y_transform = (
+            scale.text if scale.transform else None for scale in (fitted.x_scale, fitted.y_scale)
+        )
 
     def __repr__(self) -> str:
         shown = "order", "lambda_", "coefficients", "std_errors", "residual_sd", "status"
@@ -86,9 +95,18 @@ class Model:
         >>> model([0, 5]).round(9)
         array([3., 8.])
         """
-        return self._at(self._fitted.curve, x, "x")
+        return self._at(self._fitted.value, x)
 
-    def predict(self, x: Any, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
+    def predict(
+        self,
+        x: Any,
+        level: float = 0.95,
+        extrapolate: bool = False,
+        *,
+        replicates: int = 1,
+        reading_err: float | None = None,
+        derivative: bool = False,
+    ) -> "DataFrame":
         """The curve with its confidence and prediction intervals, as `polyfit predict` gives.
 
         Parameters
@@ -98,6 +116,13 @@ class Model:
             The coverage of the intervals.
         extrapolate : bool
             Whether to allow x outside the fitted range.
+        replicates : int
+            A new reading is the mean of so many.
+        reading_err : float
+            The standard deviation of one new reading. By default it comes from the noise model,
+            the weights' formula, or the fitted `y_err` nearby.
+        derivative : bool
+            Whether to give the slope and its interval, in the column `y`.
 
         Examples
         --------
@@ -105,18 +130,26 @@ class Model:
         ['x', 'y', 'std_error', 'ci_low', 'ci_high', 'pi_low', 'pi_high']
         """
         values = x_of_model(x, "x", self._fitted.labels).ravel()
-        return self._frame(
-            prediction.forward(self._fitted, values, level, extrapolate).complete(), x
-        )
+        reading = Reading(replicates, reading_err)
+        found = own_units.predict(self._fitted, values, level, extrapolate, reading, derivative)
+        return self._frame(found.complete(), x)
 
-    def inverse(self, y: Any, level: float = 0.95, extrapolate: bool = False) -> "DataFrame":
+    def inverse(
+        self,
+        y: Any,
+        level: float = 0.95,
+        extrapolate: bool = False,
+        *,
+        replicates: int = 1,
+        reading_err: float | None = None,
+    ) -> "DataFrame":
         """The x for each new reading of y, with its interval.
 
         Parameters
         ----------
         y : number or array-like
             Each must come from exactly one x.
-        level, extrapolate
+        level, extrapolate, replicates, reading_err
             As for `predict`.
 
         Examples
@@ -125,9 +158,9 @@ class Model:
         [0.5, 1.5]
         """
         values = floats(y, "y").ravel()
-        return self._frame(
-            prediction.backward(self._fitted, values, level, extrapolate).complete(), y
-        )
+        reading = Reading(replicates, reading_err)
+        found = own_units.invert(self._fitted, values, level, extrapolate, reading)
+        return self._frame(found.complete(), y)
 
     def derivative(self, x: Any) -> Any:
         """The slope at x, in the shape of x. For dates it is per day.
@@ -141,7 +174,7 @@ class Model:
         >>> model.derivative([0, 3]).round(9)
         array([-4.,  2.])
         """
-        return self._at(self._fitted.curve.derivative, x, "x")
+        return self._at(self._fitted.slope, x)
 
     def integral(self, a: Any, b: Any) -> Any:
         """The area under the curve from a to b.
@@ -155,12 +188,12 @@ class Model:
         >>> print(model.integral(0, 1).round(6))
         1.333333
         """
-        area = self._fitted.curve.antiderivative
-        start, end = self._at(area, a, "a"), self._at(area, b, "b")
+        start, end = self._x(a, "a"), self._x(b, "b")
         try:
-            return end - start
+            start, end = np.broadcast_arrays(start, end)
         except ValueError:
             raise KeyFault("b", f"has shape {end.shape}, and `a` has {start.shape}.") from None
+        return calculus.areas(self._fitted, start.ravel(), end.ravel()).reshape(start.shape)[()]
 
     def roots(self) -> Floats:
         """The x within the fitted range at which the curve is 0, in ascending order.
@@ -168,8 +201,7 @@ class Model:
         >>> model.roots().round(9)
         array([1., 3.])
         """
-        with np.errstate(all="ignore"):
-            return self._fitted.shape.roots
+        return calculus.roots(self._fitted)
 
     def extremes(self) -> Floats:
         """The x of the peaks and troughs within the fitted range, in ascending order.
@@ -177,14 +209,27 @@ class Model:
         >>> model.extremes().round(9)
         array([2.])
         """
-        return np.array(self._fitted.shape.turning_points)
+        return calculus.extremes(self._fitted)
 
-    def to_numpy(self) -> Chebyshev:
+    def to_numpy(self, *, fitted_units: bool = False) -> Chebyshev:
         """The curve as a numpy.polynomial series, in the basis that loses no digits.
 
+        Parameters
+        ----------
+        fitted_units : bool
+            Needed under a transform: the series is then from `x_transform` to `y_transform`.
+
+        Examples
+        --------
         >>> model.to_numpy().convert(kind=np.polynomial.Polynomial).coef.round(9)
         array([ 3., -4.,  1.])
         """
+        if self._fitted.is_transformed and not fitted_units:
+            raise PolyfitError(
+                f"This model is no polynomial of x: its polynomial gives "
+                f"{self._fitted.y_scale.text} from {self._fitted.x_scale.text}. For that one, "
+                "give `fitted_units=True`."
+            )
         series = self._fitted.curve.series
         centre, half = series.space.centre, series.space.half
         return Chebyshev(series.chebyshev, domain=[centre - half, centre + half])
@@ -312,11 +357,17 @@ class Model:
     def _saved(self) -> FittedCurve:
         return self._solution.saved_model if self._solution else self._fitted
 
-    def _at(self, curve: Curve, x: Any, name: str) -> Any:
-        values = x_of_model(x, name, self._fitted.labels)
+    def _at(self, function: Callable[[Floats], Floats], x: Any) -> Any:
+        values = self._x(x, "x")
+        return function(values.ravel()).reshape(values.shape)[()]
+
+    def _x(self, x: Any, name: str) -> Floats:
+        values, scale = x_of_model(x, name, self._fitted.labels), self._fitted.x_scale
         if np.isinf(values).any():
             raise KeyFault(name, "must be finite.")
-        return curve(values.ravel()).reshape(values.shape)[()]
+        if scale.transform and (bad := np.isnan(scale.fitted(values)) & ~np.isnan(values)).any():
+            raise KeyFault(name, f"{values[bad][0]:.15g} is outside the domain of {scale.text}.")
+        return values
 
     def _frame(self, table: Table, given: Any) -> "DataFrame":
         import pandas as pd

@@ -24,6 +24,20 @@ from polyfit_cli.wording import counted
 @click.option("--inverse", is_flag=True, help="The values are readings of y: find their x.")
 @click.option("--level", default=0.95, show_default=True, help="The coverage of the intervals.")
 @click.option("--extrapolate", is_flag=True, help="Allow values outside the fitted range.")
+@click.option(
+    "--replicates",
+    metavar="M",
+    type=click.IntRange(min=1),
+    default=1,
+    help="Each reading is the mean of M.",
+)
+@click.option(
+    "--reading-err",
+    metavar="SD",
+    type=click.FloatRange(min=0),
+    help="The standard deviation of one new reading. By default it is the model's.",
+)
+@click.option("--derivative", is_flag=True, help="Give the slope, in the column y.")
 def predict(
     path: str,
     words: tuple[str, ...],
@@ -31,6 +45,9 @@ def predict(
     inverse: bool,
     level: float,
     extrapolate: bool,
+    replicates: int,
+    reading_err: float | None,
+    derivative: bool,
 ) -> None:
     """Evaluate a saved model, with confidence and prediction intervals.
 
@@ -42,7 +59,8 @@ def predict(
       polyfit predict results/latest 12.5 -3
     """
     from polyfit_cli.data import queries
-    from polyfit_cli.model import loading, prediction
+    from polyfit_cli.model import loading, own_units
+    from polyfit_cli.model.reading import Reading
     from polyfit_cli.report.predictions import print_predictions
 
     for word in (path, *words):
@@ -50,6 +68,12 @@ def predict(
             raise click.NoSuchOption(word)
     if bool(words) == (file is not None):
         raise PolyfitError("Give the values after MODEL, or else --from FILE.")
+    if derivative and (inverse or replicates > 1 or reading_err is not None):
+        raise PolyfitError(
+            "--derivative gives the slope at each x, and cannot go with --inverse, --replicates "
+            "or --reading-err, which are about readings."
+        )
+    reading = Reading(replicates, reading_err)
     model = loading.load(path)
     query = (
         queries.Query(model.labels.y, model.labels.x)
@@ -61,19 +85,22 @@ def predict(
     values, warnings = (
         queries.typed(words, query) if file is None else queries.from_file(file, query)
     )
-    found = (prediction.backward if inverse else prediction.forward)(
-        model, values, level, extrapolate
+    found = (
+        own_units.invert(model, values, level, extrapolate, reading)
+        if inverse
+        else own_units.predict(model, values, level, extrapolate, reading, derivative)
     )
     # In a file, a value that has no answer loses no other.
     table = found.complete() if file is None else found.table
-    print_predictions(model, table, level, as_csv=not sys.stdout.isatty())
+    print_predictions(model, table, level, as_csv=not sys.stdout.isatty(), replicates=replicates)
 
-    if inverse and model.noise.weighted and model.noise.stated is None:
+    if inverse and model.noise.weighted and model.noise.stated is None and reading_err is None:
         warnings.append(
             "The interval covers the curve alone: this model was saved without its `y_err`. Fit "
             "the data again to allow for a new reading's noise."
         )
-    if extrapolate and ((table["x"] < model.x_range[0]) | (table["x"] > model.x_range[1])).any():
+    low, high = model.own_range
+    if extrapolate and ((table["x"] < low) | (table["x"] > high)).any():
         warnings.append(
             f"Outside the fitted range, {model.range_text}, the intervals hold only if the "
             f"polynomial does."

@@ -7,6 +7,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, blocks
 from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.reading import SINGLE, Reading
 
 INSIDE, OUTSIDE = 2049, 400  # nodes over the range, and on each side of it
 SETTLED = 1e-7  # a bound is found to this share of its distance from the estimate
@@ -16,13 +17,15 @@ SETTLED = 1e-7  # a bound is found to this share of its distance from the estima
 class Band:
     model: FittedCurve
     factor: float  # standard deviations from the curve to either edge
+    reading: Reading = SINGLE
 
     def deviation(self, x: Floats) -> tuple[Floats, Floats]:
         """The curve, and a new reading's standard deviation about it."""
         noise = self.model.noise
         y, error = self.model.band.with_error(x)
-        unknown = noise.weighted and noise.stated is None  # in format 1, so the curve's alone
-        return y, error if unknown else noise.of_reading(x, y, error)
+        if noise.weighted and noise.stated is None and self.reading.err is None:
+            return y, error  # format 1 did not keep the y_err, so it is the curve's alone
+        return y, self.model.deviation(x, y, error, self.reading)
 
     def bounds(self, y: Floats, x: Floats) -> tuple[Floats, Floats]:
         """The least and the greatest x at which the band holds each reading y, whose estimate is x.

@@ -10,7 +10,9 @@ from numpy.polynomial import chebyshev
 
 from polyfit_cli.core.arrays import EPS, Floats
 from polyfit_cli.core.polynomial.powers import exact_powers
+from polyfit_cli.data.steps import Steps
 from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.notation import ATOM, SUM, Notation, plain
 
 SHARE_OF_SD = 0.002
 DIGITS = range(6, 16)  # a spreadsheet keeps 15
@@ -18,13 +20,18 @@ DIGITS = range(6, 16)  # a spreadsheet keeps 15
 
 @dataclass(frozen=True)
 class Equation:
-    """The sum of coefficient x (x - centre)^k or, given `half`, of T_k((x - centre) / half)."""
+    """The sum of coefficient x (x - centre)^k or, given `half`, of T_k((x - centre) / half).
+
+    A call is in fitted units. The text, which holds any transforms, is in the columns' own.
+    """
 
     coefficients: list[str]
     centre: float = 0.0
     half: float | None = None
     times_x: bool = False
     digits: int = 17
+    variable: str = "x"  # the text of the fitted x
+    to_y: Steps = ()  # from the sum to y
 
     def __call__(self, x: Floats) -> Floats:
         return np.asarray(self.terms(x).sum(axis=1))
@@ -45,9 +52,9 @@ class Equation:
     @property
     def shifted(self) -> str:
         return (
-            f"(x {'-' if self.centre > 0 else '+'} {plain(abs(self.centre))})"
+            f"({self.variable} {'-' if self.centre > 0 else '+'} {plain(abs(self.centre))})"
             if self.centre
-            else "x"
+            else self.variable
         )
 
     @property
@@ -61,9 +68,10 @@ class Equation:
         first, *rest = terms or ["+ 0"]
         terms = [first[2:] if first[0] == "+" else f"-{first[2:]}", *rest]
         if self.times_x:
-            terms[0] = f"x*({terms[0]}"
+            terms[0] = f"{self.variable}*({terms[0]}"
             terms[-1] += ")"
-        return ["y =", *terms]
+        whole = Notation().written(self.to_y, "\n".join(terms), SUM)
+        return ["y =", *whole.split("\n")]
 
     def _factor(self, k: int) -> str:
         if k == 0:
@@ -81,8 +89,13 @@ class Equation:
         )
 
 
-@np.errstate(all="ignore")
 def equation(model: FittedCurve) -> Equation:
+    variable = Notation().written(model.x_scale.steps, "x", needs=ATOM)
+    return replace(polynomial(model), variable=variable, to_y=model.y_scale.inverse_steps)
+
+
+@np.errstate(all="ignore")
+def polynomial(model: FittedCurve) -> Equation:
     """Powers of x if they can hold the curve, else centred powers, else Chebyshev polynomials."""
     x = np.linspace(*model.x_range, 1001)
     curve = model.curve(x)
@@ -125,7 +138,3 @@ def _power_forms(model: FittedCurve, x: Floats, size: float) -> Iterator[Equatio
 def round_centre(centre: float, half: float) -> float:
     """A short number near the middle of the range."""
     return float(f"{round(centre, 1 - math.floor(math.log10(half))):.15g}")
-
-
-def plain(value: float) -> str:
-    return repr(value).removesuffix(".0")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from polyfit_cli.data.transform import Transform
 from polyfit_cli.model.fitted import FittedCurve
 
 FORMAT = 2
@@ -29,8 +30,9 @@ def fields_of(model: FittedCurve) -> dict[str, Any]:
         "y_name": labels.y,
         "date_origin": labels.date_origin,
         "date_format": labels.date_format,
-        "x_transform": None,
-        "y_transform": None,
+        **_transform("x", labels.x_transform),
+        **_transform("y", labels.y_transform),
+        "y_err_formula": labels.y_err_formula,
         "by": [],
         "order": model.order,
         "lambda": model.lambda_,
@@ -63,6 +65,11 @@ def fields_of(model: FittedCurve) -> dict[str, Any]:
         "covariance_factor": _plain(curve.covariance_factor),
         "rivals": _plain(model.rivals),
     }
+
+
+def _transform(name: str, transform: Transform | None) -> dict[str, Any]:
+    own_range = [float(transform.low), float(transform.high)] if transform else None
+    return {f"{name}_transform": transform and transform.text, f"{name}_own_range": own_range}
 
 
 def _plain(values: Any) -> Any:

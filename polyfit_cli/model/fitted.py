@@ -11,10 +11,14 @@ from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.shape import Shape
 from polyfit_cli.data.dataset import Labels
 from polyfit_cli.model.noise import Noise
+from polyfit_cli.model.reading import SINGLE, Reading
+from polyfit_cli.model.scale import Scale
 
 
 @dataclass(frozen=True, eq=False)
 class FittedCurve:
+    """Its fields are in fitted units, which under a transform are not the columns' own."""
+
     order: int
     lambda_: float
     coefficients: Floats  # of powers of x, constant first
@@ -50,9 +54,51 @@ class FittedCurve:
     def shape(self) -> Shape:
         return Shape(self.curve, *self.x_range)
 
+    @cached_property
+    def x_scale(self) -> Scale:
+        return Scale("x", self.labels.x_transform)
+
+    @cached_property
+    def y_scale(self) -> Scale:
+        return Scale("y", self.labels.y_transform)
+
+    @property
+    def is_transformed(self) -> bool:
+        return bool(self.labels.x_transform or self.labels.y_transform)
+
+    @cached_property
+    def own_range(self) -> tuple[float, float]:
+        """The fitted range, in x's own units."""
+        if self.labels.x_transform is None:
+            return self.x_range
+        low, high = sorted(self.x_scale.own(np.array(self.x_range)).tolist())
+        return low, high
+
+    def value(self, x: Floats) -> Floats:
+        """The curve, from and to own units. NaN where a transform has no value."""
+        return self.y_scale.own(self.curve(self.x_scale.fitted(x)))
+
+    def slope(self, x: Floats) -> Floats:
+        """Its derivative, in own units too."""
+        slope = self.curve.derivative(self.x_scale.fitted(x))
+        if not self.is_transformed:
+            return slope
+        with np.errstate(all="ignore"):
+            return slope * self.x_scale.slope(x) / self.y_scale.slope(self.value(x))
+
+    def deviation(self, x: Floats, y: Floats, error: Floats, reading: Reading = SINGLE) -> Floats:
+        """A new reading's standard deviation about the curve y and its error, in fitted units."""
+        if reading.err is None:
+            one = self.noise.of_one(x, y, self.labels.y_err_formula)
+            of_mean = one * self.noise.left_in_mean(reading.replicates)
+        else:
+            of_mean = reading.err * self.y_scale.slope_near(y) / math.sqrt(reading.replicates)
+        return np.hypot(self.noise.widened(error), of_mean)
+
     @property
     def range_text(self) -> str:
-        return f"{self.x_range[0]:.15g} to {self.x_range[1]:.15g}{self.labels.since}"
+        """In x's own units."""
+        return f"{self.own_range[0]:.15g} to {self.own_range[1]:.15g}{self.labels.since}"
 
     @property
     def status_warning(self) -> str:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -16,6 +17,7 @@ from polyfit_cli.errors import PolyfitError
 from polyfit_cli.model.file import FORMAT, NAME
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.noise import Noise, Pattern
+from polyfit_cli.model.stored_units import checked_transform, checked_y_err_formula
 
 Size = Annotated[float, msgspec.Meta(ge=0)]
 Place = Annotated[float, msgspec.Meta(ge=-100 * limits.MAGNITUDE, le=100 * limits.MAGNITUDE)]
@@ -26,8 +28,6 @@ class Outline(msgspec.Struct):
     """What says whether this polyfit can use the file at all."""
 
     format: Annotated[int, msgspec.Meta(ge=1)]
-    x_transform: str | None = None
-    y_transform: str | None = None
     by: list[str] = []
     knots: list[float] = []
 
@@ -85,6 +85,11 @@ class Format2(Format1):
     r2: float | None
     noise: StoredNoise
     rivals: list[list[float]]
+    x_transform: str | None = None
+    y_transform: str | None = None
+    x_own_range: tuple[float, float] | None = None
+    y_own_range: tuple[float, float] | None = None
+    y_err_formula: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -95,6 +100,12 @@ class Format2(Format1):
 
 def load(path: str | os.PathLike[str]) -> FittedCurve:
     """Open a model.json, or the results folder that holds one."""
+    file, fields = read_fields(path)
+    return from_fields(fields, file)
+
+
+def read_fields(path: str | os.PathLike[str]) -> tuple[Path, dict[str, Any]]:
+    """The file that `path` stands for, and its keys, which are not yet checked."""
     file = latest.resolved(path)
     try:
         file = file / NAME if file.is_dir() else file
@@ -109,21 +120,29 @@ def load(path: str | os.PathLike[str]) -> FittedCurve:
         if len(raw) > limits.MODEL_BYTES:
             raise ValueError(f"it is above the limit of {limits.MODEL_BYTES:,} bytes")
         fields = json.loads(raw, parse_float=_finite, parse_constant=_finite)
+        return file, msgspec.convert(fields, dict[str, Any])
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise _damaged(file, error) from None
+
+
+def from_fields(fields: dict[str, Any], file: Path) -> FittedCurve:
+    """Check one curve's keys. `file` is only for messages."""
+    try:
         outline = msgspec.convert(fields, Outline)
         if outline.format == 1:
             return _fitted(_migrated(msgspec.convert(fields, Format1)))
         if outline == Outline(FORMAT):
             return _fitted(msgspec.convert(fields, Format2))
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise PolyfitError(
-            f"{file} is damaged, or is not a polyfit model: {error}. Fit the data again."
-        ) from None
-    holds = (
-        f"has format {outline.format}"
-        if outline.format > FORMAT
-        else "has a transform, pieces or groups"
-    )
+        raise _damaged(file, error) from None
+    holds = f"has format {outline.format}" if outline.format > FORMAT else "has pieces or groups"
     raise PolyfitError(f"{file} {holds}, from a newer polyfit than this one. Upgrade polyfit.")
+
+
+def _damaged(file: Path, error: Exception) -> PolyfitError:
+    return PolyfitError(
+        f"{file} is damaged, or is not a polyfit model: {error}. Fit the data again."
+    )
 
 
 def _migrated(old: Format1) -> Format2:
@@ -145,7 +164,15 @@ def _fitted(stored: Format2) -> FittedCurve:
     same = "order lambda_ status basis intercept objective solver rows dropped x_range dof"
     return FittedCurve(
         **{name: getattr(stored, name) for name in same.split()},
-        labels=Labels(stored.x_name, stored.y_name, stored.date_origin, stored.date_format),
+        labels=Labels(
+            stored.x_name,
+            stored.y_name,
+            stored.date_origin,
+            stored.date_format,
+            checked_transform("x", stored.x_transform, stored.x_own_range, stored.x_range),
+            checked_transform("y", stored.y_transform, stored.y_own_range),
+            checked_y_err_formula(stored.y_err_formula),
+        ),
         residual_sd=float(_floats(stored.residual_sd)),
         max_residual=float(_floats(stored.max_residual)),
         r2=float(_floats(stored.r2)),

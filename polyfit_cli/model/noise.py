@@ -7,6 +7,8 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.correlation import Correlation
+from polyfit_cli.data.expression import CONSTANTS, calculate
+from polyfit_cli.errors import Invalid
 
 KINDS = {
     "constant": "the same everywhere",
@@ -68,13 +70,36 @@ class Noise:
 
     def of_reading(self, x: Floats, curve: Floats, curve_error: Floats) -> Floats:
         """The standard deviation of a new reading about the fitted curve. NaN if it is unknown."""
+        return np.hypot(self.widened(curve_error), self.of_one(x, curve))
+
+    def widened(self, curve_error: Floats) -> Floats:
+        if self.scatter and self.sigma:
+            return curve_error * (self.scatter / self.sigma)
+        return curve_error
+
+    def of_one(self, x: Floats, curve: Floats, formula: str | None = None) -> Floats | float:
+        """A reading's own noise: from the pattern, else the formula, else the y_err nearby."""
         y_err: Floats | float | None = self.pattern.y_err(curve)
         if self.weighted:
             y_err = (
                 math.nan if self.stated is None else np.interp(x, self.stated[0], self.stated[1])
             )
-        if self.scatter and self.sigma:
-            curve_error = curve_error * (self.scatter / self.sigma)
-        return np.hypot(
-            curve_error, (self.scatter or self.sigma) * (1.0 if y_err is None else y_err)
-        )
+            if formula:
+                exact = y_err_of(formula, x, curve)
+                y_err = np.where(np.isfinite(exact), exact, y_err)
+        return (self.scatter or self.sigma) * (1.0 if y_err is None else y_err)
+
+    def left_in_mean(self, replicates: int) -> float:
+        """The factor on a reading's noise. What readings at one x share is not averaged away."""
+        return math.sqrt(1 - (1 - self.pattern.share) * (1 - 1 / replicates))
+
+
+def y_err_of(formula: str, x: Floats, y: Floats) -> Floats:
+    known = {**CONSTANTS, "x": x, "y": y}
+
+    def lookup(name: str) -> object:
+        if name not in known:
+            raise Invalid("uses a name other than x, y, pi and e.")
+        return known[name]
+
+    return np.asarray(np.abs(calculate(formula, lookup)))

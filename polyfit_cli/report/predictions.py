@@ -14,7 +14,9 @@ from polyfit_cli.report.csv_text import csv_pieces
 TABLE_ROWS = 1_000  # more than this is for a program, even on a terminal
 
 
-def print_predictions(model: FittedCurve, table: Table, level: float, *, as_csv: bool) -> None:
+def print_predictions(
+    model: FittedCurve, table: Table, level: float, *, as_csv: bool, replicates: int = 1
+) -> None:
     if model.labels.date_origin:
         table = {**table, "date": as_text(table["x"], model.labels.date_origin)}
     if as_csv or len(table["x"]) > TABLE_ROWS:
@@ -32,10 +34,13 @@ def print_predictions(model: FittedCurve, table: Table, level: float, *, as_csv:
         rows.append(
             [number(column[k].item(), digits.get(name, usual)) for name, column in table.items()]
         )
-    if given == "x":
-        caption = f"{level * 100:g}% intervals: ci for the curve, pi for a new reading"
+    reading = f"the mean of {replicates:,} new readings" if replicates > 1 else "one new reading"
+    if given == "y":
+        caption = f"{level * 100:g}% interval for the x of {reading}"
+    elif "pi_low" in table:
+        caption = f"{level * 100:g}% intervals: ci for the curve, pi for {reading}"
     else:
-        caption = f"{level * 100:g}% interval for the x of one new reading"
+        caption = f"y is the slope, with its {level * 100:g}% interval"
     if not model.noise.known:
         caption += "; sigma is estimated"
     show([Listing(list(table), rows, caption=caption)])

@@ -1,5 +1,7 @@
 """A model as self-contained source code, which states its range and its measured error."""
 
+import numpy as np
+
 from polyfit_cli.errors import KeyFault, PolyfitError, quoted, suggest
 from polyfit_cli.model.export.clenshaw import c_function, python_function
 from polyfit_cli.model.export.excel import excel_formula
@@ -24,9 +26,11 @@ def export(model: FittedCurve, to: str, float32: bool = False, decimal: str = "p
         exported = excel_formula(model, decimal == "comma")
     else:
         exported = latex_equation(model)
-    if float32 and exported.error > model.residual_sd / 10:
+    middle = model.curve(np.array([model.curve.space.centre]))
+    scatter = model.residual_sd / model.y_scale.slope_near(middle)[0]  # in y's own units
+    if float32 and exported.error > scatter / 10:
         return exported._replace(
             warning=f"In single precision the code is off by up to {exported.error:.2g}, and the "
-            f"residual SD is {model.residual_sd:.2g}. Leave out `float32=True` if that matters."
+            f"residual SD is {scatter:.2g}. Leave out `float32=True` if that matters."
         )
     return exported

@@ -10,12 +10,15 @@ from numpy.polynomial import polynomial
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.data.dates import spreadsheet_day
+from polyfit_cli.data.steps import Step, applied
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.model.equation import round_centre
 from polyfit_cli.model.export.statement import Export, largest_error, statement
 from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.notation import ATOM, PRODUCT, SUM, Form, Notation
 
 NESTING = 60  # a spreadsheet allows 64 levels
+FORMS = {"log2": Form("LOG({v},2)"), "root": Form("SIGN({v})*ABS({v})^{c}", PRODUCT)}
 
 
 def excel_formula(model: FittedCurve, decimal_comma: bool) -> Export:
@@ -28,8 +31,17 @@ def excel_formula(model: FittedCurve, decimal_comma: bool) -> Export:
         cell = f"(A1-{_literal(origin := origin % 1)})"
     elif origin < 0:
         raise PolyfitError("a spreadsheet has no dates before 1900. Export to `python` or `c`.")
+    from_x, to_y = (
+        tuple(Step(kind, float(_literal(c))) for kind, c in steps)
+        for steps in (model.x_scale.steps, model.y_scale.inverse_steps)
+    )
+    notation = Notation(_literal, str.upper, FORMS)
+    cell = notation.written(from_x, cell, needs=ATOM)
     c = _kept(exact_powers(space, [series], centre, half))
-    if len(c) <= NESTING and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / space.unit:
+    if (
+        len(c) + len(from_x + to_y) <= NESTING
+        and np.abs(c).sum() <= 1e5 * np.abs(series).sum() / space.unit
+    ):
         u = _mapped(cell, centre, half)
         text = f"+{u}*(".join(map(_literal, c)) + ")" * (len(c) - 1)
 
@@ -52,11 +64,12 @@ def excel_formula(model: FittedCurve, decimal_comma: bool) -> Export:
             return np.cos(np.arccos(np.clip((x - centre) / half, -1, 1))[:, None] * degrees) @ c
 
     def in_sheet(x: Floats) -> Any:
-        x = (x + origin) - origin
-        return evaluate(x) * (x if space.through_origin else 1.0)
+        x = applied(from_x, (x + origin) - origin)
+        return applied(to_y, evaluate(x) * (x if space.through_origin else 1.0))
 
     error = largest_error(model, in_sheet)
-    formula = f"={cell}*({text})" if space.through_origin else f"={text}"
+    text = f"{cell}*({text})" if space.through_origin else text
+    formula = f"={notation.written(to_y, text, SUM)}".replace(" ", "")
     if decimal_comma:
         formula = formula.translate(str.maketrans(".,", ",;"))
     reads = f"The formula reads {'a date' if model.labels.date_origin else 'x'} from cell A1."

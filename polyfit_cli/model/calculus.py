@@ -1,0 +1,56 @@
+"""Areas, roots and extremes of a model's curve, in the columns' own units."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.polynomial.shape import Shape
+from polyfit_cli.errors import PolyfitError
+from polyfit_cli.model.fitted import FittedCurve
+
+
+def areas(model: FittedCurve, a: Floats, b: Floats) -> Floats:
+    if not model.is_transformed:
+        return model.curve.antiderivative(b) - model.curve.antiderivative(a)
+    return np.array([_area(model, *ends) for ends in zip(a.tolist(), b.tolist(), strict=True)])
+
+
+@np.errstate(all="ignore")
+def roots(model: FittedCurve) -> Floats:
+    shape, level = model.shape, model.y_scale.reversible(np.zeros(1))[0]
+    if np.isnan(level):  # as under ln(y), where y is never 0
+        return np.zeros(0)
+    if level:
+        series = model.curve.series
+        lowered = series.chebyshev - level * (np.arange(len(series.chebyshev)) == 0)
+        shape = Shape(replace(series, chebyshev=lowered), *model.x_range)
+    return np.sort(model.x_scale.own(shape.roots))
+
+
+def extremes(model: FittedCurve) -> Floats:
+    return np.sort(model.x_scale.own(np.array(model.shape.turning_points)))
+
+
+def _area(model: FittedCurve, a: float, b: float) -> float:
+    from scipy.integrate import quad
+
+    if np.isnan([a, b]).any():
+        return np.nan
+    # Breaks that are even in the fitted x keep a range of many decades from hiding its start.
+    breaks = model.x_scale.own(np.linspace(*model.x_range, 17))
+    breaks = breaks[(breaks > min(a, b)) & (breaks < max(a, b))]
+    area, error, *_ = quad(
+        lambda x: model.value(np.array([x]))[0],
+        a,
+        b,
+        points=breaks,
+        epsabs=0,
+        epsrel=1e-12,
+        limit=200,
+        full_output=True,
+    )
+    typical = np.median(np.abs(model.value(np.linspace(a, b, 9))))
+    if not (np.isfinite(area) and error <= 1e-7 * max(abs(area), typical * abs(b - a))):
+        raise PolyfitError(f"The curve has no finite area from {a:.15g} to {b:.15g}.")
+    return float(area)
