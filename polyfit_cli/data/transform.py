@@ -40,7 +40,10 @@ class Transform:
     def slope(self, own: Floats) -> Floats:
         """By a complex step, which subtracts nothing and so loses no digits."""
         step = 1e-20 * np.where(own == 0, self.high - self.low, np.abs(own))
-        return np.asarray(applied(self.steps, own + 1j * step).imag / step)
+        slope, finer = (applied(self.steps, own + 1j * h).imag / h for h in (step, step * 1e-8))
+        # Where it still depends on the step it is infinite or 0, as for sqrt(x) or x^3 at 0.
+        change = np.abs(finer / slope)
+        return np.where(change > 1.01, slope * np.inf, np.where(change < 0.99, 0.0, slope))
 
     @np.errstate(all="ignore")
     def undoes(self, own: Floats) -> bool:

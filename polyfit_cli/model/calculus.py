@@ -32,6 +32,15 @@ def extremes(model: FittedCurve) -> Floats:
     return np.sort(model.x_scale.own(np.array(model.shape.turning_points)))
 
 
+def direction(model: FittedCurve) -> str:
+    """`rises`, `falls`, `turns` or `is flat`. A transform such as 1/x swaps the first two."""
+    fitted = model.shape.direction
+    if fitted not in ("rises", "falls"):
+        return fitted
+    swaps = model.x_scale.is_falling != model.y_scale.is_falling
+    return "rises" if (fitted == "rises") != swaps else "falls"
+
+
 def _area(model: FittedCurve, a: float, b: float) -> float:
     from scipy.integrate import quad
 

@@ -32,6 +32,10 @@ class Scale:
     def inverse_steps(self) -> Steps:
         return self.transform.inverse_steps if self.transform else ()
 
+    @property
+    def is_falling(self) -> bool:
+        return self.transform is not None and self._ends[0] > self._ends[1]
+
     def fitted(self, own: Floats) -> Floats:
         """NaN outside the transform's domain."""
         if self.transform is None:

@@ -2,7 +2,6 @@
 
 import io
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -22,8 +21,7 @@ def first_row(result):
 
 
 def weighted(x, y):
-    model = pf.fit(x, y, order=1, y_err=x, scale_errors=True)._fitted
-    return pf.Model(replace(model, labels=model.labels._replace(y_err_formula="1/sqrt(1/x^2)")))
+    return pf.fit(x, y, order=1, weights="1/x^2")
 
 
 @pytest.mark.parametrize(("replicates", "reach"), [(1, 4.908053), (5, 3.168489)])
@@ -33,11 +31,11 @@ def test_massarts_replicates(cli, reference, replicates, reach):
     assert (round(row.x, 5), round(T4 * row.std_error, 6)) == (43.93983, reach)
 
 
-def test_massarts_weighted_reading(cli, reference, tmp_path):
-    table = pd.read_csv(reference / "calibration/massart-ex3-means.csv")
-    model = pf.fit(table.x, table.y, order=1, y_err=table.weight**-0.5, scale_errors=True)
-    err = model.sigma / np.sqrt(1.67)
-    row = first_row(cli("predict", model.save(tmp_path), 15, "--inverse", "--reading-err", err))
+def test_massarts_weighted_reading(cli, reference):
+    file = reference / "calibration/massart-ex3-means.csv"
+    cli("fit", file, "--order", 1, "--weights", "weight", "--no-plots")
+    err = pf.load(latest()).sigma / np.sqrt(1.67)  # of a reading whose weight is 1.67
+    row = first_row(cli("predict", latest(), 15, "--inverse", "--reading-err", err))
     assert (round(row.x, 6), round(T4 * row.std_error, 6)) == (5.865367, 2.478285)
 
 
@@ -78,7 +76,6 @@ def test_weighted_intervals_cover_95_percent():
                 (back["low"] < at) & (at < back["high"]),
             ]
         )
-    print(covered / draws)
     assert covered / draws == pytest.approx([0.95] * 3, abs=0.02)
 
 

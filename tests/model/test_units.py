@@ -7,17 +7,14 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import flat
+from conftest import flat, latest
 
 import polyfit_cli as pf
-from polyfit_cli.data.expression import evaluate
-from polyfit_cli.data.transform import Transform
-from polyfit_cli.model import own_units
+from polyfit_cli.model import calculus, own_units
 from polyfit_cli.model.equation import equation
 
 A, B, C = 1.129e-3, 2.341e-4, 8.775e-8  # Steinhart and Hart's equation, for a thermistor
@@ -28,12 +25,8 @@ def celsius(r):
 
 
 def fit(x, y, of_x, of_y, order, **keys):
-    x_transform, y_transform = (
-        text and Transform(text, float(min(v)), float(max(v))) for text, v in ((of_x, x), (of_y, y))
-    )
-    model = pf.fit(evaluate(of_x or "x", x), evaluate(of_y or "x", y), order=order, **keys)._saved
-    labels = model.labels._replace(x_transform=x_transform, y_transform=y_transform)
-    return pf.Model(replace(model, labels=labels))
+    columns = (re.sub(r"\bx\b", name, text or "x") for name, text in (("a", of_x), ("b", of_y)))
+    return pf.fit(*columns, order=order, data=pd.DataFrame({"a": x, "b": y}), **keys)
 
 
 def frame(result):
@@ -41,9 +34,11 @@ def frame(result):
 
 
 @pytest.fixture
-def thermistor(tmp_path):
-    r = np.geomspace(500, 2e5, 20)
-    return fit(r, celsius(r), "ln(x)", "1/(x + 273.15)", 3).save(tmp_path / "thermistor.json")
+def thermistor(cli, write):
+    rows = "".join(f"{r},{celsius(r)}\n" for r in np.geomspace(500, 2e5, 20))
+    flags = ["--x", "ln(R)", "--y", "1/(T + 273.15)", "--order", 3, "--no-plots"]
+    cli("fit", write(f"R,T\n{rows}"), *flags)
+    return latest("model.json")
 
 
 def test_a_thermistor(cli, thermistor):
@@ -52,6 +47,7 @@ def test_a_thermistor(cli, thermistor):
     assert (model.x_range, model.y_transform) == ((500, 2e5), "1/(y + 273.15)")
     assert model(r) == pytest.approx(celsius(r), rel=1e-11)
     assert model.derivative(r) == pytest.approx(slope, rel=1e-11)
+    assert calculus.direction(model._fitted) == "falls"
     assert celsius(model.roots()) == pytest.approx([0], abs=1e-10)
     for words, column, expected in (
         (r, "y", celsius(r)),
@@ -102,6 +98,14 @@ def test_calculus():
     assert [*model.roots(), *model.extremes()] == pytest.approx([0.25, 1, 0.4])
 
 
+def test_an_infinite_slope_is_refused():
+    x = np.linspace(0, 4, 9)
+    model = fit(x, 1 + np.sqrt(x), "sqrt(x)", None, 1)
+    assert list(model.derivative([0, 4])) == pytest.approx([np.inf, 0.25])
+    with pytest.raises(pf.PolyfitError, match="x = 0 the slope is too large"):
+        model.predict(0, derivative=True)
+
+
 def test_intervals_are_the_transformed_ends():
     # 1/y = 2 + u through u = -1 and 1, each with the error 0.1, so the variance is (1 + u^2)/200.
     model = fit(np.exp([-1, 1]), np.array([1, 1 / 3]), "ln(x)", "1/x", 1, sigma=0.1)
@@ -145,7 +149,6 @@ def test_intervals_cover_95_percent_under_transforms():
                 (back["low"] < at) & (at < back["high"]),
             ]
         )
-    print(covered / draws)
     assert covered / draws == pytest.approx([0.95] * 4, abs=0.02)
 
 
@@ -203,7 +206,8 @@ def stated_error(text):
 def test_the_equation_works_as_printed(case):
     model, x = case
     text = " ".join(equation(model._fitted).pieces[1:])
-    assert evaluate(text, x) == pytest.approx(model(x), rel=1e-9, abs=1e-9)
+    values = eval(text.replace("^", "**"), {**vars(np), "ln": np.log, "x": x})
+    assert values == pytest.approx(model(x), rel=1e-9, abs=1e-9)
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler")

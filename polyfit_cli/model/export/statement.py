@@ -36,9 +36,7 @@ def largest_error(model: FittedCurve, evaluate: Callable[[Floats], Any], eps: fl
             )
         miss = np.abs(evaluate(x) - y)
         if model.is_transformed:  # another library's ln or exp may round the other way
-            fitted = model.x_scale.fitted(x)
-            moved = np.abs(fitted * model.curve.derivative(fitted)) + np.abs(model.curve(fitted))
-            miss += 2 * eps * (np.abs(y) + moved / np.abs(model.y_scale.slope(y)))
+            miss += _rounding(model, x, y, eps)
         errors.append(miss.max())
     error = float(np.max(errors))
     if not math.isfinite(error):
@@ -47,6 +45,15 @@ def largest_error(model: FittedCurve, evaluate: Callable[[Floats], Any], eps: fl
             "other units."
         )
     return error
+
+
+def _rounding(model: FittedCurve, x: Floats, y: Floats, eps: float) -> Floats:
+    """How far y moves if each transform is off in its last places."""
+    fitted = model.x_scale.fitted(x)
+    curve = model.curve(fitted)
+    nudge = 2 * eps * (np.abs(fitted * model.curve.derivative(fitted)) + np.abs(curve))
+    up, down = (np.abs(model.y_scale.own(curve + side * nudge) - y) for side in (1, -1))
+    return np.asarray(np.fmax(up, down) + 2 * eps * np.abs(y))
 
 
 def statement(model: FittedCurve, error: float) -> list[str]:
