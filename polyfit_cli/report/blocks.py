@@ -50,6 +50,7 @@ class Section(NamedTuple):
 
 
 TEXT_COLUMNS = ("solver", "basis", "objective", "status", "run", "folder", "name", "weight")
+TEXT_COLUMNS += ("check", "verdict", "finding", "variation", "note")
 
 
 def number(value: object, digits: int = 3) -> str:

@@ -6,6 +6,7 @@ from polyfit_cli.fitting.automatic.account import Account
 from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.report.blocks import Block, Paragraph
+from polyfit_cli.report.units import columns, weights_name
 from polyfit_cli.wording import counted, listed
 
 
@@ -49,21 +50,23 @@ def _order(account: Account) -> str:
 
 def _noise(solution: Solution, made: Decisions) -> str:
     noise, options = solution.model.noise, solution.options
-    pattern = noise.pattern
+    pattern, (x, y) = noise.pattern, columns(solution.model.labels)
     if pattern.kind == "constant":
         if made.chose_noise:
             return "Noise is constant: no other model fits better. `noise=KIND` overrides this."
         if not options.automatic:
             return ""
+        if weights_name(made.given):
+            return "Noise varies as `weights` says; its size is estimated."
         if noise.weighted or noise.known:
             return f"Noise is as `{'y_err' if noise.weighted else 'sigma'}` states it."
         return "Noise is constant, as `noise` asks."
     found = {
         "proportional": f"the scatter is {100 * noise.sigma:.3g}% of the curve, above a floor of "
-        f"{noise.sigma * pattern.floor:.2g}",
+        f"{noise.sigma * pattern.floor:.2g}{y.in_fitted}",
         "shared": f"rows at one x have {100 * pattern.share:.3g}% of their variance in common",
         "serial": f"{100 * pattern.share:.3g}% of its variance is a drift, alike over about "
-        f"{pattern.length:.2g} in x",
+        f"{pattern.length:.2g}{x.in_fitted or ' in x'}",
     }
     kinds, reason = " and ".join(pattern.kinds), "; ".join(found[kind] for kind in pattern.kinds)
     if made.chose_noise:

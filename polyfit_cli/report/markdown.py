@@ -14,8 +14,11 @@ from polyfit_cli.report.blocks import (
     Verbatim,
     wrap,
 )
+from polyfit_cli.report.units import weights_name
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import printable
+
+PLAIN = re.compile(r"[-+.\de]*")  # a number, as most cells are
 
 
 def report(study: Study, sections: list[Section]) -> str:
@@ -23,7 +26,7 @@ def report(study: Study, sections: list[Section]) -> str:
     typed = [spec.name, spec.function]
     if dataset and (source := dataset.source):
         typed += [source.name, dataset.labels.x, dataset.labels.y, source.y_err_name]
-        typed.append(source.sheet or "")
+        typed += [source.sheet or "", weights_name(dataset)]
     return page(spec.name, sections, typed)
 
 
@@ -44,19 +47,26 @@ def _block(block: Block, typed: list[str]) -> str:
         case Paragraph(text, strong):
             return f"**{_text(text, typed)}**" if strong else _text(text, typed)
         case Bullets(items):
-            return "\n".join(f"- {printable(item)}" for item in items)
+            return "\n".join(f"- {_text(item, typed)}" for item in items)
         case Picture(file):
             return (
                 f"[{block.title}]({file})" if file.endswith(".pdf") else f"![{block.title}]({file})"
             )
-    return _table(block)
+    return _table(block, typed)
 
 
-def _table(listing: Listing) -> str:
-    rows = [listing.header, ["---" if name in TEXT_COLUMNS else "--:" for name in listing.header]]
-    for index, row in enumerate(listing.rows):
+def _table(listing: Listing, typed: list[str]) -> str:
+    def cells(row: list[str]) -> list[str]:
+        return [
+            cell if PLAIN.fullmatch(cell) else _text(cell, typed).replace("|", r"\|")
+            for cell in row
+        ]
+
+    rules = ["---" if name in TEXT_COLUMNS else "--:" for name in listing.header]
+    rows = [cells(listing.header), rules]
+    for index, row in enumerate(map(cells, listing.rows)):
         rows.append([rf"\* {row[0]}", *row[1:]] if index == listing.marked else row)
-    caption = f"\n\n{_text(listing.caption, [])}." if listing.caption else ""
+    caption = f"\n\n{_text(listing.caption, typed)}." if listing.caption else ""
     return "\n".join(f"| {' | '.join(row)} |" for row in rows) + caption
 
 
@@ -67,9 +77,14 @@ def _text(text: str, typed: list[str]) -> str:
     )
     pieces = re.split(f"({'|'.join(map(re.escape, reversed(risky)))})", text) if risky else [text]
     return "".join(
-        _span(printable(piece)) if k % 2 else printable(piece).replace("*", r"\*")
+        _span(printable(piece)) if k % 2 else _escaped(printable(piece))
         for k, piece in enumerate(pieces)
     )
+
+
+def _escaped(text: str) -> str:
+    """Outside code spans, a star, a tag and a link are only characters."""
+    return re.sub(r"(`[^`]+`)|\*|<(?=\S)|\](?=\()", lambda hit: hit[1] or f"\\{hit[0]}", text)
 
 
 def _span(text: str) -> str:

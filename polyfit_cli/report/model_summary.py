@@ -2,13 +2,18 @@
 
 import math
 
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, number
 from polyfit_cli.report.decisions import decisions
-from polyfit_cli.wording import counted, first_few
+from polyfit_cli.report.turns import direction
+from polyfit_cli.report.units import columns, own_errors, weights_name
+from polyfit_cli.wording import counted
 
 
 def model_summary(model: FittedCurve, solution: Solution | None) -> list[Block]:
@@ -27,54 +32,77 @@ def model_summary(model: FittedCurve, solution: Solution | None) -> list[Block]:
         data = data_used(solution.residuals.given)
     else:
         rows = counted(model.rows, "row")
-        data = Paragraph(f"{rows}; x is {labels.x}, {model.range_text}; y is {labels.y}.")
+        span = columns(labels)[0].span_text(*model.x_range) if labels.x_transform else ""
+        data = Paragraph(f"{rows}; x is {labels.x}, {span or model.range_text}; y is {labels.y}.")
     automatic = solution and solution.options.automatic
     conclusion = [] if automatic else [Paragraph(f"{verdict}.", strong=True)]
     return [*decisions(solution), data, *conclusion, *model_found(model, solution, model.order + 1)]
 
 
 def data_used(dataset: Dataset) -> Paragraph:
-    sample, labels, source, (low, high) = (
-        dataset.sample,
-        dataset.labels,
-        dataset.source,
-        dataset.domain,
-    )
+    sample, labels, source = dataset.sample, dataset.labels, dataset.source
+    x, y = columns(labels)
     assert source
     name = f"{source.name}, sheet {source.sheet}" if source.sheet else source.name
     parts = [
         f"{name}: {counted(sample.rows, 'row')}",
-        f"x is {labels.x}, {low:.12g} to {high:.12g}{labels.since}",
-        f"y is {labels.y}, {sample.y.min():.12g} to {sample.y.max():.12g}",
+        f"x is {x.name}, {x.span_text(*dataset.domain)}{labels.since}",
+        f"y is {y.name}, {y.span_text(sample.y.min(), sample.y.max())}",
     ]
     if (y_err := sample.y_err) is not None:
-        parts.append(f"y_err is {source.y_err_name}, {y_err.min():.4g} to {y_err.max():.4g}")
+        if weights := weights_name(dataset):
+            parts.append(f"weights are {weights}, {_extent(y_err**-2.0)}")
+        else:
+            parts.append(f"y_err is {source.y_err_name}, {_extent(y_err)}{y.in_fitted}")
+    if sample.x_err is not None:
+        parts.append(f"x_err is {_extent(sample.x_err)}{x.in_fitted}")
     passed = f" Passed over {'; '.join(source.passed_over)}." if source.passed_over else ""
     return Paragraph(f"{'; '.join(parts)}.{passed}")
 
 
+def _extent(values: Floats) -> str:
+    return " to ".join(dict.fromkeys(f"{end:.4g}" for end in (values.min(), values.max())))
+
+
 def model_found(model: FittedCurve, solution: Solution | None, most: int) -> list[Block]:
     """The equation, a table of up to `most` coefficients, and the quality of the fit."""
+    return [*equation_of(model), coefficients(model, most), quality(model, solution)]
+
+
+def equation_of(model: FittedCurve) -> list[Block]:
     printed = equation(model)
-    blocks: list[Block] = [Code(printed.pieces)]
-    if printed.where:
-        blocks.append(Code([printed.where]))
+    return (
+        [Code(printed.pieces), Code([printed.where])] if printed.where else [Code(printed.pieces)]
+    )
+
+
+def coefficients(model: FittedCurve, most: int) -> Block:
     powers = range(model.intercept == "none", model.order + 1)
     if len(powers) > most:
-        blocks.append(Paragraph("The coefficients and their errors are in coefficients.csv."))
-    else:
-        # These are there to be copied too, so they get at least the digits that the equation needs.
-        rewritten = printed.centre or printed.half
-        digits = 15 if rewritten else max(10, printed.digits)
-        values, errors = model.coefficients.tolist(), model.std_errors.tolist()
-        rows = [[str(k), number(values[k], digits), number(errors[k], 4)] for k in powers]
-        caption = "Powers of x cannot hold this curve: compute with the equation above"
-        header = ["power", "coefficient", "std_error"]
-        blocks.append(Listing(header, rows, caption=caption if rewritten else ""))
-    return [*blocks, Paragraph(f"{_quality(model, solution)}{_direction(model)}")]
+        return Paragraph("The coefficients and their errors are in coefficients.csv.")
+    printed, (x, y) = equation(model), columns(model.labels)
+    # These are there to be copied too, so they get at least the digits that the equation needs.
+    rewritten = printed.centre or printed.half
+    digits = 15 if rewritten else max(10, printed.digits)
+    values, errors = model.coefficients.tolist(), model.std_errors.tolist()
+    rows = [[str(k), number(values[k], digits), number(errors[k], 4)] for k in powers]
+    notes = []
+    if x.transform or y.transform:
+        notes.append(f"These give {y.fitted_name} in powers of {x.fitted_name}")
+    if rewritten:
+        powers_of = "Those powers" if notes else "Powers of x"
+        notes.append(f"{powers_of} cannot hold this curve: compute with the equation above")
+    return Listing(["power", "coefficient", "std_error"], rows, caption=". ".join(notes))
 
 
-def _quality(model: FittedCurve, solution: Solution | None) -> str:
+def quality(model: FittedCurve, solution: Solution | None) -> Paragraph:
+    own = _largest_error(solution) if solution and model.labels.y_transform else ""
+    return Paragraph(f"{_statistics(model, solution)}{own}{direction(model)}")
+
+
+def _statistics(model: FittedCurve, solution: Solution | None) -> str:
+    """Of the values that were fitted."""
+    relative = solution and weights_name(solution.residuals.given)
     r2, parts = model.r2, []
     if not math.isnan(r2):
         digits = min(12, 3 - math.floor(math.log10(1 - r2))) if 0.9 < r2 < 1 else 4
@@ -91,18 +119,26 @@ def _quality(model: FittedCurve, solution: Solution | None) -> str:
         residuals = solution.residuals
         at, kept = residuals.largest_used, "kept " if model.dropped else ""
         parts.append(f"largest {kept}residual {residuals.value(at):.4g} ({residuals.place(at)})")
-        if (chi2 := solution.diagnostics.chi2) is not None:
+        if (chi2 := solution.diagnostics.chi2) is not None and not relative:
             parts.append(f"chi2 {chi2:.6g} for {model.rows - model.dof:.6g} degrees of freedom")
-    if model.noise.weighted and not model.noise.known:
+    if relative:
+        parts.append(f"SD {model.noise.sigma:.4g} at a weight of 1")
+    elif model.noise.weighted and not model.noise.known:
         parts.append(f"y_err rescaled by {model.noise.sigma:.3g}")
     text = "; ".join(parts)
+    if text and model.labels.y_transform:
+        text = f"In {columns(model.labels)[1].fitted_name}: {text}"
     return f"{text[0].upper()}{text[1:]}. " if text else ""
 
 
-def _direction(model: FittedCurve) -> str:
-    if turns := model.shape.turning_points:
-        at = first_few([f"{x:.6g}" for x in turns], 4)
-        return f"The curve is not monotonic: it turns at x = {at.removesuffix('.')}."
-    if not model.shape.inside:
-        return "The curve is flat."
-    return f"The curve is monotonic: it {model.shape.direction}."
+def _largest_error(solution: Solution) -> str:
+    found = solution.residuals
+    kept = np.delete(np.arange(found.points.rows), found.dropped)
+    errors = own_errors(found, kept)
+    if not np.isfinite(errors).all():
+        return f"At some points the curve gives no {solution.model.labels.y}. "
+    k, which = int(np.abs(errors).argmax()), "kept " if len(found.dropped) else ""
+    return (
+        f"In {solution.model.labels.y}: largest {which}error {errors[k]:.4g} "
+        f"({found.place(int(kept[k]))}). "
+    )

@@ -9,6 +9,7 @@ from polyfit_cli.report.blocks import Block, Code, Paragraph, number
 from polyfit_cli.report.candidates import candidates
 from polyfit_cli.report.decisions import decisions
 from polyfit_cli.report.model_summary import data_used, model_found
+from polyfit_cli.report.units import columns, weights_name
 from polyfit_cli.report.verdict import verdict
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.results import Study
@@ -52,19 +53,9 @@ def _of_drawn(study: Study, most: int) -> list[Block]:
 
 
 def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
-    spec, best = study.spec, study.best
-    decided, automatic = decisions(best), best and spec.options.automatic
-    blocks = [*decided, data_used(dataset), *_split(study, dataset)]
-    if not automatic or study.varying != ["order"]:
-        tried = _axes(
-            spec, *(name for name in spec.axes if name != "sample_size" or spec.resamples)
-        )
-        blocks.append(Paragraph(f"Tried {tried}; intercept {spec.intercept}."))
-    if study.varying or not best or not spec.solver[0].direct:
-        room = most - 3 - len(decided) - (best.model.order if best else 0)
-        blocks.append(candidates(study, max(3, room)))
-    if not automatic or spec.solver[-1].function:
-        blocks.append(Paragraph(verdict(study), strong=True))
+    best, decided = study.best, decisions(study.best)
+    blocks = [*decided, data_used(dataset), *split(study, dataset)]
+    blocks += contest(study, max(3, most - 3 - len(decided) - (best.model.order if best else 0)))
     if best:
         blocks += model_found(best.model, best, most - 1)
         if (kept := len(study.tables["residuals"]["x"])) < best.residuals.points.rows:
@@ -73,7 +64,28 @@ def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
     return blocks
 
 
-def _split(study: Study, dataset: Dataset) -> list[Block]:
+def contest(study: Study, most: int) -> list[Block]:
+    """What was tried on a user's points, with up to `most` of the candidates."""
+    spec, best = study.spec, study.best
+    automatic = best and spec.options.automatic
+    blocks: list[Block] = []
+    if not automatic or study.varying != ["order"]:
+        tried = _axes(
+            spec, *(name for name in spec.axes if name != "sample_size" or spec.resamples)
+        )
+        blocks.append(Paragraph(f"Tried {tried}; intercept {spec.intercept}."))
+    if study.varying or not best or not spec.solver[0].direct:
+        table = candidates(study, most)
+        if study.dataset and (y := columns(study.dataset.labels)[1]).transform:
+            caption = "; ".join(filter(None, [table.caption, f"errors are{y.in_fitted}"]))
+            table = table._replace(caption=caption[0].upper() + caption[1:])
+        blocks.append(table)
+    if not automatic or spec.solver[-1].function:
+        blocks.append(Paragraph(verdict(study), strong=True))
+    return blocks
+
+
+def split(study: Study, dataset: Dataset) -> list[Block]:
     """Which points score the fits, and which the saved model was fitted to."""
     spec = study.spec
     parts = [f"{held.rows:,} {name} points" for name, held in dataset.holdouts.items()]
@@ -101,6 +113,8 @@ def objective(study: Study) -> list[Block]:
         "chebyshev": f"the j-th Chebyshev polynomial of {mapped}",
     }
     residual = "(f(x_i) - y_i)" if spec.y_err is None else "((f(x_i) - y_i) / y_err_i)"
+    if study.dataset and weights_name(study.dataset):
+        residual = "(sqrt(weight_i) (f(x_i) - y_i))"
     if kind != "constant":
         residual = "r_i"
     curve = "x sum_j w_j phi_j(x)" if spec.intercept == "none" else "sum_j w_j phi_j(x)"
@@ -115,6 +129,9 @@ def objective(study: Study) -> list[Block]:
     text = f"Here f(x) = {curve}, and phi_j(x) is {meaning}. The intercept is {spec.intercept}."
     if kind != "constant":
         text += f" The r_i are the residuals f(x_i) - y_i, whitened for {kind} noise."
+    if study.dataset:
+        for letter, column in zip("xy", columns(study.dataset.labels), strict=True):
+            text += f" Here {letter} stands for {column.fitted_name}." if column.transform else ""
     return [*blocks, Paragraph(text)]
 
 

@@ -7,26 +7,30 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.prediction import forward
 from polyfit_cli.report.blocks import wrap
 from polyfit_cli.report.figures import style
-from polyfit_cli.report.figures.fits import clipped, frame, points, y_range
+from polyfit_cli.report.figures.fits import clipped, points, y_range
+from polyfit_cli.report.units import Column, columns, own_errors, weights_name
 
 ERROR_BARS = 500  # with more points than this, bars would hide them
 
 
 def fit(model: FittedCurve, found: Residuals | None) -> Figure:
     figure, axes = _canvas(model)
-    x = np.linspace(*model.x_range, max(400, 5 * model.order))
+    across, up = columns(model.labels)
+    x = np.sort(across.own(np.linspace(*model.x_range, max(400, 5 * model.order))))
     table = forward(model, x, 0.95, extrapolate=True).table
-    low, high = y_range(found.used.y if found else table["y"])
-    reach = np.nan_to_num(np.median(table["pi_high"] - table["y"])) - (high - low) / 10
-    limits = low - reach, high + reach
-    frame(axes, x, limits)
+    limits = _y_limits(up, up.own(found.used.y) if found else table["y"], table)
+    x_axis(axes, across, x[0], x[-1])
+    if up.is_logarithmic:
+        axes.set_yscale("log")
+        style.logarithmic(axes.yaxis, *limits)
+    axes.set_ylim(limits)
 
     handles = _points(axes, found) if found else []
     handles += axes.plot(x, clipped(table["y"], limits), color=style.FIT, lw=1.6, label="fit")
@@ -41,6 +45,29 @@ def fit(model: FittedCurve, found: Residuals | None) -> Figure:
     return figure
 
 
+def x_axis(axes: Axes, column: Column, low: float, high: float) -> None:
+    """Over this range in the column's own units, with a margin."""
+    if column.is_logarithmic and low < high:
+        axes.set_xscale("log")
+        style.logarithmic(axes.xaxis, low, high)
+        margin = (high / low) ** 0.04
+        axes.set_xlim(low / margin, high * margin)
+    else:
+        margin = 0.04 * (high - low) or 1.0
+        axes.set_xlim(low - margin, high + margin)
+
+
+def _y_limits(column: Column, seen: Floats, table: Table) -> tuple[float, float]:
+    """Room for what is seen, and for the usual width of the prediction band."""
+    curve, edge = table["y"], table["pi_high"]
+    if column.is_logarithmic:
+        seen, curve, edge = np.log(seen), np.log(curve), np.log(edge)
+    low, high = y_range(seen[np.isfinite(seen)])
+    reach = np.nan_to_num(np.median(edge - curve), posinf=0) - (high - low) / 10
+    low, high = low - reach, high + reach
+    return (np.exp(low), np.exp(high)) if column.is_logarithmic else (low, high)
+
+
 def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]) -> list[Artist]:
     """Ring those that were kept. Cross out those that were dropped, at the edge if beyond it."""
     (left, right), (low, high), handles = axes.get_xlim(), axes.get_ylim(), []
@@ -52,7 +79,7 @@ def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]
         ),
         (found.dropped[:1000], "dropped", {"marker": "x", "ms": 9, "mew": 2.2}),
     ):
-        true_x, true_y = found.points.x[0, at], height(at)
+        true_x, true_y = columns(found.model.labels)[0].own(found.points.x[0, at]), height(at)
         x, y = true_x.clip(left, right), true_y.clip(low, high)
         off = (x != true_x) | (y != true_y)
         if len(at):
@@ -65,7 +92,7 @@ def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]
             elif off[k]:
                 text += f"\n{true_y[k]:.4g}"
             # On the side away from the curve, unless that is outside the axes.
-            up = y[k] == low if y[k] in (low, high) else found.value(at[k]) > 0
+            up = y[k] == low if y[k] in (low, high) else own_errors(found, at)[k] > 0
             axes.annotate(
                 text,
                 (x[k], y[k]),
@@ -90,7 +117,7 @@ def _canvas(model: FittedCurve) -> tuple[Figure, Axes]:
     if model.lambda_:
         note += f", lambda {model.lambda_:.3g}"
     if np.isfinite(model.residual_sd):
-        note += f"; residual SD {model.residual_sd:.3g}"
+        note += f"; residual SD {model.residual_sd:.3g}{columns(model.labels)[1].in_fitted}"
     if model.noise.pattern.kind != "constant":
         note += f"; {model.noise.pattern.kind} noise"
     if model.noise.scatter:
@@ -104,9 +131,23 @@ def _canvas(model: FittedCurve) -> tuple[Figure, Axes]:
 
 
 def _points(axes: Axes, found: Residuals) -> list[Artist]:
-    used, noise = found.used, found.model.noise
-    x, y = used.x[0], used.y[0]
-    if used.y_err is not None and noise.weighted and used.rows <= ERROR_BARS:
-        bars = used.y_err * np.nan_to_num(noise.sigma, nan=1.0)  # rescaled, with `scale_errors`
-        axes.vlines(x, y - bars, y + bars, color=style.POINTS, lw=0.8)
-    return [points(axes, x, y, scale=1.6), *mark_outliers(axes, found, found.points.y[0].take)]
+    (across, up), used = columns(found.model.labels), found.used
+    if used.rows <= ERROR_BARS:
+        _error_bars(axes, found)
+    return [
+        points(axes, across.own(used.x[0]), up.own(used.y[0]), scale=1.6),
+        *mark_outliers(axes, found, lambda at: up.own(found.points.y[0, at])),
+    ]
+
+
+def _error_bars(axes: Axes, found: Residuals) -> None:
+    """Only of errors that were stated, which relative weights are not."""
+    (across, up), noise = columns(found.model.labels), found.model.noise
+    kept = found.points.take(np.delete(np.arange(found.points.rows), found.dropped))
+    x, y = kept.x[0], kept.y[0]
+    if kept.y_err is not None and not weights_name(found.given):
+        bars = kept.y_err * np.nan_to_num(noise.sigma, nan=1.0)  # rescaled, with `scale_errors`
+        axes.vlines(across.own(x), up.own(y - bars), up.own(y + bars), color=style.POINTS, lw=0.8)
+    if kept.x_err is not None:
+        left, right = across.own(x - kept.x_err), across.own(x + kept.x_err)
+        axes.hlines(up.own(y), left, right, color=style.POINTS, lw=0.8)

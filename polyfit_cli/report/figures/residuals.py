@@ -1,15 +1,19 @@
 """The residuals against x, and against what normal noise would give."""
 
+from collections.abc import Callable
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.report.figures import style
-from polyfit_cli.report.figures.fit import mark_outliers
+from polyfit_cli.report.figures.fit import mark_outliers, x_axis
 from polyfit_cli.report.figures.fits import points
+from polyfit_cli.report.units import columns, own_errors, weights_name
 
 
 def residuals(found: Residuals) -> Figure:
@@ -19,17 +23,21 @@ def residuals(found: Residuals) -> Figure:
         "A good fit leaves no pattern on the left, and normal noise follows the line on the right."
     )
     figure, (by_x, quantiles) = style.canvas("Residuals", note, columns=2, left=1.25, across=1.25)
-    x_name, y_name = style.axis_labels(found.model.labels)
-    name = f"residual in {style.label(y_name, 32)}"
-    if y_err is not None:
-        name = "residual / y_err" if found.model.noise.weighted else "residual / size of the curve"
+    across, up = columns(found.model.labels)
+    x_name, name = style.axis_labels(found.model.labels)[0], _name(found)
+    x, shown, shown_name = across.own(used.x[0]), scaled, name
+    height: Callable[[Ints], Floats] = found.scaled
+    if up.transform and y_err is None:
+        shown = up.own(used.y[0]) - up.own(used.y[0] - scaled)
+        shown_name, height = f"error in {style.label(up.name, 32)}", partial(own_errors, found)
     by_x.axhline(0, color=style.FIT, lw=1.4)
-    handles = [points(by_x, used.x[0], scaled, scale=1.4)]
+    handles = [points(by_x, x, shown, scale=1.4)]
     by_x.margins(y=0.2 if len(found.dropped) else 0.05)
-    by_x.set(xlim=by_x.get_xlim(), ylim=by_x.get_ylim())  # dropped points must not stretch them
-    handles += mark_outliers(by_x, found, found.scaled)
-    by_x.set(xlabel=x_name.replace(" (days", "\n(days"), ylabel=name)
+    by_x.set_ylim(by_x.get_ylim())  # dropped points must not stretch the axes
     by_x.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    x_axis(by_x, across, x.min(), x.max())
+    handles += mark_outliers(by_x, found, height)
+    by_x.set(xlabel=x_name.replace(" (days", "\n(days"), ylabel=shown_name)
 
     # Of many points, the ranks that are drawn crowd towards the tails, where faults show.
     ordered = np.sort(scaled)
@@ -53,3 +61,16 @@ def residuals(found: Residuals) -> Figure:
     style.make_room(by_x)
     style.legend_above(figure, handles)
     return figure
+
+
+def _name(found: Residuals) -> str:
+    """Of the residuals as the fit weighed them."""
+    y = columns(found.model.labels)[1]
+    plain = f"residual in {style.label(y.fitted_name, 32)}"
+    if found.used.y_err is None:
+        return plain
+    if weights_name(found.given):
+        return f"weighted {plain}"
+    if found.used.x_err is not None:
+        return "residual / its stated error"
+    return "residual / y_err" if found.model.noise.weighted else "residual / size of the curve"

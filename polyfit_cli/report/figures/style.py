@@ -1,6 +1,7 @@
 """One look for all figures, and one colour for one thing. The palette is Okabe and Ito's."""
 
 import io
+import math
 import textwrap
 import warnings
 from functools import cache
@@ -10,11 +11,14 @@ import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.data.dataset import Labels
+from polyfit_cli.report.units import columns as columns_of
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import printable
 
@@ -137,7 +141,9 @@ def canvas(
 def make_room(axes: Axes) -> None:
     """For long tick labels, such as those of 10 MHz measured to a millihertz."""
     x_digits, y_digits = (
-        max(map(len, axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))))
+        0
+        if axis.get_scale() == "log"
+        else max(map(len, axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))))
         for axis in (axes.xaxis, axes.yaxis)
     )
     if x_digits > 7:
@@ -145,6 +151,17 @@ def make_room(axes: Axes) -> None:
     if y_digits > 6:
         box, left = axes.get_position(), (0.55 + 0.11 * y_digits) / WIDTH
         axes.set_position((left, box.y0, box.x1 - left, box.height))
+
+
+def logarithmic(axis: Axis, low: float, high: float) -> None:
+    """Label a log axis in plain numbers, at enough places to read it however short it is."""
+    decades = math.log10(high / low)
+    if decades < 1:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2 else (1,), numticks=7))
+    axis.set_major_formatter(StrMethodFormatter("{x:.12g}" if decades < 1 else "{x:g}"))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def legend_above(figure: Figure, handles: list[Artist]) -> None:
@@ -177,7 +194,10 @@ def label(text: str, most: int = 70) -> str:
 
 
 def names(study: Study) -> tuple[str, str]:
-    return axis_labels(study.dataset.labels if study.dataset else Labels())
+    """Of the values that were fitted."""
+    labels = study.dataset.labels if study.dataset else Labels()
+    x, y = columns_of(labels)
+    return axis_labels(labels._replace(x=x.fitted_name, y=y.fitted_name))
 
 
 def axis_labels(labels: Labels) -> tuple[str, str]:

@@ -1,0 +1,86 @@
+"""From the units that were fitted back to the columns' own."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.data.dataset import Dataset, Labels
+from polyfit_cli.data.expression import rewritten
+from polyfit_cli.data.transform import Transform
+from polyfit_cli.fitting.residuals import Residuals
+
+WEIGHTS = "weights "
+
+
+class Column(NamedTuple):
+    name: str
+    transform: Transform | None
+
+    @property
+    def fitted_name(self) -> str:
+        """Such as `ln(R)`."""
+        if not self.transform:
+            return self.name
+        return rewritten(self.transform.text, lambda word: self.name if word == "x" else word)
+
+    @property
+    def in_fitted(self) -> str:
+        """The words that follow a number in fitted units."""
+        return f" in {self.fitted_name}" if self.transform else ""
+
+    @property
+    def digits(self) -> int:
+        """Those of a given value that can be trusted, as undoing a transform rounds it."""
+        return 10 if self.transform else 12
+
+    @property
+    def is_logarithmic(self) -> bool:
+        """Whether equal ratios become equal steps."""
+        if not self.transform or self.transform.low <= 0:
+            return False
+        steps = np.diff(self.transform(np.geomspace(self.transform.low, self.transform.high, 5)))
+        return bool(np.allclose(steps, steps[0], rtol=1e-9, atol=0))
+
+    @property
+    def sign(self) -> int:
+        """-1 where the fitted value falls as the column's own rises."""
+        if not self.transform:
+            return 1
+        first, last = self.transform([self.transform.low, self.transform.high])
+        return 1 if last >= first else -1
+
+    @np.errstate(all="ignore")
+    def own(self, fitted: Any) -> Floats:
+        """Zero and the ends of the range come back exactly."""
+        fitted = np.asarray(fitted, float)
+        if not self.transform:
+            return np.asarray(fitted)
+        values = self.transform.inverse(fitted)
+        for exact in (0.0, self.transform.low, self.transform.high):
+            if self.transform.low <= exact <= self.transform.high:
+                values = np.where(fitted == self.transform(exact), exact, values)
+        return values
+
+    def span(self, low: float, high: float) -> tuple[float, float]:
+        first, last = sorted(self.own([low, high]).tolist())
+        return first, last
+
+    def span_text(self, low: float, high: float) -> str:
+        return " to ".join(f"{end:.{self.digits}g}" for end in self.span(low, high))
+
+
+def columns(labels: Labels) -> tuple[Column, Column]:
+    return Column(labels.x, labels.x_transform), Column(labels.y, labels.y_transform)
+
+
+def own_errors(found: Residuals, at: Ints) -> Floats:
+    """Each reading minus the curve, in the own units of y."""
+    y, points = columns(found.model.labels)[1], found.points
+    return y.own(points.y[0, at]) - y.own(found.model.curve(points.x[0, at]))
+
+
+def weights_name(dataset: Dataset) -> str:
+    """As they were typed, if the points have relative weights in place of stated errors."""
+    name = dataset.source.y_err_name if dataset.source else ""
+    return name.removeprefix(WEIGHTS) if name.startswith(WEIGHTS) else ""
