@@ -23,7 +23,7 @@ def test_a_failed_check_is_on_record(cli, write):
         "passed": False,
     }
     assert record()["metrics"]["max_residual"] == pytest.approx(0.09)
-    assert "Check FAILED" in latest("report.md").read_text()
+    assert "| requirement | FAILED |" in latest("report.md").read_text()
     cli("run", latest("spec.yaml"), "--no-plots", status=1)
 
 

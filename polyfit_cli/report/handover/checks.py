@@ -19,6 +19,7 @@ NOTHING_LEFT = "The residuals are too few or too small to judge."
 # The words by which each check's warning is known. Any other is about the residuals' pattern.
 SIGNS = {
     "outliers": ("gross outlier", "by studentized residual"),
+    "lack of fit": ("Lack of fit:",),
     "between the points": ("can blow up between",),
     "stated errors": ("does not fit the stated errors",),
     "spare points": ("passes through every point",),
@@ -76,6 +77,10 @@ def _built_in(solution: Solution, repeats: Repeats | None) -> list[Row]:
         "between the points": _between(solution),
         "stated errors": _stated_errors(solution),
     }
+    if "lack of fit" in warned:
+        unwarned[PATTERN] = UNTESTED, "The lack of fit already shows a pattern."
+        if len(solution.residuals.outliers):
+            warned["lack of fit"].append("This test may leave out the outliers that were kept.")
     return [
         Row(name, WARNING, " ".join(warned[name])) if name in warned else Row(name, *outcome)
         for name, outcome in unwarned.items()
