@@ -49,8 +49,10 @@ class Section(NamedTuple):
     blocks: list[Block]
 
 
-TEXT_COLUMNS = ("solver", "basis", "objective", "status", "run", "folder", "name", "weight")
-TEXT_COLUMNS += ("check", "verdict", "finding", "variation", "note")
+TEXT_COLUMNS = (
+    *("solver", "basis", "objective", "status", "run", "folder", "name", "weight"),
+    *("check", "verdict", "finding", "variation", "note"),
+)
 
 
 def number(value: object, digits: int = 3) -> str:

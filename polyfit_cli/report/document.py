@@ -55,11 +55,11 @@ def document(study: Study, pictures: list[Picture]) -> list[Section]:
 def _of_model(
     study: Study, dataset: Dataset, best: Solution, pictures: list[Picture]
 ) -> list[Section]:
-    repeats = repeats_of(best)
+    repeats, used = repeats_of(best), data_used(dataset, study.spec.x_err)
     leading = [picture for picture in pictures if picture.title in OF_THE_MODEL]
     others = [picture for picture in pictures if picture.title not in OF_THE_MODEL]
     return [
-        Section("Data", [*_origin(dataset), data_used(dataset), *split(study, dataset)]),
+        Section("Data", [*_origin(dataset), used, *split(study, dataset)]),
         Section("Equation", _equation(best)),
         Section("Checks", checks(study, best, repeats)),
         Section("Uncertainty", uncertainty(best)),

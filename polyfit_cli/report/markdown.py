@@ -26,7 +26,7 @@ def report(study: Study, sections: list[Section]) -> str:
     typed = [spec.name, spec.function]
     if dataset and (source := dataset.source):
         typed += [source.name, dataset.labels.x, dataset.labels.y, source.y_err_name]
-        typed += [source.sheet or "", weights_name(dataset)]
+        typed += [source.sheet or "", weights_name(dataset), spec.x_err or ""]
     return page(spec.name, sections, typed)
 
 

@@ -39,7 +39,7 @@ def model_summary(model: FittedCurve, solution: Solution | None) -> list[Block]:
     return [*decisions(solution), data, *conclusion, *model_found(model, solution, model.order + 1)]
 
 
-def data_used(dataset: Dataset) -> Paragraph:
+def data_used(dataset: Dataset, x_err_name: str | None = None) -> Paragraph:
     sample, labels, source = dataset.sample, dataset.labels, dataset.source
     x, y = columns(labels)
     assert source
@@ -55,7 +55,8 @@ def data_used(dataset: Dataset) -> Paragraph:
         else:
             parts.append(f"y_err is {source.y_err_name}, {_extent(y_err)}{y.in_fitted}")
     if sample.x_err is not None:
-        parts.append(f"x_err is {_extent(sample.x_err)}{x.in_fitted}")
+        sizes = f"{_extent(sample.x_err)}{x.in_fitted}"
+        parts.append(f"x_err is {', '.join(dict.fromkeys(filter(None, [x_err_name, sizes])))}")
     passed = f" Passed over {'; '.join(source.passed_over)}." if source.passed_over else ""
     return Paragraph(f"{'; '.join(parts)}.{passed}")
 

@@ -54,7 +54,7 @@ def _of_drawn(study: Study, most: int) -> list[Block]:
 
 def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
     best, decided = study.best, decisions(study.best)
-    blocks = [*decided, data_used(dataset), *split(study, dataset)]
+    blocks = [*decided, data_used(dataset, study.spec.x_err), *split(study, dataset)]
     blocks += contest(study, max(3, most - 3 - len(decided) - (best.model.order if best else 0)))
     if best:
         blocks += model_found(best.model, best, most - 1)

@@ -4,11 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.expression import rewritten
 from polyfit_cli.data.transform import Transform
 from polyfit_cli.fitting.residuals import Residuals
+from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.prediction import forward
 
 WEIGHTS = "weights "
 
@@ -72,6 +74,20 @@ class Column(NamedTuple):
 
 def columns(labels: Labels) -> tuple[Column, Column]:
     return Column(labels.x, labels.x_transform), Column(labels.y, labels.y_transform)
+
+
+def own_bands(model: FittedCurve, own_x: Floats, level: float) -> Table:
+    """The curve `y` and its intervals. An end that the column cannot reach is infinite."""
+    x, y = columns(model.labels)
+    table = forward(model, x.transform(own_x) if x.transform else own_x, level, True).table
+    found = {"y": y.own(table["y"])}
+    for kind in ("ci", "pi"):
+        ends = (table[f"{kind}_low"], table[f"{kind}_high"])[:: y.sign]
+        for name, side, fitted in zip(("low", "high"), (-1, 1), ends, strict=True):
+            end = y.own(fitted)
+            lost = np.isfinite(fitted + found["y"]) & ~(side * end >= side * found["y"])
+            found[f"{kind}_{name}"] = np.where(lost, side * np.inf, end)
+    return found
 
 
 def own_errors(found: Residuals, at: Ints) -> Floats:

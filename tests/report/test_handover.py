@@ -7,6 +7,9 @@ from datetime import date
 import numpy as np
 import pytest
 from conftest import flat, latest
+from matplotlib.collections import LineCollection
+
+import polyfit_cli as pf
 
 # Pairs 0.1 either side of the line y = 0.1 + 2x, so that the first reading is 0.
 PAIRS = "load,signal\n" + "".join(
@@ -110,3 +113,47 @@ def test_the_summary_gives_the_turn(cli, points, sign, kind):
     shown = cli("fit", points(X, 7 + sign * (X - 12.5) ** 2), "--order", 2, "--no-plots").stdout
     assert f"a {kind} of y = 7 at x = 12.5." in flat(shown)
     assert max(map(len, shown.splitlines())) <= 80
+
+
+def test_a_turn_is_in_the_columns_own_units(cli, points):
+    x = np.geomspace(0.1, 1000, 30)
+    file = points(x, 1 / (0.25 + np.log(x / 5) ** 2))
+    shown = flat(cli("fit", file, "--x", "1 - ln(x)", "--y", "1/y", "order=2", "--no-plots").stdout)
+    assert "x is x, 0.1 to 1000" in shown
+    assert "a peak of y = 4 at x = 5." in shown
+    assert "In 1/y: R^2" in shown
+
+
+def test_the_tables_are_in_the_columns_own_units(cli, write):
+    celsius = np.arange(0.0, 101, 10)
+    ohms = np.exp(3000 / (celsius + 273.15))
+    file = write("R,T\n" + "".join(f"{r},{t}\n" for r, t in zip(ohms, celsius, strict=True)))
+    shown = cli("fit", file, "--x", "ln(R)", "--y", "1/(T + 273.15)", "order=1").stdout
+    assert "it falls" in flat(shown)
+    rows = table("Error at each point")
+    assert [float(row["fitted"]) for row in rows] == pytest.approx(celsius, abs=1e-6)
+    assert [float(row["x read back"]) for row in rows] == pytest.approx(ohms, rel=1e-6)
+    assert (rows[0]["T"], rows[0]["error %"]) == ("0", "")
+    for row in table("Uncertainty"):
+        expected = 3000 / np.log(float(row["R"])) - 273.15
+        assert float(row["fitted T"]) == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_figure_has_a_log_axis_and_only_stated_bars(points):
+    x = np.geomspace(1, 1000, 40)
+    file = points(x, np.log(x) + NOISE / 10)
+    for keys, bars in (
+        ({"weights": "x"}, 0),
+        ({"y_err": 0.1}, 1),
+        ({"y_err": 0.1, "x_err": 0.5}, 2),
+    ):
+        axes = pf.fit("ln(x)", "y", data=file, order=1, **keys).plot().axes[0]
+        assert axes.get_xscale() == "log"
+        assert axes.lines[0].get_xdata() == pytest.approx(x)
+        assert sum(isinstance(drawn, LineCollection) for drawn in axes.collections) == bars
+
+
+def test_weights_are_not_called_errors(cli, points):
+    shown = flat(cli("fit", points(X + 1, X + NOISE), "weights=1/x", "--no-plots").stdout)
+    assert "weights are 1/x, 0.025 to 1" in shown
+    assert "y_err" not in shown

@@ -11,11 +11,10 @@ from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
-from polyfit_cli.model.prediction import forward
 from polyfit_cli.report.blocks import wrap
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.fits import clipped, points, y_range
-from polyfit_cli.report.units import Column, columns, own_errors, weights_name
+from polyfit_cli.report.units import Column, columns, own_bands, own_errors, weights_name
 
 ERROR_BARS = 500  # with more points than this, bars would hide them
 
@@ -24,7 +23,7 @@ def fit(model: FittedCurve, found: Residuals | None) -> Figure:
     figure, axes = _canvas(model)
     across, up = columns(model.labels)
     x = np.sort(across.own(np.linspace(*model.x_range, max(400, 5 * model.order))))
-    table = forward(model, x, 0.95, extrapolate=True).table
+    table = own_bands(model, x, 0.95)
     limits = _y_limits(up, up.own(found.used.y) if found else table["y"], table)
     x_axis(axes, across, x[0], x[-1])
     if up.is_logarithmic:
@@ -35,7 +34,7 @@ def fit(model: FittedCurve, found: Residuals | None) -> Figure:
     handles = _points(axes, found) if found else []
     handles += axes.plot(x, clipped(table["y"], limits), color=style.FIT, lw=1.6, label="fit")
     for kind, name, alpha in (("ci", "95% confidence", 0.4), ("pi", "95% prediction", 0.14)):
-        if np.isfinite(table[f"{kind}_low"]).all():
+        if not np.isnan(table[f"{kind}_low"]).all():
             under, over = (clipped(table[f"{kind}_{end}"], limits) for end in ("low", "high"))
             handles.append(
                 axes.fill_between(x, under, over, color=style.FIT, alpha=alpha, lw=0, label=name)

@@ -18,7 +18,7 @@ PASSED, FAILED, WARNING, UNTESTED = "passed", "FAILED", "WARNING", "not tested"
 NOTHING_LEFT = "The residuals are too few or too small to judge."
 # The words by which each check's warning is known. Any other is about the residuals' pattern.
 SIGNS = {
-    "outliers": ("gross outlier", "by studentized residual"),
+    "outliers": ("gross outlier", "by studentized residual", "gives no weight to"),
     "lack of fit": ("Lack of fit:",),
     "between the points": ("can blow up between",),
     "stated errors": ("does not fit the stated errors",),

@@ -4,10 +4,9 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Table
 from polyfit_cli.fitting.residuals import Residuals
-from polyfit_cli.model.prediction import forward
 from polyfit_cli.report.blocks import Block, Listing, Paragraph
 from polyfit_cli.report.handover.rounding import fixed, places
-from polyfit_cli.report.units import columns
+from polyfit_cli.report.units import columns, own_bands
 
 MOST = 300
 
@@ -18,17 +17,17 @@ def point_errors(found: Residuals) -> list[Block]:
     at, reading, fitted = x.own(table["x"]), y.own(table["y"]), y.own(table["fitted"])
     error = reading - fitted
     percent = np.where(reading == 0, np.nan, 100 * error / np.abs(reading))
-    band = forward(found.model, at, 0.68, extrapolate=True).table
-    decimals = places((band["pi_high"] - band["pi_low"]) / 2, reading)
+    band = own_bands(found.model, at, 0.68)
+    scatter = (band["pi_high"] - band["pi_low"]) / 2
+    decimals = places(scatter, reading)
+    share = np.full(len(at), _usual(100 * scatter / reading))
     cells = {
         "place": list(map(str, table[place].tolist())),
         "x": _given(at, x.digits),
         "y": _given(reading, y.digits),
         "fitted": _column(fitted, decimals),
         "error": _column(error, decimals),
-        "error %": [
-            f"{v:z.3g}" if np.isfinite(v) else "" for v in _shown(percent, error, decimals)
-        ],
+        "error %": _column(percent, places(share, np.array([100.0]))),
     }
     text = (
         f"The error is the reading of {y.name} minus the fitted value. Its percentage is of the "
@@ -87,11 +86,6 @@ def _given(values: Floats, digits: int) -> list[str]:
 
 def _column(values: Floats, decimals: list[int]) -> list[str]:
     return list(map(fixed, values.tolist(), decimals))
-
-
-def _shown(percent: Floats, error: Floats, decimals: list[int]) -> list[float]:
-    """An error that is only rounding has no percentage to speak of."""
-    return list(np.where(np.abs(error) < 1e-3 * 10.0 ** -np.array(decimals), 0 * percent, percent))
 
 
 def _usual(values: Floats) -> float:

@@ -8,10 +8,9 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.model.fitted import FittedCurve
-from polyfit_cli.model.prediction import forward
 from polyfit_cli.report.blocks import Block, Listing, Paragraph
 from polyfit_cli.report.handover.rounding import fixed, places
-from polyfit_cli.report.units import columns, weights_name
+from polyfit_cli.report.units import columns, own_bands, weights_name
 
 LEVEL, STEPS = 0.95, 10
 BANDS = {"ci": "curve", "pi": "new reading"}
@@ -20,7 +19,7 @@ BANDS = {"ci": "curve", "pi": "new reading"}
 def uncertainty(solution: Solution) -> list[Block]:
     model = solution.model
     (x, y), at = columns(model.labels), _stations(model)
-    table = forward(model, at, LEVEL, extrapolate=True).table
+    table = own_bands(model, at, LEVEL)
     fitted = table["y"]
     reach = {
         name: (fitted - table[f"{kind}_low"], table[f"{kind}_high"] - fitted)
