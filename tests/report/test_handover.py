@@ -143,7 +143,7 @@ def test_the_figure_has_a_log_axis_and_only_stated_bars(points):
     x = np.geomspace(1, 1000, 40)
     file = points(x, np.log(x) + NOISE / 10)
     for keys, bars in (
-        ({"weights": "x"}, 0),
+        ({"weights": "x + 1"}, 0),
         ({"y_err": 0.1}, 1),
         ({"y_err": 0.1, "x_err": 0.5}, 2),
     ):
