@@ -32,8 +32,7 @@ def model_summary(model: FittedCurve, solution: Solution | None) -> list[Block]:
         data = data_used(solution.residuals.given)
     else:
         rows = counted(model.rows, "row")
-        span = columns(labels)[0].span_text(*model.x_range) if labels.x_transform else ""
-        data = Paragraph(f"{rows}; x is {labels.x}, {span or model.range_text}; y is {labels.y}.")
+        data = Paragraph(f"{rows}; x is {labels.x}, {model.range_text}; y is {labels.y}.")
     automatic = solution and solution.options.automatic
     conclusion = [] if automatic else [Paragraph(f"{verdict}.", strong=True)]
     return [*decisions(solution), data, *conclusion, *model_found(model, solution, model.order + 1)]
@@ -51,18 +50,19 @@ def data_used(dataset: Dataset, x_err_name: str | None = None) -> Paragraph:
     ]
     if (y_err := sample.y_err) is not None:
         if weights := weights_name(dataset):
-            parts.append(f"weights are {weights}, {_extent(y_err**-2.0)}")
+            parts.append(f"weights are {_sizes(weights, y_err**-2.0)}")
         else:
-            parts.append(f"y_err is {source.y_err_name}, {_extent(y_err)}{y.in_fitted}")
+            parts.append(f"y_err is {_sizes(source.y_err_name, y_err)}{y.in_fitted}")
     if sample.x_err is not None:
-        sizes = f"{_extent(sample.x_err)}{x.in_fitted}"
-        parts.append(f"x_err is {', '.join(dict.fromkeys(filter(None, [x_err_name, sizes])))}")
+        parts.append(f"x_err is {_sizes(x_err_name, sample.x_err)}{x.in_fitted}")
     passed = f" Passed over {'; '.join(source.passed_over)}." if source.passed_over else ""
     return Paragraph(f"{'; '.join(parts)}.{passed}")
 
 
-def _extent(values: Floats) -> str:
-    return " to ".join(dict.fromkeys(f"{end:.4g}" for end in (values.min(), values.max())))
+def _sizes(name: str | None, values: Floats) -> str:
+    """Such as `sd, 0.1 to 0.4`. A constant is said once."""
+    extent = " to ".join(dict.fromkeys(f"{end:.4g}" for end in (values.min(), values.max())))
+    return f"{name}, {extent}" if name and name != extent else extent
 
 
 def model_found(model: FittedCurve, solution: Solution | None, most: int) -> list[Block]:

@@ -126,7 +126,7 @@ def _between(solution: Solution) -> tuple[str, str]:
     model, decisions = solution.model, solution.decisions
     size = len(model.curve.chebyshev)
     if model.order <= 1:
-        return PASSED, "A straight line cannot swing between the points."
+        return PASSED, "A curve of so low an order cannot swing between the points."
     if solution.options.automatic:
         tested = bool(decisions and np.isfinite(decisions.account.admitted).any())
     else:

@@ -6,7 +6,7 @@ from polyfit_cli.core.arrays import Floats, Table
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.report.blocks import Block, Listing, Paragraph
 from polyfit_cli.report.handover.rounding import fixed, places
-from polyfit_cli.report.units import columns, own_bands
+from polyfit_cli.report.units import Column, columns, own_bands
 
 MOST = 300
 
@@ -19,12 +19,13 @@ def point_errors(found: Residuals) -> list[Block]:
     percent = np.where(reading == 0, np.nan, 100 * error / np.abs(reading))
     band = own_bands(found.model, at, 0.68)
     scatter = (band["pi_high"] - band["pi_low"]) / 2
+    scatter[~np.isfinite(scatter)] = _usual(error)
     decimals = places(scatter, reading)
     share = np.full(len(at), _usual(100 * scatter / reading))
     cells = {
         "place": list(map(str, table[place].tolist())),
-        "x": _given(at, x.digits),
-        "y": _given(reading, y.digits),
+        "x": _given(at, x),
+        "y": _given(reading, y),
         "fitted": _column(fitted, decimals),
         "error": _column(error, decimals),
         "error %": _column(percent, places(share, np.array([100.0]))),
@@ -75,8 +76,9 @@ def _extent(found: Residuals, table: Table, error: Floats, shown: list[str]) -> 
     )
 
 
-def _given(values: Floats, digits: int) -> list[str]:
+def _given(values: Floats, column: Column) -> list[str]:
     """With one number of decimals, if a few are enough for all."""
+    digits = column.digits if column.transform else 15
     texts = [f"{value:z.{digits}g}" for value in values.tolist()]
     decimals = max(len(text.partition(".")[2]) for text in texts)
     if decimals > 6 or any("e" in text for text in texts):

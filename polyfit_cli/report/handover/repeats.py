@@ -34,6 +34,7 @@ class Repeats(NamedTuple):
         return f"{text} at the {SUGGESTIVE:.0%} level, but not at the check's {RISK:.1%}."
 
 
+@np.errstate(all="ignore")
 def repeats_of(solution: Solution) -> Repeats | None:
     """Of the points that were used. None where no x repeats."""
     model, residuals = solution.model, solution.residuals

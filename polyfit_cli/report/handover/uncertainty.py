@@ -50,7 +50,9 @@ def _interval(below: float, above: float, decimals: int) -> str:
     under, over = fixed(below, decimals), fixed(above, decimals)
     if under == over:
         return f"\xb1{over}" if over else ""
-    return f"-{under or 'unbounded'} / +{over or 'unbounded'}"
+    return " / ".join(
+        f"{sign}{end}" if end else "no bound" for sign, end in zip("-+", (under, over), strict=True)
+    )
 
 
 def _stations(model: FittedCurve) -> Floats:
@@ -74,10 +76,10 @@ def _basis(solution: Solution) -> list[str]:
     model, noise = solution.model, solution.model.noise
     factor = two_sided(1 - LEVEL, noise.coverage_freedom)
     if noise.known:
-        said = [f"They rest on the stated errors, with a coverage factor of {factor:.3g}."]
+        said = [f"The intervals rest on the stated errors, with a coverage factor of {factor:.3g}."]
     else:
         said = [
-            f"They rest on the scatter about the curve, with a coverage factor of {factor:.3g} "
+            f"The intervals rest on the scatter about the curve, with a coverage factor of {factor:.3g} "
             f"(Student's t for {round(noise.freedom, 1):,.12g} degrees of freedom)."
         ]
     if weights_name(solution.residuals.given):
