@@ -79,7 +79,7 @@ def _basis(solution: Solution) -> list[str]:
         said = [f"The intervals rest on the stated errors, with a coverage factor of {factor:.3g}."]
     else:
         said = [
-            f"The intervals rest on the scatter about the curve, with a coverage factor of {factor:.3g} "
+            f"The intervals rest on the residuals, with a coverage factor of {factor:.3g} "
             f"(Student's t for {round(noise.freedom, 1):,.12g} degrees of freedom)."
         ]
     if weights_name(solution.residuals.given):
