@@ -14,6 +14,7 @@ from polyfit_cli.data.streams import draw
 from polyfit_cli.errors import KeyFault
 
 CHECKED = 2_000_000  # points; enough to check in a moment
+OUTLIER_NOISE = 20  # times sigma
 HOLDOUTS = ("validation", "test", "true")
 
 
@@ -26,6 +27,7 @@ class Population:
     spacing: str
     mu: float
     x_sigma: float
+    outlier_rate: float
     validation_size: int
     test_size: int
     seed: int
@@ -36,7 +38,11 @@ class Population:
 
     def training(self, size: int, sigma: float, repeats: range) -> Sample:
         x = self._positions(size, repeats)
-        y = self._noisy(x, sigma, draw(self.seed, "train", size, repeats, size))
+        noise = draw(self.seed, "train", size, repeats, size)
+        if count := int(self.outlier_rate * size + 0.5):
+            lots = draw(self.seed, "outliers", size, repeats, size)
+            noise[np.arange(len(noise))[:, None], np.argsort(lots)[:, :count]] *= OUTLIER_NOISE
+        y = self._noisy(x, sigma, noise)
         if self.x_sigma:
             x = x + self.x_sigma * draw(self.seed, "x_noise", size, repeats, size)
         return Sample(x, y)

@@ -20,6 +20,7 @@ PURPOSES = (
     "starts",
     "holdout",
     "rows",
+    "outliers",
 )
 
 

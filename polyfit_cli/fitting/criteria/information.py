@@ -8,6 +8,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.ridge.estimate import spare
 from polyfit_cli.fitting.criteria.criterion import Criterion
+from polyfit_cli.fitting.objectives.robust import RobustFits
 from polyfit_cli.fitting.scores import Scores
 
 
@@ -28,9 +29,12 @@ def description_length(
 
 
 def mdl(scores: Scores) -> Floats:
-    null_rss = np.maximum(scores.null_rss, scores.rounding_rss)
+    if isinstance(scores.fits, RobustFits):
+        null_rss = scores.fits.null_rss
+    else:
+        null_rss = np.maximum(scores.null_rss, scores.rounding_rss)
     return description_length(
-        scores.floored_rss, scores.optimum.dof, null_rss, scores.rows, scores.has_constant
+        _rss(scores), scores.optimum.dof, null_rss, scores.rows, scores.has_constant
     )
 
 
@@ -49,7 +53,12 @@ def aicc(scores: Scores) -> Floats:
 def _misfit(scores: Scores) -> Floats:
     n = scores.rows
     interpolates = np.isnan(spare(n - scores.optimum.dof))
-    return np.where(interpolates, np.nan, n * np.log(scores.floored_rss / n))
+    return np.where(interpolates, np.nan, n * np.log(_rss(scores) / n))
+
+
+def _rss(scores: Scores) -> Floats:
+    """The outliers that a robust fit ignores would swamp its plain sum of squares."""
+    return scores.fits.effective_rss if isinstance(scores.fits, RobustFits) else scores.floored_rss
 
 
 MDL = Criterion(

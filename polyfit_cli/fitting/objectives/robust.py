@@ -1,0 +1,150 @@
+"""The robust objective: a bisquare MM-estimate, which up to half the points cannot pull away."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints, blocks, squares
+from polyfit_cli.core.design import Design
+from polyfit_cli.core.fits import Solved
+from polyfit_cli.core.ridge.estimate import Estimate, estimate
+from polyfit_cli.core.sample import Sample
+from polyfit_cli.fitting.objectives.bisquare import total_rho
+from polyfit_cli.fitting.objectives.mm import MM, SEARCHED, mm_estimate
+from polyfit_cli.fitting.objectives.objective import Objective
+
+POINTS_AT_ONCE = 4000  # over the draws, each of which has some seventy starts
+WEIGHTED_VARIANCE = 0.828076  # of standard normal noise, under the M-step's weights
+
+
+@dataclass(frozen=True)
+class RobustFits(Solved):
+    """With what the information criteria take in place of sums of squares."""
+
+    effective_rss: Floats
+    null_rss: Floats  # the same, about the median; through the origin, about 0
+
+
+def optimum(design: Design) -> RobustFits:
+    sample, basis = _in_order(design.sample), design.basis
+    chebyshev = np.zeros((*design.shape, basis.size))
+    loss, effective = np.zeros(design.shape), np.zeros(design.shape)
+    optimal = np.ones(design.shape, bool)
+    for row, size in enumerate(design.sizes.tolist()):
+        if size >= sample.rows:  # the curve meets every point, so none can be told from the rest
+            chebyshev[:, row] = design.ridge.leading(len(sample.y))[1][:, row]
+            continue
+        for draws in blocks(len(sample.y), 1 + POINTS_AT_ONCE // min(sample.rows, SEARCHED * 8)):
+            found, curves = _fitted(design, sample, size, draws)
+            chebyshev[draws, row, 0, : curves.shape[1]] = curves
+            loss[draws, row], optimal[draws, row, 0] = total_rho(found.near), found.converged
+            effective[draws, row] = effective_rss(found.residuals, size, found.floor)
+    # The curves are kept as they were found, because weights of powers may have lost digits.
+    solved = replace(
+        design.solved(chebyshev @ basis.from_chebyshev.T, loss, optimal),
+        chebyshev=chebyshev,
+        rss=design.reduced.rss(chebyshev),
+        dof=np.minimum(design.sizes, design.reduced.rank)[:, None] + np.zeros(design.shape),
+    )
+    null_rss = _null_rss(sample, constant=not basis.space.through_origin)
+    return RobustFits(**vars(solved), effective_rss=effective, null_rss=null_rss[..., None])
+
+
+def effective_rss(residuals: Floats, size: int, floor: Floats) -> Floats:
+    """The sum of squares of normal residuals that would take as long to describe as these.
+
+    The k largest may be described apart, each by its own logarithm, at the price of saying which
+    they are. The best k is taken; without outliers it is 0, which gives the plain sum.
+    """
+    rows = residuals.shape[-1]
+    ascending = np.sort(np.square(np.maximum(np.abs(residuals), floor)))
+    k = np.arange((rows - size) // 2 + 1)
+    rest = rows - size - k
+    lengths = rest * np.log(np.cumsum(ascending, axis=-1)[:, rows - 1 - k] / rest)
+    which = np.log((rows + 1 - k[1:]) / k[1:])  # these add up to ln (rows choose k)
+    lengths[:, 1:] += np.cumsum(np.log(ascending[:, rows - k[1:]]) + 2 * which + 2, axis=-1)
+    return np.asarray((rows - size) * np.exp(lengths.min(axis=-1, keepdims=True) / (rows - size)))
+
+
+def _null_rss(sample: Sample, *, constant: bool) -> Floats:
+    misses = sample.y - np.median(sample.y, axis=1, keepdims=True) if constant else sample.y
+    if sample.rows == 1:
+        return np.square(misses)
+    if sample.y_err is not None:
+        misses = misses / sample.y_err
+    return effective_rss(misses, int(constant), np.array(1e-150))
+
+
+def _in_order(sample: Sample) -> Sample:
+    """Each draw by x, y and y_err, so that the starts do not depend on the order of the rows."""
+    if (sample.x[:, 1:] > sample.x[:, :-1]).all():
+        return sample
+    x = np.broadcast_to(sample.x, sample.y.shape)
+    rows: Ints = np.argsort(x)
+    ordered = np.take_along_axis(x, rows, axis=1)
+    if sample.y_err is not None and len(x) > 1:  # the draws share their y_err, and so their order
+        return sample.take(np.argsort(x[0], kind="stable"))
+    if (ordered[:, 1:] == ordered[:, :-1]).any():
+        errors = [] if sample.y_err is None else [sample.y_err[None]]
+        rows = np.lexsort([*errors, sample.y, x])
+    y_err = None if sample.y_err is None else sample.y_err[rows[0]]
+    return Sample(ordered, np.take_along_axis(sample.y, rows, axis=1), y_err)
+
+
+def _fitted(design: Design, sample: Sample, size: int, draws: slice) -> tuple[MM, Floats]:
+    """The estimate for these draws, and its Chebyshev coefficients."""
+    size = min(size, design.reduced.rank)
+    x, inverse = (a if len(a) == 1 else a[draws] for a in (sample.x, design.reduced.r_inverse))
+    t, y = Sample(x, sample.y[draws], sample.y_err).system(design.basis.space, size)
+    inverse = inverse[:, :size, :size]
+    found = mm_estimate(inverse.mT @ t, y, design.stream())
+    return found, (inverse @ found.coordinates[..., None])[..., 0]
+
+
+def reweighted(design: Design) -> tuple[Sample, MM]:
+    """The points in order of x and their estimate, on a design of one fit with points to spare."""
+    sample = _in_order(design.sample)
+    return sample, _fitted(design, sample, int(design.sizes[0]), slice(1))[0]
+
+
+def robust_estimate(design: Design, sigma: float | None, weights: Floats) -> Estimate:
+    """Least squares under the final weights W gives the same curve.
+
+    Its covariance is Huber's (Robust Statistics, 1981, section 7.6), on X'WX / mean(W), so that
+    a point with no weight lends no certainty: K^2 sum(psi^2) / (n - p) / mean(psi')^2.
+    """
+    rows, size = design.sample.rows, int(design.sizes[0])
+    if size >= rows:
+        return estimate(design.ridge, sigma, None, None)
+    sample, found = reweighted(design)
+    near = found.near[0]
+    kept = near > 0
+    near, residuals = near[kept], found.residuals[0, kept]
+    w, slopes = near * near, near * (5 * near - 4)
+    # Points with no weight are left out of the means, as they are of the fit.
+    spare = max(len(w) - size, 1)
+    slope = max(float(slopes.mean()), 0.1)
+    correction = 1 + size / len(w) * slopes.var() / slope**2
+    spread = correction / slope * np.sqrt(squares(w * residuals) / spare * w.mean())
+    variance = (w * residuals) @ residuals / (w.mean() * spare) / WEIGHTED_VARIANCE
+    if found.scale <= found.floor:
+        spread = variance = 0.0
+    if sigma is not None:
+        spread = sigma * np.sqrt(w.mean() / 0.95)
+
+    points = sample.take(kept)
+    points = replace(points, y_err=(1.0 if points.y_err is None else points.y_err) / near)
+    return replace(
+        estimate(design.on(points).ridge, float(spread), None, None),
+        rss=float(variance) * (rows - size),
+        noise=float(np.sqrt(variance)) if sigma is None else sigma,
+    )
+
+
+ROBUST = Objective(
+    name="robust",
+    summary="The bisquare MM-estimate, which gives outliers little or no weight.",
+    misfit="sum_i bisquare({r} / s)",
+    optimum=optimum,
+    estimate=robust_estimate,
+)
