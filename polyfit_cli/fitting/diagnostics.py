@@ -8,10 +8,11 @@ from polyfit_cli.core.arrays import Ints
 from polyfit_cli.core.distributions import chi2_above
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.fitting.automatic.account import UNDETERMINED, Account, Points
+from polyfit_cli.fitting.downweighted import Downweighted
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.structure import structure
-from polyfit_cli.wording import counted, first_few
+from polyfit_cli.wording import counted, first_few, listed
 
 CHI2_RISK = 0.01
 
@@ -66,6 +67,8 @@ def _dropped(residuals: Residuals) -> str:
 def _outliers(residuals: Residuals, options: Options) -> str:
     if not len(at := residuals.outliers):
         return ""
+    if isinstance(residuals.fitted, Downweighted):
+        return _unweighted(residuals, at)
     sought = options.outliers == "drop" or (options.automatic and options.outliers == "auto")
     advice = (
         "They are kept, as they are not gross or may be a true peak or steep end; check those rows."
@@ -75,6 +78,20 @@ def _outliers(residuals: Residuals, options: Options) -> str:
     return (
         f"{counted(len(at), 'outlier')} by studentized residual "
         f"(beyond {residuals.fitted.threshold:.3g}): {named(residuals, at)}. {advice}"
+    )
+
+
+def _unweighted(residuals: Residuals, at: Ints) -> str:
+    start = f"The robust fit gives no weight to {counted(len(at), 'point')}"
+    if residuals.fitted.rss == 0:
+        numbers = listed(residuals.source.place, np.sort(residuals.numbers(at))[:9].tolist())
+        return (
+            f"{start} ({numbers}). The rest lie exactly on the curve, so they show no noise. If "
+            "that is only because y is rounded, use `objective=least-squares`."
+        )
+    return (
+        f"{start}, by distance from the curve in standard deviations: {named(residuals, at)}. "
+        "Check those rows."
     )
 
 

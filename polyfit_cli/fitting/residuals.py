@@ -11,6 +11,8 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset, Source
 from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.automatic.outliers import NONE
+from polyfit_cli.fitting.downweighted import Downweighted
+from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.studentized import Studentized
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.prediction import x_for
@@ -138,7 +140,9 @@ def residuals_of(
     """Of a model of one draw, fitted on a design of its one order and lambda."""
     used = dataset.sample if decisions else dataset.sample.ascending.sample
     values = model.curve(used.x[0])
-    fitted = Studentized(used, np.subtract(used.y[0], values, out=values), design, model, random)
+    resistant = OBJECTIVES[model.objective].resistant and used.rows > design.sizes[0]
+    kind = Downweighted if resistant else Studentized
+    fitted = kind(used, np.subtract(used.y[0], values, out=values), design, model, random)
     if decisions:
         return Residuals(decisions.given, fitted, decisions.dropped, decisions.distances)
     return Residuals(dataset, fitted, NONE, np.zeros(0))

@@ -17,6 +17,7 @@ from polyfit_cli.fitting.automatic.account import EXACT, Account, Points, accoun
 from polyfit_cli.fitting.automatic.decisions import random_starts
 from polyfit_cli.fitting.automatic.noise_search import PILOT, best_account, is_smooth, pilot
 from polyfit_cli.fitting.automatic.outliers import GROSS, judge
+from polyfit_cli.fitting.downweighted import Downweighted
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.patterns import drift, lack_of_fit, typical
 from polyfit_cli.fitting.residuals import Residuals
@@ -39,15 +40,18 @@ def structure(residuals: Residuals, options: Options) -> Structure:
     size, pattern = len(model.curve.chebyshev), model.noise.pattern
     # Outliers are left out, so that they can neither hide a pattern nor pass for one.
     # Among very many points, a few that are not gross can do neither.
-    at = residuals.fitted.outliers
-    if residuals.used.rows > PILOT and not (np.abs(residuals.fitted.at(at)[1]) > GROSS).any():
+    at, robust = residuals.fitted.outliers, isinstance(residuals.fitted, Downweighted)
+    many = residuals.used.rows > PILOT and not robust
+    if many and not (np.abs(residuals.fitted.at(at)[1]) > GROSS).any():
         at = at[:0]
     used = replace(residuals.used, correlation=None)
     own = Points(used, options.through_origin, np.array([size]))
     points = own.without(at)
     if points.rank < min(size, own.rank) or points.sample.rows <= size + 1:
         points = own
-    symptom = "" if pattern.share else _symptom(points, residuals, refit=points is not own)
+    symptom = (
+        "" if pattern.share else _symptom(points, residuals, refit=robust or points is not own)
+    )
     stated = model.noise.known or model.noise.weighted
     if not (stated or pattern.kind != "constant") and _fans_out(used, residuals.fitted.residuals):
         symptom = (
@@ -57,7 +61,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
     if not (symptom or at_edge or pattern.share):
         return Structure()
 
-    some = _widened(pilot(own), size, model.noise.weighted)
+    some = _widened(pilot(points if robust else own), size, model.noise.weighted)
     if pattern.share and not at_edge and not _may_be_a_curve(some, residuals):
         return Structure()
     kinds = ["constant"] if stated else list(KINDS)
@@ -67,7 +71,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
         opinion = judge(some, kinds, random_starts(options)).rest
     order = opinion.size - 1 + options.through_origin
     follows = opinion.exact or not (is_smooth(opinion) or _drifts(opinion))
-    if not follows and stated and (drifting := _under_serial_noise(some)):
+    if not follows and stated and not robust and (drifting := _under_serial_noise(some)):
         return Structure(f"{symptom} {drifting}".strip())
     if order > max(options.order) and len(options.order) > 1 and follows:
         wider = min(max(order + 2, max(options.order) + 5), limits.ORDER, some.levels.count - 1)
@@ -84,14 +88,19 @@ def structure(residuals: Residuals, options: Options) -> Structure:
             no_polynomial=True,
         )
     keys = [f"`order={order}`"] if order > model.order else []
-    if len(opinion.pattern.kinds) > 1 and not options.automatic:
+    if robust:  # it takes no noise model
+        if "proportional" in opinion.pattern.kinds:
+            keys.append("a `y_err` that grows as the scatter does")
+    elif len(opinion.pattern.kinds) > 1 and not options.automatic:
         keys = ["no `order`, so that polyfit models the noise"]
     elif opinion.pattern.kind not in ("constant", pattern.kind):
         keys.append(f"`noise={opinion.pattern.kind}`")
     if not keys and model.lambda_:
         keys.append("a smaller `lambda`")
     if not keys:
-        keys.append("another `order`, or `noise=serial` if it is a drift")
+        keys.append(
+            "another `order`" if robust else "another `order`, or `noise=serial` if it is a drift"
+        )
     return Structure(f"{symptom} Try {' with '.join(keys)}.")
 
 

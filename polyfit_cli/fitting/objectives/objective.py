@@ -37,4 +37,5 @@ class Objective:
     estimate: Estimator = without_uncertainty
     problem: type[Problem] = Problem  # what other solvers are given, for one order
     columns: tuple[str, ...] = ()  # that it adds to metrics.csv
+    resistant: bool = False  # it gives outliers no weight, and its estimate's rss leaves them out
     closed_form: bool = False  # its optimum is ridge's, with leave-one-out and the evidence

@@ -9,35 +9,40 @@ from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Solved
 from polyfit_cli.core.ridge.estimate import Estimate, estimate
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.fitting.objectives.bisquare import total_rho
-from polyfit_cli.fitting.objectives.mm import MM, SEARCHED, mm_estimate
+from polyfit_cli.fitting.objectives.bisquare import C_FIT, nearness, total_rho
+from polyfit_cli.fitting.objectives.mm import MM, mm_estimate
 from polyfit_cli.fitting.objectives.objective import Objective
 
 POINTS_AT_ONCE = 4000  # over the draws, each of which has some seventy starts
-WEIGHTED_VARIANCE = 0.828076  # of standard normal noise, under the M-step's weights
+EFFICIENCY = 0.95
+NOISE_STEPS = 3
+WEIGHTED_VARIANCE = 0.828077  # of standard normal noise, under the M-step's weights
 
 
 @dataclass(frozen=True)
 class RobustFits(Solved):
-    """With what the information criteria take in place of sums of squares."""
+    """With sums of squares that the outliers do not swamp."""
 
-    effective_rss: Floats
+    noise_rss: Floats  # the noise's variance, times rows - dof
+    effective_rss: Floats  # for the information criteria
     null_rss: Floats  # the same, about the median; through the origin, about 0
 
 
+@np.errstate(all="ignore")
 def optimum(design: Design) -> RobustFits:
     sample, basis = _in_order(design.sample), design.basis
     chebyshev = np.zeros((*design.shape, basis.size))
-    loss, effective = np.zeros(design.shape), np.zeros(design.shape)
+    loss, noise, effective = np.zeros((3, *design.shape))
     optimal = np.ones(design.shape, bool)
     for row, size in enumerate(design.sizes.tolist()):
         if size >= sample.rows:  # the curve meets every point, so none can be told from the rest
             chebyshev[:, row] = design.ridge.leading(len(sample.y))[1][:, row]
             continue
-        for draws in blocks(len(sample.y), 1 + POINTS_AT_ONCE // min(sample.rows, SEARCHED * 8)):
+        for draws in blocks(len(sample.y), 1 + POINTS_AT_ONCE // sample.rows):
             found, curves = _fitted(design, sample, size, draws)
             chebyshev[draws, row, 0, : curves.shape[1]] = curves
             loss[draws, row], optimal[draws, row, 0] = total_rho(found.near), found.converged
+            noise[draws, row] = noise_variance(found) * (sample.rows - size)
             effective[draws, row] = effective_rss(found.residuals, size, found.floor)
     # The curves are kept as they were found, because weights of powers may have lost digits.
     solved = replace(
@@ -47,7 +52,9 @@ def optimum(design: Design) -> RobustFits:
         dof=np.minimum(design.sizes, design.reduced.rank)[:, None] + np.zeros(design.shape),
     )
     null_rss = _null_rss(sample, constant=not basis.space.through_origin)
-    return RobustFits(**vars(solved), effective_rss=effective, null_rss=null_rss[..., None])
+    return RobustFits(
+        **vars(solved), noise_rss=noise, effective_rss=effective, null_rss=null_rss[..., None]
+    )
 
 
 def effective_rss(residuals: Floats, size: int, floor: Floats) -> Floats:
@@ -101,43 +108,60 @@ def _fitted(design: Design, sample: Sample, size: int, draws: slice) -> tuple[MM
     return found, (inverse @ found.coordinates[..., None])[..., 0]
 
 
-def reweighted(design: Design) -> tuple[Sample, MM]:
+def single(design: Design) -> tuple[Sample, MM]:
     """The points in order of x and their estimate, on a design of one fit with points to spare."""
     sample = _in_order(design.sample)
     return sample, _fitted(design, sample, int(design.sizes[0]), slice(1))[0]
 
 
+def reweighted(sample: Sample, near: Floats) -> Sample:
+    """The points that have any weight, with errors under which least squares gives them that."""
+    kept = sample.take(near > 0)
+    return replace(kept, y_err=(1.0 if kept.y_err is None else kept.y_err) / near[near > 0])
+
+
+def noise_variance(found: MM) -> Floats:
+    """The mean of the squared residuals under bisquare weights, reweighted from the S-scale.
+
+    The S-scale itself wastes half of the points, and is a seventh too large if a tenth are wild.
+    """
+    sigma, size = found.scale, found.coordinates.shape[1]
+    for _ in range(NOISE_STEPS):
+        w = np.square(nearness(found.residuals, C_FIT * sigma))
+        kept = np.count_nonzero(w, axis=1)
+        spare = w.sum(axis=1) * np.maximum(kept - size, 1) / np.maximum(kept, 1)
+        variance = np.vecdot(w * found.residuals, found.residuals) / spare / WEIGHTED_VARIANCE
+        sigma = np.maximum(np.sqrt(variance)[:, None], found.floor)
+    return np.where(found.scale > 2 * found.floor, np.square(sigma), 0.0)
+
+
+@np.errstate(all="ignore")
 def robust_estimate(design: Design, sigma: float | None, weights: Floats) -> Estimate:
     """Least squares under the final weights W gives the same curve.
 
-    Its covariance is Huber's (Robust Statistics, 1981, section 7.6), on X'WX / mean(W), so that
-    a point with no weight lends no certainty: K^2 sum(psi^2) / (n - p) / mean(psi')^2.
+    Its covariance is Huber's, K^2 sum(psi^2) / (n - p) / mean(psi')^2, over X'WX / mean(W).
+    The sums leave out the points with no weight, which so lend it no certainty.
     """
     rows, size = design.sample.rows, int(design.sizes[0])
     if size >= rows:
         return estimate(design.ridge, sigma, None, None)
-    sample, found = reweighted(design)
-    near = found.near[0]
-    kept = near > 0
-    near, residuals = near[kept], found.residuals[0, kept]
+    sample, found = single(design)
+    near, variance = found.near[0], noise_variance(found).item()
+    weighted = design.on(reweighted(sample, near))
+    near, residuals = near[near > 0], found.residuals[0, near > 0]
     w, slopes = near * near, near * (5 * near - 4)
-    # Points with no weight are left out of the means, as they are of the fit.
-    spare = max(len(w) - size, 1)
-    slope = max(float(slopes.mean()), 0.1)
-    correction = 1 + size / len(w) * slopes.var() / slope**2
-    spread = correction / slope * np.sqrt(squares(w * residuals) / spare * w.mean())
-    variance = (w * residuals) @ residuals / (w.mean() * spare) / WEIGHTED_VARIANCE
-    if found.scale <= found.floor:
-        spread = variance = 0.0
     if sigma is not None:
-        spread = sigma * np.sqrt(w.mean() / 0.95)
-
-    points = sample.take(kept)
-    points = replace(points, y_err=(1.0 if points.y_err is None else points.y_err) / near)
+        spread = sigma * np.sqrt(w.mean() / EFFICIENCY)
+    elif variance:
+        slope = max(float(slopes.mean()), 0.1)
+        k = 1 + size / len(w) * slopes.var() / slope**2
+        spread = k / slope * np.sqrt(squares(w * residuals) / max(len(w) - size, 1) * w.mean())
+    else:
+        spread = 0.0
     return replace(
-        estimate(design.on(points).ridge, float(spread), None, None),
-        rss=float(variance) * (rows - size),
-        noise=float(np.sqrt(variance)) if sigma is None else sigma,
+        estimate(weighted.ridge, float(spread), None, None),
+        rss=variance * (rows - size),
+        noise=variance**0.5 if sigma is None else sigma,
     )
 
 
@@ -147,4 +171,5 @@ ROBUST = Objective(
     misfit="sum_i bisquare({r} / s)",
     optimum=optimum,
     estimate=robust_estimate,
+    resistant=True,
 )
