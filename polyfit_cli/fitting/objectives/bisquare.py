@@ -28,7 +28,7 @@ def total_rho(near: Floats) -> Floats:
 def rough_scale(residuals: Floats, freedom: int) -> Floats:
     """From the median size, leaving out as many small residuals as the fit can make 0."""
     middle = residuals.shape[-1] - 1 - freedom // 2
-    return np.partition(np.abs(residuals), middle)[..., middle, None] / 0.6745
+    return np.asarray(np.partition(np.abs(residuals), middle)[..., middle, None] / 0.6745)
 
 
 def m_scale(residuals: Floats, freedom: int, start: Floats, floor: Floats, tol: float) -> Floats:

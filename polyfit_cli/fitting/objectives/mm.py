@@ -137,7 +137,8 @@ def _descend(
         if c == C_SCALE:
             change = np.sqrt(total_rho(near) / (part.freedom / 2))
             scale[active] = np.maximum(scale[active] * change, floor)
-        moved = np.sqrt(squares(step) / system.rows)[..., None]
+        # Only where the points have weight: elsewhere a high order may wander for ever.
+        moved = np.sqrt(squares((step @ part.q) * near) / near.shape[-1])[..., None]
         moving = (moved > tol * scale[active] + floor / 20).ravel()
         if not moving.all():
             active = active[moving]
