@@ -135,6 +135,11 @@ def noise_variance(found: MM) -> Floats:
     return np.where(found.scale > 2 * found.floor, np.square(sigma), 0.0)
 
 
+def mean_variance(sample: Sample) -> float:
+    """Of the stated errors: the factor that takes the noise's variance to the units of y."""
+    return 1.0 if sample.y_err is None else float(squares(sample.y_err)) / sample.rows
+
+
 @np.errstate(all="ignore")
 def robust_estimate(design: Design, sigma: float | None, weights: Floats) -> Estimate:
     """Least squares under the final weights W gives the same curve.
