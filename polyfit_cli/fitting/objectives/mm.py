@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Bools, Floats, Ints, squares
-from polyfit_cli.fitting.automatic import trimming
 from polyfit_cli.fitting.objectives.bisquare import (
     C_FIT,
     C_SCALE,
@@ -22,7 +21,8 @@ from polyfit_cli.fitting.objectives.bisquare import (
 )
 
 SEARCHED = 500  # points; of more, a sample finds the start
-ROUNDS = 2  # of trimming's starts
+STARTS = 48
+STRETCHES = 9  # of each length
 FIRST_STEPS = 2  # from every start
 FINALISTS = 4
 MOST_STEPS = 2000
@@ -95,11 +95,14 @@ def mm_estimate(q: Floats, y: Floats, random: np.random.Generator) -> MM:
 
 
 def _starts(rows: int, size: int, random: np.random.Generator) -> Floats:
-    """Trimming's, and for longer runs of outliers, all points but a stretch of nearly half."""
-    gap = (rows - size) // 2
-    offsets = np.arange(rows) - np.linspace(0, rows - gap, 9).round()[:, None]
-    subsets = [trimming.starts(rows, size, random) for _ in range(ROUNDS)]
-    return np.vstack([*subsets, (offsets < 0) | (offsets >= gap)]).astype(np.float64)
+    """Subsets of just enough points, one from each slice of x; and of all points but a stretch."""
+    picks = (np.arange(size) + random.random((STARTS, size))) * (rows / size)
+    subsets = [np.zeros((STARTS, rows), bool)]
+    np.put_along_axis(subsets[0], picks.astype(np.int64), True, axis=1)
+    for gap in ((rows - size) // 5, (rows - size) // 2):
+        offsets = np.arange(rows) - np.linspace(0, rows - gap, STRETCHES).round()[:, None]
+        subsets.append((offsets < 0) | (offsets >= gap))
+    return np.vstack(subsets).astype(np.float64)
 
 
 def _s_estimate(system: System, random: np.random.Generator, tol: float) -> tuple[Floats, Floats]:
