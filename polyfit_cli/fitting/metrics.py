@@ -9,6 +9,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.ridge.estimate import residual_sd
 from polyfit_cli.fitting.criteria import CRITERIA
+from polyfit_cli.fitting.objectives.robust import RobustFits, mean_variance
 from polyfit_cli.fitting.patterns import Levels, lack_of_fit
 from polyfit_cli.fitting.scores import Scores
 
@@ -27,6 +28,17 @@ def _lack_of_fit(scores: Scores) -> Floats:
     levels = Levels(ordered.x[0])
     pure_error = levels.pure_error(ordered.y[0], ordered.y_err)
     return scores.at_optimum(np.array(lack_of_fit(ridge.rss, ridge.dof, pure_error, levels)))
+
+
+def _residual_sd(scores: Scores) -> Floats:
+    sample, fits = scores.design.sample, scores.fits
+    robust = isinstance(fits, RobustFits)
+    rss = _chi2(scores) * mean_variance(sample) if robust else scores.unweighted_rss
+    return residual_sd(rss, scores.optimum.dof, sample.rows)
+
+
+def _chi2(scores: Scores) -> Floats:
+    return scores.fits.noise_rss if isinstance(scores.fits, RobustFits) else scores.fits.rss
 
 
 _OWN = {
@@ -68,7 +80,7 @@ _OWN = {
     ),
     "residual_sd": Metric(
         "The root of the squared residuals over rows - dof, in the units of y (file).",
-        lambda s: residual_sd(s.unweighted_rss, s.optimum.dof, s.design.sample.rows),
+        _residual_sd,
     ),
     "max_residual": Metric(
         "The size of the largest residual of the points that are used (file).",
@@ -84,7 +96,7 @@ _OWN = {
     ),
     "chi2": Metric(
         "The sum of squared residuals, each over its `y_err` (file, with `y_err`).",
-        lambda s: s.fits.rss,
+        _chi2,
     ),
 }
 

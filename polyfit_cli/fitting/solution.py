@@ -19,6 +19,7 @@ from polyfit_cli.fitting.automatic.decisions import Decisions, random_starts
 from polyfit_cli.fitting.axes import Candidate
 from polyfit_cli.fitting.diagnostics import CHI2_RISK, Diagnostics, diagnose
 from polyfit_cli.fitting.objectives import OBJECTIVES
+from polyfit_cli.fitting.objectives.robust import mean_variance
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.residuals import Residuals, residuals_of
 from polyfit_cli.fitting.scores import r_squared
@@ -87,6 +88,9 @@ class Solution:
                 plain_rss = squares(np.subtract(misses, sample.y[0], out=misses))
             if noise.pattern.kind != "constant":  # R squared is of the points as they were given
                 rss, reduced = plain_rss, reduce(Sample(sample.x, sample.y), found.curve.space, 1)
+            if OBJECTIVES[options.objective[at.objective]].resistant:
+                rss = reduced.rss(found.curve.chebyshev[None, None, None])
+                plain_rss = np.array(found.rss * mean_variance(sample))
             r2 = r_squared(rss, reduced, not options.through_origin)
             scatter = residual_sd(plain_rss, np.array(found.dof), sample.rows)
             rivals = (

@@ -151,3 +151,14 @@ def test_outlier_rate_makes_that_share_of_the_noise_20_times_larger():
     assert sorted(wild.data.y / clean.data.y) == pytest.approx([1] * 45 + [20] * 5)
     held = (r.spec.population.holdout("test", 50, 1.0, range(1)).y for r in (clean, wild))
     assert np.array_equal(*held)
+
+
+@pytest.mark.parametrize("keys", [{}, {"y_err": "e"}])
+def test_the_model_and_the_table_give_the_noise_and_not_the_outliers(points, keys):
+    x = np.linspace(0, 1, 400)
+    y = 50 * x + 2 * noise(np.random.default_rng(7), 400, 0.1)
+    results = pf.run(data=points(x, y, e=[2] * 400), objective="robust", order=1, **keys)
+    model, row = results.model, results.metrics.iloc[0]
+    assert model.residual_sd == pytest.approx(2, rel=0.15)  # four standard errors
+    assert model.r2 == pytest.approx(1 - np.mean(results.residuals.residual**2) / np.var(y))
+    assert (row.residual_sd, row.r2) == pytest.approx((model.residual_sd, model.r2))
