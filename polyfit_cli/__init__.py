@@ -7,7 +7,8 @@ from polyfit_cli.errors import PolyfitError
 
 if TYPE_CHECKING:
     from polyfit_cli.api.fit import fit
-    from polyfit_cli.api.model import Model, load
+    from polyfit_cli.api.load import load
+    from polyfit_cli.api.model import Model
     from polyfit_cli.api.models import Models
     from polyfit_cli.api.results import Results
     from polyfit_cli.api.run import run
@@ -18,7 +19,7 @@ __all__ = ["Model", "Models", "PolyfitError", "Results", "fit", "load", "run"]
 _HOMES = {
     "fit": "fit",
     "run": "run",
-    "load": "model",
+    "load": "load",
     "Model": "model",
     "Models": "models",
     "Results": "results",

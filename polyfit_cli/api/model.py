@@ -379,22 +379,3 @@ class Model:
         if is_pandas(given) and len(given) == len(frame):
             frame.index = given.index
         return frame
-
-
-def load(path: str | os.PathLike[str]) -> Model:
-    """Open a saved model.
-
-    Parameters
-    ----------
-    path : path
-        A model's file, or the results folder that holds a model.json.
-
-    Examples
-    --------
-    >>> _ = pf.fit([0, 1, 2], [1, 3, 5], order=1).save("line.json")
-    >>> print(pf.load("line.json")(1.5))
-    4.0
-    """
-    from polyfit_cli.model import loading
-
-    return Model(loading.load(path_of(path, "path")))

@@ -49,9 +49,9 @@ class Models(Mapping[Any, Model]):
         write_whole(file / NAME if file.is_dir() else file, [self._stored.to_json()])
 
     def __getitem__(self, label: Any) -> Model:
-        fields = self._stored.fields(place := self._stored.find(label))
+        self._stored.fields(place := self._stored.find(label))  # raises if it has no model
         if self._batch is None:
-            return Model(loading.from_fields(fields, Path(NAME)))
+            return Model(loading.one_of(self._stored, label))
         spec, dataset = self._batch.spec, self._batch.groups.members[place].dataset
         found = library.fit(spec.with_noise(dataset), spec.options)  # for its residuals and plots
         assert found.best

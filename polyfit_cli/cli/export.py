@@ -17,6 +17,7 @@ from polyfit_cli.errors import PolyfitError
     type=click.Choice(["c", "python", "excel", "latex"], case_sensitive=False),
     help="What to write.",
 )
+@click.option("--group", metavar="LABEL", help="The group to export, of a model with groups.")
 @click.option("--float32", is_flag=True, help="Use single precision (c and python).")
 @click.option(
     "--decimal",
@@ -31,7 +32,9 @@ from polyfit_cli.errors import PolyfitError
     metavar="FILE",
     help="Write to this file, in UTF-8.",
 )
-def export(path: str, language: str, float32: bool, decimal: str, output: Path | None) -> None:
+def export(
+    path: str, language: str, group: str | None, float32: bool, decimal: str, output: Path | None
+) -> None:
     """Print a saved model as source code that needs nothing else.
 
     \b
@@ -41,7 +44,7 @@ def export(path: str, language: str, float32: bool, decimal: str, output: Path |
     from polyfit_cli.model import export as exporters
     from polyfit_cli.model import loading
 
-    model = loading.load(path)
+    model = loading.load(path, group)
     exported = exporters.export(model, language, float32, decimal)
     if output:
         _write(output, exported.source)

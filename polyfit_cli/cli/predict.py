@@ -21,6 +21,9 @@ from polyfit_cli.wording import counted
     type=click.Path(allow_dash=True, readable=False),
     help="Read the values from the model's column of FILE, or its only column.",
 )
+@click.option(
+    "--group", metavar="LABEL", help="The group to use. With --from, by default each row's own."
+)
 @click.option("--inverse", is_flag=True, help="The values are readings of y: find their x.")
 @click.option("--level", default=0.95, show_default=True, help="The coverage of the intervals.")
 @click.option("--extrapolate", is_flag=True, help="Allow values outside the fitted range.")
@@ -42,6 +45,7 @@ def predict(
     path: str,
     words: tuple[str, ...],
     file: str | None,
+    group: str | None,
     inverse: bool,
     level: float,
     extrapolate: bool,
@@ -58,8 +62,9 @@ def predict(
     Example:
       polyfit predict results/latest 12.5 -3
     """
-    from polyfit_cli.data import queries
-    from polyfit_cli.model import loading, own_units
+    from polyfit_cli.cli.answers import Question
+    from polyfit_cli.model import loading
+    from polyfit_cli.model.groups import GroupModels
     from polyfit_cli.model.reading import Reading
     from polyfit_cli.report.predictions import print_predictions
 
@@ -73,41 +78,20 @@ def predict(
             "--derivative gives the slope at each x, and cannot go with --inverse, --replicates "
             "or --reading-err, which are about readings."
         )
-    reading = Reading(replicates, reading_err)
-    model = loading.load(path)
-    query = (
-        queries.Query(model.labels.y, model.labels.x)
-        if inverse
-        else queries.Query(
-            model.labels.x, model.labels.y, model.labels.date_origin, model.labels.date_format
-        )
-    )
-    values, warnings = (
-        queries.typed(words, query) if file is None else queries.from_file(file, query)
-    )
-    found = (
-        own_units.invert(model, values, level, extrapolate, reading)
-        if inverse
-        else own_units.predict(model, values, level, extrapolate, reading, derivative)
-    )
-    # In a file, a value that has no answer loses no other.
-    table = found.complete() if file is None else found.table
+    question = Question(inverse, derivative, level, extrapolate, Reading(replicates, reading_err))
+    saved = loading.load_any(path)
+    if file is None:
+        answers = question.of_words(loading.one_of(saved, group), words)
+    elif isinstance(saved, GroupModels) and group is None:
+        answers = question.of_groups(saved, file)
+    else:
+        answers = question.of_file(loading.one_of(saved, group), file)
+    model, table, warnings, problems = answers
     print_predictions(model, table, level, as_csv=not sys.stdout.isatty(), replicates=replicates)
-
-    if inverse and model.noise.weighted and model.noise.stated is None and reading_err is None:
-        warnings.append(
-            "The interval covers the curve alone: this model was saved without its `y_err`. Fit "
-            "the data again to allow for a new reading's noise."
-        )
-    low, high = model.own_range
-    if extrapolate and ((table["x"] < low) | (table["x"] > high)).any():
-        warnings.append(
-            f"Outside the fitted range, {model.range_text}, the intervals hold only if the "
-            f"polynomial does."
-        )
-    for warning in filter(None, [*warnings, model.noise.widening_note, model.status_warning]):
+    for warning in warnings:
         complain("Warning", warning)
-    if found.problems:
-        empty = sum(map(math.isnan, table["x" if inverse else "y"].tolist()))
-        rows = f"{empty:,} of {counted(len(values), 'row')} {'is' if empty == 1 else 'are'} empty"
-        raise PolyfitError(f"{rows}. {' '.join(found.problems)}")
+    if problems:
+        found = table["x" if inverse else "y"].tolist()
+        empty = sum(map(math.isnan, found))
+        rows = f"{empty:,} of {counted(len(found), 'row')} {'is' if empty == 1 else 'are'} empty"
+        raise PolyfitError(f"{rows}. {' '.join(problems)}")

@@ -67,7 +67,9 @@ def grouped(names: Sequence[str], parts: Iterable[tuple[tuple[str, ...], Dataset
         if isinstance(part, str):
             members.append(Group((*labels, *[""] * len(by)), None, np.zeros(0, np.int64), part))
         else:
-            members += [Group((*labels, *own), part, rows) for own, rows in _split(part)]
+            assert part.source
+            found = split(part.source.groups.values(), part.sample.rows)
+            members += [Group((*labels, *own), part, rows) for own, rows in found]
         _require_few(len(members))
     return Groups((*names, *by), members, wholes)
 
@@ -79,12 +81,11 @@ def _narrowed(transform: Transform | None, fitted: Floats) -> Transform | None:
     return replace(transform, low=low, high=high)
 
 
-def _split(dataset: Dataset) -> Iterator[tuple[tuple[str, ...], Ints]]:
-    """In the order in which the labels first appear."""
-    assert dataset.source
-    columns = [labels.tolist() for labels in dataset.source.groups.values()]
+def split(labels: Iterable[Any], count: int) -> Iterator[tuple[tuple[str, ...], Ints]]:
+    """The rows of each combination of labels, in the order in which those first appear."""
+    columns = [column.tolist() for column in labels]
     if not columns:
-        yield (), np.arange(dataset.sample.rows)
+        yield (), np.arange(count)
         return
     keys: list[Any] = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
     places = {key: k for k, key in enumerate(dict.fromkeys(keys))}

@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from polyfit_cli import latest
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data import dates
 from polyfit_cli.data.table import columns
 from polyfit_cli.data.table.cells import DATE
+from polyfit_cli.data.table.columns import Column, Unreadable
 from polyfit_cli.data.table.grammar import Numbers
+from polyfit_cli.data.table.layout import Layout
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.read import Columns, Request, read_table
 from polyfit_cli.errors import PolyfitError, quoted
@@ -39,27 +42,50 @@ def typed(words: Sequence[str], query: Query) -> tuple[Floats, list[str]]:
     return values, _zones([word for word in words if DATE.fullmatch(word)], query)
 
 
-def from_file(path: str, query: Query) -> tuple[Floats, list[str]]:
-    """The values in the model's column, and the warnings from reading them."""
-    options = ReadOptions(path)
-    table = _read(options, query)
-    (values,), warnings = table.values, table.warnings
-    if table.columns[0].name == query.other != query.name:
-        warnings.append(
-            f"The column {quoted(query.other)} was taken for {quoted(query.name)}. To go the "
-            "other way, add or leave out --inverse."
-        )
-    if values.dtype == object:
-        warnings += _zones(values[:1], query)
-        try:
-            values = dates.days_of(values, str(query.date_origin), query.date_format)
-        except dates.BadDate as fault:
-            raise options.fault(fault, table.lines[fault.index]) from None
-    return values, warnings
+class Asked(NamedTuple):
+    """The values in a file, and the labels of their groups."""
+
+    options: ReadOptions
+    table: Columns
+
+    @property
+    def labels(self) -> list[Any]:
+        return self.table.values[1:]
+
+    def values(self, query: Query, rows: Any = slice(None)) -> tuple[Floats, list[str]]:
+        """In the units of that model, with the warnings from reading them."""
+        table = self.table
+        values, warnings = table.values[0][rows], table.warnings
+        if table.columns[0].name == query.other != query.name:
+            warnings.append(
+                f"The column {quoted(query.other)} was taken for {quoted(query.name)}. To go the "
+                "other way, add or leave out --inverse."
+            )
+        if values.dtype == object:
+            warnings += _zones(values[:1], query)
+            try:
+                values = dates.days_of(values, str(query.date_origin), query.date_format)
+            except dates.BadDate as fault:
+                raise self.options.fault(fault, table.lines[rows][fault.index]) from None
+        return values, warnings
 
 
-def _read(options: ReadOptions, query: Query) -> Columns:
-    choose = partial(columns.for_prediction, name=query.name)
+def from_file(path: str, query: Query, by: Sequence[str] = ()) -> Asked:
+    options = ReadOptions(str(latest.resolved(path)))
+    return Asked(options, _read(options, query, by))
+
+
+def _chosen(name: str, by: Sequence[str], layout: Layout) -> list[Column]:
+    chosen = columns.for_prediction(layout, name)
+    for label in by:
+        if (found := columns.by_name(layout, label)) in (None, chosen[0]):
+            raise Unreadable(f"it has no column {quoted(label)} of groups. Add one, or --group.")
+        chosen += [found._replace(as_text=True)] if found else []
+    return chosen
+
+
+def _read(options: ReadOptions, query: Query, by: Sequence[str]) -> Columns:
+    choose = partial(_chosen, query.name, by)
     request = Request(choose, [query.name], dated=None if query.date_origin else False)
     try:
         return read_table(options, request)

@@ -13,9 +13,10 @@ from polyfit_cli import latest, limits
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.data.dataset import Labels
-from polyfit_cli.errors import PolyfitError
+from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.model.file import FORMAT, NAME
 from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.groups import GroupModels
 from polyfit_cli.model.noise import Noise, Pattern
 from polyfit_cli.model.stored_units import checked_transform, checked_y_err_formula
 
@@ -28,8 +29,16 @@ class Outline(msgspec.Struct):
     """What says whether this polyfit can use the file at all."""
 
     format: Annotated[int, msgspec.Meta(ge=1)]
-    by: list[str] = []
     knots: list[float] = []
+
+
+class StoredGroup(msgspec.Struct):
+    labels: list[str]
+
+
+class StoredGroups(msgspec.Struct):
+    by: list[str]
+    groups: Annotated[list[StoredGroup], msgspec.Meta(min_length=1)]
 
 
 class Format1(msgspec.Struct, rename={"lambda_": "lambda"}):
@@ -98,10 +107,33 @@ class Format2(Format1):
             raise ValueError("`rivals` has the wrong number of values")
 
 
-def load(path: str | os.PathLike[str]) -> FittedCurve:
+def load(path: str | os.PathLike[str], group: str | None = None) -> FittedCurve:
     """Open a model.json, or the results folder that holds one."""
+    return one_of(load_any(path), group)
+
+
+def load_any(path: str | os.PathLike[str]) -> FittedCurve | GroupModels:
     file, fields = read_fields(path)
-    return from_fields(fields, file)
+    if not fields.get("by") or fields.get("format") != FORMAT:
+        return from_fields(fields, file)
+    try:
+        stored = msgspec.convert(fields, StoredGroups)
+        if any(len(group.labels) != len(stored.by) for group in stored.groups):
+            raise ValueError("a group has the wrong number of labels")
+    except (ValueError, msgspec.ValidationError) as error:
+        raise _damaged(file, error) from None
+    groups = fields.pop("groups")
+    return GroupModels(tuple(stored.by), fields, groups)
+
+
+def one_of(found: FittedCurve | GroupModels, group: Any) -> FittedCurve:
+    if isinstance(found, FittedCurve):
+        if group is not None:
+            raise KeyFault("group", "this model has no groups. Leave it out.")
+        return found
+    if group is None and len(found.groups) > 1:
+        raise KeyFault("group", f"this model has groups, so name one: {found.listing}.")
+    return from_fields(found.fields(0 if group is None else found.find(group)), Path(NAME))
 
 
 def read_fields(path: str | os.PathLike[str]) -> tuple[Path, dict[str, Any]]:
@@ -110,7 +142,8 @@ def read_fields(path: str | os.PathLike[str]) -> tuple[Path, dict[str, Any]]:
     try:
         file = file / NAME if file.is_dir() else file
         with file.open("rb") as stream:
-            raw = stream.read(limits.MODEL_BYTES + 1)
+            size = min(file.stat().st_size, limits.MODEL_BYTES) or limits.SPEC_BYTES  # 0 for a pipe
+            raw = stream.read(size + 1)
     except OSError as error:
         raise PolyfitError(
             f"{file}: cannot read the model: {error.strerror}. Name a results folder or its "
@@ -135,7 +168,7 @@ def from_fields(fields: dict[str, Any], file: Path) -> FittedCurve:
             return _fitted(msgspec.convert(fields, Format2))
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise _damaged(file, error) from None
-    holds = f"has format {outline.format}" if outline.format > FORMAT else "has pieces or groups"
+    holds = f"has format {outline.format}" if outline.format > FORMAT else "has pieces"
     raise PolyfitError(f"{file} {holds}, from a newer polyfit than this one. Upgrade polyfit.")
 
 

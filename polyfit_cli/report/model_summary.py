@@ -56,7 +56,7 @@ def data_used(dataset: Dataset, x_err_name: str | None = None) -> Paragraph:
     if sample.x_err is not None:
         parts.append(f"x_err is {_sizes(x_err_name, sample.x_err)}{x.in_fitted}")
     passed = f" Passed over {'; '.join(source.passed_over)}." if source.passed_over else ""
-    return Paragraph(f"{'; '.join(parts)}.{passed}")
+    return Paragraph(f"{'; '.join(parts)}.{passed} {source.hint}".rstrip())
 
 
 def _sizes(name: str | None, values: Floats) -> str:

@@ -6,7 +6,6 @@ import sys
 import numpy as np
 
 from polyfit_cli.core.arrays import Table
-from polyfit_cli.data.dates import as_text
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Listing, number
 from polyfit_cli.report.csv_text import csv_pieces
@@ -17,8 +16,6 @@ TABLE_ROWS = 1_000  # more than this is for a program, even on a terminal
 def print_predictions(
     model: FittedCurve, table: Table, level: float, *, as_csv: bool, replicates: int = 1
 ) -> None:
-    if model.labels.date_origin:
-        table = {**table, "date": as_text(table["x"], model.labels.date_origin)}
     if as_csv or len(table["x"]) > TABLE_ROWS:
         sys.stdout.buffer.writelines(csv_pieces(table))
         return
@@ -32,7 +29,7 @@ def print_predictions(
         digits = {given: 12, "std_error": 3}
         usual = int(np.clip(math.log10(max(ratio, 1)) + 4, 4, 15))
         rows.append(
-            [number(column[k].item(), digits.get(name, usual)) for name, column in table.items()]
+            [number(column.item(k), digits.get(name, usual)) for name, column in table.items()]
         )
     reading = f"the mean of {replicates:,} new readings" if replicates > 1 else "one new reading"
     if given == "y":

@@ -8,6 +8,7 @@ a remark or a fault (`rows`, `lines`).
 import hashlib
 import io
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import IO, Any
@@ -82,7 +83,8 @@ def read_table(options: ReadOptions, request: Request) -> Columns:
             if is_workbook:
                 found = _from_workbook(file, options, request)
             else:
-                found = _from_lines(TextLines(file, options), options, request)
+                with closing(TextLines(file, options)) as lines:
+                    found = _from_lines(lines, options, request)
             return replace(found, sha256=digest, piped=piped)
     except Unreadable as fault:
         raise options.fault(fault, fault.line) from None

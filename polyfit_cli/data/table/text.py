@@ -32,6 +32,9 @@ class TextLines:
         self.delimiter = options.delimiter or find_delimiter(self._head, options.marks)
         self.spaced, self.has_nuls = self.delimiter == SPACES, "\0" in "".join(self._head)
 
+    def close(self) -> None:
+        self._text.close()
+
     def sample(self, spans: Sequence[range], every: bool) -> list[Record]:
         """The first records; with `every`, as many as are at hand."""
         lines = self._head if spans[0] == EVERY_LINE else self._first_lines(spans[:1])

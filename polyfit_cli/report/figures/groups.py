@@ -70,6 +70,7 @@ def spread(batch: Batch) -> Figure:
         axes.hist(values, 1 if is_one else min(40, 4 + len(values) // 8), color=COLOURS[1])
         axes.set(xlabel=f"c{j}", ylabel="" if (j - powers[0]) % columns else "groups")
         axes.locator_params("x", nbins=3)
+        axes.locator_params("y", integer=True)
         axes.ticklabel_format(axis="x", scilimits=(-3, 4))
     for axes in panels[len(powers) :]:
         axes.remove()
