@@ -28,10 +28,11 @@ def advise(
 ) -> list[str]:
     # An automatic fit passes over the orders that it cannot trust, which is no cause for alarm.
     settled = options.automatic and selected and not endings.status[selected[1]]
+    x_err = bool(selected and selected[0].dataset.sample.x_err is not None)
     if (settled and len(options.solver) == 1) or not endings.status.any():
         warnings = []
     else:
-        warnings = _about_statuses(options, axes, endings)
+        warnings = _about_statuses(options, axes, endings, x_err)
     if selected is None:
         if (endings.status < Status.inaccurate).any():
             reason = (
@@ -47,7 +48,7 @@ def advise(
     return warnings + _about_edges(solution, choices)
 
 
-def _about_statuses(options: Options, axes: AxisValues, endings: Endings) -> list[str]:
+def _about_statuses(options: Options, axes: AxisValues, endings: Endings, x_err: bool) -> list[str]:
     direct = np.array([[solver.direct] for solver in options.solver])
     own = np.array([[solver.function is not None] for solver in options.solver])
     worst = np.where(own, 0, endings.status).astype(int)  # a user's solver has its own verdict
@@ -57,7 +58,9 @@ def _about_statuses(options: Options, axes: AxisValues, endings: Endings) -> lis
         # `direct` and `normal` are inaccurate for different reasons.
         groups = (having & direct, having & ~direct) if status == Status.inaccurate else (having,)
         warnings += [
-            _explain(options, axes, endings, status, np.argwhere(g)) for g in groups if g.any()
+            _explain(options, axes, endings, status, np.argwhere(g), x_err)
+            for g in groups
+            if g.any()
         ]
     unscored = (worst > Status.min_norm) & ~direct
     chooses = len(options.order) * len(options.lambda_) > 1
@@ -71,7 +74,7 @@ def _about_statuses(options: Options, axes: AxisValues, endings: Endings) -> lis
 
 
 def _explain(
-    options: Options, axes: AxisValues, endings: Endings, status: Status, cells: Ints
+    options: Options, axes: AxisValues, endings: Endings, status: Status, cells: Ints, x_err: bool
 ) -> str:
     example = tuple(cells[0].tolist())
     where = axes.describe(example, axes.varying or ["order", "solver"])
@@ -106,6 +109,13 @@ def _explain(
                 f"the step is too large. The largest stable step is {limit:.3g}; set `step` below "
                 f"it, or leave it out."
             )
+    elif x_err:
+        text = (
+            "the fit with `x_err` did not converge: the points leave the curve free to grow ever "
+            "steeper, or barely determine it. Lower the order, or check `x_err`."
+        )
+    elif options.monotone:
+        text = "the points barely determine a `monotone` curve there. Lower the order."
     elif solver.direct:
         text = (
             "rounding may have spoiled the fit there, as the points barely determine it. Lower "

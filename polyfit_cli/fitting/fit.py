@@ -1,7 +1,7 @@
 """Fit every candidate to every point set of a dataset, and select among them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import count
 
@@ -15,6 +15,7 @@ from polyfit_cli.core.solvers.solve import solve
 from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.fitting import departures
 from polyfit_cli.fitting.advice import Endings, advise
 from polyfit_cli.fitting.automatic import decisions as automatic
 from polyfit_cli.fitting.automatic.decisions import Decisions
@@ -73,7 +74,7 @@ class Fit:
             with np.errstate(all="ignore"):
                 weights, curves = fits.leading(1)
             if np.isfinite(curves[0][at]).all():
-                ending = fits.status[0][at], fits.gap[0][at], weights[at]
+                ending = fits.status[0][at], fits.gap[0][at], weights[at], curves[0][at]
                 usable.append(Solution(*first, variant.at(*at), *ending, self.decisions))
         return min(usable, key=lambda solution: solution.shortfall, default=None)
 
@@ -94,10 +95,12 @@ def fit(dataset: Dataset, options: Options, progress: Progress | None = None) ->
     Measured points get the orders that they support, and are refused those that they do not.
     """
     options = checked(dataset, options)
+    dataset = departures.with_both_errors(dataset)
     with steady_arithmetic(options, dataset.sample.rows):
         decisions = automatic.decide(dataset, options) if dataset.source else None
-        if decisions:
-            dataset, reduced = decisions.used, decisions.account.reduced.leading(options.top)
+        dataset = decisions.used if decisions else dataset
+        if decisions and dataset.sample.x_err is None:
+            reduced = decisions.account.reduced.leading(options.top)
         else:
             reduced = reduce(dataset.sample, options.space(dataset), options.top)
         modelled = bool(decisions and decisions.account.pattern.kind != "constant")
@@ -121,9 +124,12 @@ def _scores(
     holdouts = {name: reduce(held, space, options.top) for name, held in dataset.holdouts.items()}
     refits = options.folds * len(options.basis) * len(options.solver) * len(options.objective)
     refitted = partial(_count, progress, count(1), refits)
+    key = departures.departure(dataset, options)
+    objectives = [OBJECTIVES[name] for name in options.objective]
+    objectives = [replace(one, optimum=departures.optimum_of(one, key)) for one in objectives]
     for b in range(len(options.basis)):
         design = options.design(dataset, reduced, b)
-        for o, objective in enumerate(OBJECTIVES[name] for name in options.objective):
+        for o, objective in enumerate(objectives):
             optimum = objective.optimum(design)
             for v, fits in _by_solver(objective, options.solver, design, optimum):
                 refit = partial(_refit, objective, options.solver[v], refitted)
@@ -133,6 +139,7 @@ def _scores(
 
 def checked(dataset: Dataset, options: Options) -> Options:
     """The options as they will be used on this dataset, or a fault if they cannot be."""
+    departures.check(dataset, options)
     if dataset.source and not dataset.is_subset:  # a small subset gets the fit of smallest norm
         options = options.completed(dataset)
         automatic.check(dataset, options)

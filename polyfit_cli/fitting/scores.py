@@ -47,7 +47,7 @@ class Scores:
     @cached_property
     def _unmodelled(self) -> "Scores":
         design = self.design.on(Sample(self.design.sample.x, self.design.sample.y))
-        plain = design.ridge
+        plain = design.ridge if self.optimum is self.design.ridge else self.refit(design)
         return replace(self, design=design, fits=plain, optimum=plain, modelled=False)
 
     @property

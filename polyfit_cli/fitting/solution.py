@@ -8,8 +8,10 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import chi2_above
+from polyfit_cli.core.feet import Feet, feet_on
+from polyfit_cli.core.monotone import is_monotone
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
-from polyfit_cli.core.ridge.estimate import Estimate, estimate, residual_sd
+from polyfit_cli.core.ridge.estimate import Estimate, estimate, estimate_about, residual_sd
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
@@ -39,6 +41,7 @@ class Solution:
     status: int
     gap: float
     weights: Floats
+    chebyshev: Floats  # the same curve, with digits that weights of powers of x may have lost
     decisions: Decisions | None
 
     @cached_property
@@ -47,6 +50,26 @@ class Solution:
         at = self.candidate
         orders, lambdas = slice(at.order, at.order + 1), slice(at.lambda_, at.lambda_ + 1)
         return self.options.design(self.dataset, self.reduced, at.basis, orders, lambdas)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def feet(self) -> Feet | None:
+        """Where the points are taken to be on the curve, if x has errors."""
+        if self.dataset.sample.x_err is None:
+            return None
+        return feet_on(self.dataset.sample, self.design.basis.space, self._series)
+
+    @property
+    def _series(self) -> Floats:
+        return self.chebyshev[: self.design.sizes[0]]
+
+    @property
+    def _is_constrained(self) -> bool:
+        """Whether `monotone` has moved the curve."""
+        if not self.options.monotone:
+            return False
+        free = self.design.ridge.leading(1)[1][0, 0, 0, : len(self._series)]
+        return self.status != Status.optimal or not is_monotone(free, self.design.basis.space)
 
     @property
     def shortfall(self) -> tuple[int, float]:
@@ -60,6 +83,12 @@ class Solution:
 
     def estimate(self, *, refined: bool) -> Estimate:
         """The curve and its uncertainty. Refining costs a pass over the points."""
+        if feet := self.feet:
+            tangents = self.design.on(feet.tangent_points).ridge
+            return estimate_about(tangents, self.dataset.sigma, self._series, feet.chi2)
+        if self._is_constrained:
+            rss = self.reduced.rss(self._series[None, None]).item()
+            return estimate_about(self.design.ridge, self.dataset.sigma, self._series, rss)
         objective = OBJECTIVES[self.options.objective[self.candidate.objective]]
         if not (objective.closed_form and self.options.solver[self.candidate.solver].direct):
             return objective.estimate(self.design, self.dataset.sigma, self.weights)
@@ -117,7 +146,8 @@ class Solution:
             intercept=options.intercept,
             objective=options.objective[at.objective],
             solver=options.solver[at.solver].label,
-            labels=dataset.labels,
+            # A formula for y_err leaves out what x_err adds to a reading's noise.
+            labels=dataset.labels._replace(y_err_formula=None) if self.feet else dataset.labels,
         )
 
     @cached_property
@@ -134,6 +164,8 @@ class Solution:
 
     def noise(self, found: Estimate) -> Noise:
         sample, known = self.dataset.sample, self.dataset.sigma is not None
+        if self.feet:
+            sample = Sample(sample.x, sample.y, self.feet.errors)
         pattern, freedom = Pattern(), sample.rows - found.dof
         if self.decisions:
             pattern = self.decisions.account.pattern
@@ -154,14 +186,20 @@ class Solution:
                 "`x` or `y` was changed after the fit, so its residuals are lost. Fit a copy."
             )
         with steady_arithmetic(self.options, self.dataset.sample.rows):
-            return residuals_of(
-                self.dataset, self.decisions, self.design, self.model, random_starts(self.options)
+            dataset, design, random = self.dataset, self.design, random_starts(self.options)
+            if not self.feet:
+                return residuals_of(dataset, self.decisions, design, self.model, random)
+            sample = self.feet.equivalent(
+                dataset.sample.y[0] - self.model.curve(dataset.sample.x[0])
             )
+            same = replace(dataset, sample=sample)
+            found = residuals_of(same, self.decisions, design.on(sample), self.model, random)
+            return found if self.decisions else replace(found, given=dataset)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
         with steady_arithmetic(self.options, self.dataset.sample.rows):
-            return diagnose(self.residuals, self.reduced, self.options)
+            return diagnose(self.residuals, self.residuals.fitted.design.reduced, self.options)
 
 
 def _is_understated(found: Estimate, freedom: float, reduced: Reduced) -> bool:

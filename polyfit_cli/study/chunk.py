@@ -39,7 +39,7 @@ class FirstDraw:
     histories: dict[Candidate, History]
 
     def solution(self, at: Candidate) -> Solution:
-        ending = self.status[at], self.gap[at], self.weights[at]
+        ending = self.status[at], self.gap[at], self.weights[at], self.curves[at][0]
         return Solution(self.dataset, self.options, self.reduced, at, *ending, self.decisions)
 
 

@@ -6,6 +6,7 @@ from polyfit_cli.core.arrays import Table
 from polyfit_cli.core.ridge.estimate import noise_level, unit_std_errors
 from polyfit_cli.core.status import Status
 from polyfit_cli.fitting.axes import Variant
+from polyfit_cli.fitting.departures import departure
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.spec.spec import Spec
@@ -37,6 +38,10 @@ def coefficients(spec: Spec, grid: Grid, saved: Cell | None, model: FittedCurve 
         errors[rows] = (noise[..., None] * ridge.gather_vectors(unit_std_errors))[0, i, j]
         known = (first.status[at] == Status.optimal) & closed_form[at.objective]
         errors[rows[~known | ridge.undetermined[i, j]]] = np.nan
+        if departure(first.dataset, options):  # its errors are not those of the plain fit
+            for row in rows[known]:
+                found = first.solution(Cell(*cells[row].tolist()).candidate).estimate(refined=False)
+                errors[row, : len(found.std_errors) - lowest] = found.std_errors[lowest:]
     if saved and model:  # its coefficients are refined
         row, own = (cells == saved).all(axis=1), slice(model.order + 1 - lowest)
         values[row, own], errors[row, own] = model.coefficients[lowest:], model.std_errors[lowest:]

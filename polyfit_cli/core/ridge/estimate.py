@@ -1,6 +1,6 @@
 """From one chosen fit to a curve with its coefficients and their uncertainty."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,3 +79,13 @@ def estimate(
     errors = np.concatenate([zero, norm(power_factor.T)])
     curve, dof = Curve(space, chebyshev, curves), float(cell.dof[0, 0, 0])
     return Estimate(curve, np.concatenate([zero, powers]), errors, rss, dof, noise)
+
+
+def estimate_about(cell: Optimum, sigma: float | None, chebyshev: Floats, rss: float) -> Estimate:
+    """Another curve, which leaves this rss, with the covariance of the cell's optimum."""
+    unit, space = estimate(cell, 1.0, None, None), cell.basis.space
+    noise = float(noise_level(sigma, np.array(rss), np.array(unit.dof), cell.reduced.rows))
+    powers = np.concatenate([np.zeros(int(space.through_origin)), exact_powers(space, [chebyshev])])
+    curve = Curve(space, chebyshev, noise * unit.curve.covariance_factor)
+    errors = noise * unit.std_errors
+    return replace(unit, curve=curve, coefficients=powers, std_errors=errors, rss=rss, noise=noise)

@@ -107,6 +107,7 @@ class Account:
     sample: Sample  # the points, with the pattern's weights or correlation
     reduced: Reduced
     wild: float = WILD
+    misfits: Floats | None = None  # in place of the tail, where the curves are constrained
 
     @cached_property
     def lengths(self) -> Floats:
@@ -115,7 +116,7 @@ class Account:
             log_determinant = 2 * float(np.log(sample.y_err).sum())
         if sample.correlation:
             log_determinant += sample.correlation.log_determinant(sample.x[0])
-        return np.asarray(self.points.lengths(self.reduced, log_determinant)[0])
+        return np.asarray(self.points.lengths(self._judged, log_determinant)[0])
 
     @cached_property
     def leverage(self) -> Floats:
@@ -219,9 +220,13 @@ class Account:
                 rows[k, : j + 1] = amount * self.reduced.r_inverse[0, : j + 1, j]
         return rows
 
+    @property
+    def _judged(self) -> Reduced:
+        return self.reduced if self.misfits is None else replace(self.reduced, tail=self.misfits)
+
     @cached_property
     def _rss(self) -> Floats:
-        return np.asarray(np.maximum(self.reduced.tail[0], rounding_rss(self.reduced)))
+        return np.asarray(np.maximum(self._judged.tail[0], rounding_rss(self.reduced)))
 
 
 def account(points: Points, pattern: Pattern, curve: Curve | None = None) -> Account:

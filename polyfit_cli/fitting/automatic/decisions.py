@@ -9,6 +9,7 @@ from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.automatic.account import Account, Points
+from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_account
 from polyfit_cli.fitting.automatic.noise_search import best_account
 from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
 from polyfit_cli.fitting.options import Options
@@ -29,8 +30,9 @@ class Decisions:
     @property
     def used(self) -> Dataset:
         """The points to fit, in order of x, with the weights or correlation of their noise."""
-        space = self.account.points.space
-        return replace(self.given, sample=self.account.sample, domain=(space.low, space.high))
+        points, space = self.account.points.sample, self.account.points.space
+        sample = self.account.sample if points.x_err is None else points
+        return replace(self.given, sample=sample, domain=(space.low, space.high))
 
     @property
     def dropped_rows(self) -> Ints:
@@ -50,6 +52,8 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     points, enough = points_of(dataset, options), dataset.sample.rows >= FEWEST_ROWS
     if points.rank == 0:
         return None
+    if dataset.sample.x_err is not None:
+        return Decisions(dataset, x_err_account(points), NONE, np.zeros(0), False, False)
     stated = dataset.sigma is not None or dataset.sample.y_err is not None
     kinds = ["constant" if options.noise == "auto" or not enough else options.noise]
     if options.noise == "auto" and automatic and enough and not stated:
@@ -59,9 +63,8 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
         verdict = judge(points, kinds, random_starts(options))
     else:
         verdict = Verdict(best_account(points, kinds), NONE, np.zeros(0))
-    return Decisions(
-        dataset, verdict.rest, verdict.dropped, verdict.distances, len(kinds) > 1, seek
-    )
+    rest = monotone_account(verdict.rest) if options.monotone and automatic else verdict.rest
+    return Decisions(dataset, rest, verdict.dropped, verdict.distances, len(kinds) > 1, seek)
 
 
 def check(dataset: Dataset, options: Options) -> None:

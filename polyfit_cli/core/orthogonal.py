@@ -1,0 +1,105 @@
+"""The curve with the least sum of squared distances from points with errors in x and in y.
+
+With each point's foot found exactly, the sum depends on the curve alone, and the weighted fit to
+the tangents at the feet is its Gauss-Newton step (Boggs, Byrd and Schnabel, 1987). Where that is
+slow, Newton's step takes over. Either is shortened until the sum falls.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
+from polyfit_cli.core.feet import Feet, errors_of, feet_near, feet_on, nearest
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce.triangle import Reduced, reduce
+from polyfit_cli.core.sample import Sample
+
+ROUNDS = 100
+HALVINGS = 20
+TOLERANCE = 1e-20  # of chi2: the most that a further step could still take off it
+
+
+class Orthogonal(NamedTuple):
+    feet: Feet
+    converged: bool
+
+
+def by_size(
+    sample: Sample, space: Space, reduced: Reduced, sizes: list[int]
+) -> Iterator[Orthogonal]:
+    """The fit at each size, for one draw. `reduced` is of the points, weighted by y_err alone."""
+    before: Feet | None = None
+    for size in sizes:
+        found = orthogonal(sample, space, reduced, size, before)
+        before = found.feet if found.converged else before
+        yield found
+
+
+@np.errstate(all="ignore")
+def orthogonal(
+    sample: Sample, space: Space, reduced: Reduced, size: int, lower: Feet | None = None
+) -> Orthogonal:
+    """From the fit that ignores x_err, or from a `lower` order's optimum if that is better."""
+    start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
+    feet = feet_near(sample, space, start, np.zeros(sample.rows))
+    if lower and len(lower.chebyshev) <= size and not feet.chi2 <= lower.chi2:
+        padded = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
+        feet = feet_near(sample, space, padded, lower.shift)
+    promised = np.inf
+    for _ in range(ROUNDS):
+        if not np.isfinite(feet.chi2):
+            break
+        local = reduce(feet.linearised(feet.residuals), space, size)
+        if local.rank < size:
+            break
+        inverse, z, rounding = local.r_inverse[0], local.z[0], _rounding(feet)
+        if squares(z) <= TOLERANCE * feet.chi2 + rounding:
+            if not (other := nearest(feet)).chi2 < feet.chi2:
+                return Orthogonal(feet, True)
+            feet, promised = other, np.inf
+            continue
+        slow, promised = squares(z) > promised / 1000, float(squares(z))
+        step = inverse @ (_newton(feet, inverse, z) if slow else z)
+        if not (moved := _downhill(feet, step, rounding)):
+            break
+        feet = moved
+    return Orthogonal(feet_on(sample, space, feet.chebyshev), False)
+
+
+def _rounding(feet: Feet) -> float:
+    """What rounding y, the curve and the feet's x could add to the squared length of a step."""
+    space, sizes = feet.space, np.abs(feet.sample.y[0]) + np.abs(feet.chebyshev).sum()
+    offset = len(feet.chebyshev) * max(abs(space.low), abs(space.high)) / space.half
+    return (4 * EPS) ** 2 * (float(squares(sizes / feet.errors)) + offset**2 * feet.chi2)
+
+
+def _downhill(feet: Feet, step: Floats, rounding: float) -> Feet | None:
+    ceiling = feet.chi2 * (1 + 64 * EPS) + rounding + 2 * np.sqrt(feet.chi2 * rounding)
+    for k in range(HALVINGS):
+        trial = feet_near(feet.sample, feet.space, feet.chebyshev + step / 2**k, feet.shift)
+        if trial.chi2 <= ceiling:
+            return trial
+    return None
+
+
+def _newton(feet: Feet, inverse: Floats, z: Floats) -> Floats:
+    """Newton's step, in the coordinates in which Gauss-Newton's Hessian is the identity."""
+    space, size, (x_err, y_err) = feet.space, len(z), errors_of(feet.sample)
+    slopes = Curve(space, np.zeros(size), inverse.T).derivative
+    hessian = np.zeros((size, size))
+    for rows in blocks(feet.sample.rows, BLOCK):
+        u, weight = feet.sample.x[0, rows] + feet.shift[rows], 1 / y_err[rows]
+        miss, slope, ratio = feet.miss[rows], feet.slope[rows], np.square(x_err[rows] * weight)
+        t = inverse.T @ space.matrix(u, size, weight)
+        change = slopes.covariance_factor @ slopes.space.matrix(u, len(slopes.chebyshev), weight)
+        mixed, flat = slope * t - miss * change, 1 + ratio * slope**2
+        curvature = np.maximum(flat - ratio * miss * feet.bend[rows], flat / 100)
+        hessian += t @ t.T - (mixed * (ratio / curvature)) @ mixed.T
+    if not np.isfinite(hessian).all():
+        return z
+    values, vectors = np.linalg.eigh(hessian)
+    # Away from a minimum some curvature is negative, and its size still says how far to go.
+    return np.asarray(vectors @ (z @ vectors / np.maximum(np.abs(values), 1e-3)))
