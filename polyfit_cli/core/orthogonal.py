@@ -30,25 +30,21 @@ class Orthogonal(NamedTuple):
 def by_size(
     sample: Sample, space: Space, reduced: Reduced, sizes: list[int]
 ) -> Iterator[Orthogonal]:
-    """The fit at each size, for one draw. `reduced` is of the points, weighted by y_err alone."""
-    before: Feet | None = None
+    """One draw's fit at each size, ascending. Each starts from `reduced`, which ignores x_err."""
+    lower: Feet | None = None
     for size in sizes:
-        found = orthogonal(sample, space, reduced, size, before)
-        before = found.feet if found.converged else before
+        start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
+        found = _improved(sample, space, start, np.zeros(sample.rows))
+        if lower and not found.feet.chi2 <= lower.chi2 * (1 + 1e-9):  # it is a false minimum
+            start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
+            found = _improved(sample, space, start, lower.shift)
+        lower = found.feet if found.converged else lower
         yield found
 
 
 @np.errstate(all="ignore")
-def orthogonal(
-    sample: Sample, space: Space, reduced: Reduced, size: int, lower: Feet | None = None
-) -> Orthogonal:
-    """From the fit that ignores x_err, or from a `lower` order's optimum if that is better."""
-    start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
-    feet = feet_near(sample, space, start, np.zeros(sample.rows))
-    if lower and len(lower.chebyshev) <= size and not feet.chi2 <= lower.chi2:
-        padded = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
-        feet = feet_near(sample, space, padded, lower.shift)
-    promised = np.inf
+def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Orthogonal:
+    feet, size, promised = feet_near(sample, space, start, shift), len(start), np.inf
     for _ in range(ROUNDS):
         if not np.isfinite(feet.chi2):
             break

@@ -141,8 +141,12 @@ def checked(dataset: Dataset, options: Options) -> Options:
     """The options as they will be used on this dataset, or a fault if they cannot be."""
     departures.check(dataset, options)
     if dataset.source and not dataset.is_subset:  # a small subset gets the fit of smallest norm
-        options = options.completed(dataset)
+        open_ended, options = not options.order, options.completed(dataset)
         automatic.check(dataset, options)
+        if open_ended and options.automatic and dataset.sample.x_err is not None:
+            with steady_arithmetic(options, dataset.sample.rows):
+                orders = automatic.worth_trying(departures.with_both_errors(dataset), options)
+            options = replace(options, order=orders)
     sigmas = [] if dataset.sigma is None else [dataset.sigma]
     options.criterion.check(
         Situation(dataset.sample.rows, sigmas, dataset.holdouts, options.lambda_, options.folds)

@@ -199,7 +199,15 @@ class Solution:
     @cached_property
     def diagnostics(self) -> Diagnostics:
         with steady_arithmetic(self.options, self.dataset.sample.rows):
-            return diagnose(self.residuals, self.residuals.fitted.design.reduced, self.options)
+            if not self.feet:
+                return diagnose(self.residuals, self.reduced, self.options)
+            # Residuals at the measured x would show structure, as they share its error.
+            given, curve = self.decisions.given if self.decisions else self.dataset, self.model.curve
+            slid = feet_on(given.sample, curve.space, curve.chebyshev).tangent_points
+            design, random = self.design.on(slid), random_starts(self.options)
+            residuals = residuals_of(replace(given, sample=slid), None, design, self.model, random)
+            space = replace(curve.space, low=float(slid.x.min()), high=float(slid.x.max()))
+            return diagnose(residuals, reduce(slid, space, len(curve.chebyshev)), self.options)
 
 
 def _is_understated(found: Estimate, freedom: float, reduced: Reduced) -> bool:

@@ -8,7 +8,7 @@ from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
-from polyfit_cli.fitting.automatic.account import Account, Points
+from polyfit_cli.fitting.automatic.account import RIVALS, Account, Points
 from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_account
 from polyfit_cli.fitting.automatic.noise_search import best_account
 from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
@@ -63,7 +63,9 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
         verdict = judge(points, kinds, random_starts(options))
     else:
         verdict = Verdict(best_account(points, kinds), NONE, np.zeros(0))
-    rest = monotone_account(verdict.rest) if options.monotone and automatic else verdict.rest
+    rest = verdict.rest
+    if options.monotone and automatic:
+        rest = monotone_account(rest, len(kinds) > 1)
     return Decisions(dataset, rest, verdict.dropped, verdict.distances, len(kinds) > 1, seek)
 
 
@@ -81,6 +83,12 @@ def check(dataset: Dataset, options: Options) -> None:
         raise KeyFault("noise", problem)
     if options.noise == "shared" and points_of(dataset, options).levels.starts is None:
         raise KeyFault("noise", "`shared` needs rows with the same x, and no x repeats.")
+
+
+def worth_trying(dataset: Dataset, options: Options) -> tuple[int, ...]:
+    """With x_err each order is a fit of its own, and those far too high are slow to settle."""
+    size = x_err_account(points_of(dataset, options)).size
+    return tuple(np.array(options.order)[options.sizes <= size + RIVALS].tolist())
 
 
 def points_of(dataset: Dataset, options: Options) -> Points:

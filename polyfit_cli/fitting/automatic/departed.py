@@ -1,20 +1,30 @@
 """Accounts that choose the order of a fit with `x_err` or `monotone`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice, tee
 
-import numpy as np
-
+from polyfit_cli.core.feet import Feet
 from polyfit_cli.core.monotone import best_monotone
-from polyfit_cli.core.orthogonal import orthogonal
+from polyfit_cli.core.orthogonal import Orthogonal, by_size
 from polyfit_cli.core.reduce.triangle import reduce
-from polyfit_cli.fitting.automatic.account import Account, Points, account
+from polyfit_cli.fitting.automatic.account import RIVALS, Account, Points, account
 from polyfit_cli.model.noise import Pattern
 
-ROUNDS = 6
 
 
-def monotone_account(free: Account) -> Account:
-    """Each order is judged by what its best monotone curve leaves."""
+def monotone_account(free: Account, chose_noise: bool) -> Account:
+    """Each order is judged by what its best monotone curve leaves.
+
+    A pattern that was chosen for the free curve must earn its price again.
+    """
+    rivals = [free]
+    if chose_noise and free.pattern.kind != "constant":
+        rivals.append(account(free.points, Pattern()))
+    return min(map(_constrained, rivals), key=lambda one: one.length)
+
+
+def _constrained(free: Account) -> Account:
     misfits = free.reduced.tail.copy()
     for size in free.points.sizes.tolist():
         misfits[0, size] = best_monotone(free.reduced, free.points.space, size).rss
@@ -22,24 +32,30 @@ def monotone_account(free: Account) -> Account:
 
 
 def x_err_account(points: Points) -> Account:
-    """Orders are compared under the weights of one fit, until they choose that fit's order.
+    """Go up from the lowest order, until the weights of one fit call for no higher order.
 
     Their own chi2 would flatter high orders, which can pass near any point by being steep.
     """
-    plain = account(points, Pattern())
-
-    def under(size: int) -> tuple[Account, bool]:
-        feet, converged = orthogonal(points.sample, points.space, plain.reduced, size)
-        if not np.isfinite(feet.chi2):
-            return plain, False
+    sample, sizes, plain = points.sample, points.sizes.tolist(), account(points, Pattern())
+    fits, found = by_size(sample, points.space, plain.reduced, sizes), plain
+    for size in sizes:
+        feet, converged = next(fits)
+        if not converged:
+            continue
         reduced = reduce(feet.tangent_points, points.space, points.top)
-        sample = replace(points.sample, y_err=feet.errors)
-        return Account(points, Pattern(), sample, reduced), converged
-
-    tried = [plain.size]
-    found = under(plain.size)[0]
-    while found.size not in tried and len(tried) < ROUNDS:
-        tried.append(found.size)
-        other, converged = under(found.size)
-        found = other if converged else found
+        rest = replace(points, wanted=points.wanted[points.wanted >= min(size, points.wanted[-1])])
+        found = Account(rest, Pattern(), replace(sample, y_err=feet.errors), reduced)
+        fits, ahead = tee(fits)
+        if found.size == size and not _is_far_off(feet, islice(ahead, RIVALS)):
+            break
     return found
+
+
+def _is_far_off(feet: Feet, higher: Iterable[Orthogonal]) -> bool:
+    """Whether chi2 rejects a fit and a higher order halves it. So poor a fit's weights mislead."""
+    rows = feet.sample.rows
+    freedom = rows - len(feet.chebyshev)
+    return feet.chi2 > freedom + 3 * (2 * freedom) ** 0.5 and any(
+        converged and 2 * other.chi2 * freedom < feet.chi2 * (rows - len(other.chebyshev))
+        for other, converged in higher
+    )
