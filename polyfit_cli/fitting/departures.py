@@ -82,7 +82,7 @@ def _monotone(design: Design) -> Solved:
 
 def _with_x_err(design: Design) -> Solved:
     curves, chi2, optimal = _empty(design)
-    rows = np.argsort(design.sizes) if design.reduced.rank else []
+    rows: list[int] = np.argsort(design.sizes).tolist() if design.reduced.rank else []
     sizes = [min(int(design.sizes[row]), design.reduced.rank) for row in rows]
     fits = by_size(design.sample, design.basis.space, design.reduced, sizes)
     for row, size, (feet, converged) in zip(rows, sizes, fits, strict=True):

@@ -19,6 +19,7 @@ from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting.automatic.account import EXACT
 from polyfit_cli.fitting.automatic.decisions import Decisions, random_starts
 from polyfit_cli.fitting.axes import Candidate
+from polyfit_cli.fitting.constrained import Constrained
 from polyfit_cli.fitting.diagnostics import CHI2_RISK, Diagnostics, diagnose
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.objectives.robust import mean_variance
@@ -188,7 +189,9 @@ class Solution:
         with steady_arithmetic(self.options, self.dataset.sample.rows):
             dataset, design, random = self.dataset, self.design, random_starts(self.options)
             if not self.feet:
-                return residuals_of(dataset, self.decisions, design, self.model, random)
+                found = residuals_of(dataset, self.decisions, design, self.model, random)
+                fitted = Constrained.of(found.fitted) if self._is_constrained else found.fitted
+                return replace(found, fitted=fitted)
             sample = self.feet.equivalent(
                 dataset.sample.y[0] - self.model.curve(dataset.sample.x[0])
             )
@@ -202,7 +205,10 @@ class Solution:
             if not self.feet:
                 return diagnose(self.residuals, self.reduced, self.options)
             # Residuals at the measured x would show structure, as they share its error.
-            given, curve = self.decisions.given if self.decisions else self.dataset, self.model.curve
+            given, curve = (
+                self.decisions.given if self.decisions else self.dataset,
+                self.model.curve,
+            )
             slid = feet_on(given.sample, curve.space, curve.chebyshev).tangent_points
             design, random = self.design.on(slid), random_starts(self.options)
             residuals = residuals_of(replace(given, sample=slid), None, design, self.model, random)

@@ -116,3 +116,10 @@ def test_what_it_can_be_joined_with(keys):
 def test_what_it_cannot_be_joined_with(keys):
     with pytest.raises(KeyFault, match="monotone"):
         pf.fit(X, step(0), 5, monotone=True, **keys)
+
+
+def test_the_constraint_makes_no_outliers_and_hides_none():
+    flagged = [pf.fit(X, step(seed), 9, monotone=True).residuals["outlier"] for seed in range(10)]
+    assert np.sum(flagged) <= 1
+    spoiled = pf.fit(X, step(0) + 2 * (np.arange(len(X)) == 10), 9, monotone=True)
+    assert np.flatnonzero(spoiled.residuals["outlier"]).tolist() == [10]

@@ -5,23 +5,26 @@ from dataclasses import replace
 from itertools import islice, tee
 
 from polyfit_cli.core.feet import Feet
-from polyfit_cli.core.monotone import best_monotone
+from polyfit_cli.core.monotone import best_monotone, is_monotone
 from polyfit_cli.core.orthogonal import Orthogonal, by_size
 from polyfit_cli.core.reduce.triangle import reduce
 from polyfit_cli.fitting.automatic.account import RIVALS, Account, Points, account
-from polyfit_cli.model.noise import Pattern
-
+from polyfit_cli.fitting.automatic.noise_search import best_account
+from polyfit_cli.model.noise import KINDS, Pattern
 
 
 def monotone_account(free: Account, chose_noise: bool) -> Account:
     """Each order is judged by what its best monotone curve leaves.
 
-    A pattern that was chosen for the free curve must earn its price again.
+    Where the constraint binds, serial noise is not chosen: it would pass a misfit off as a drift.
     """
-    rivals = [free]
-    if chose_noise and free.pattern.kind != "constant":
-        rivals.append(account(free.points, Pattern()))
-    return min(map(_constrained, rivals), key=lambda one: one.length)
+    found = _constrained(free)
+    if chose_noise and free.pattern.length:
+        curve = found.curve
+        if not is_monotone(curve.chebyshev, curve.space):
+            kinds = [kind for kind in KINDS if kind != "serial"]
+            return _constrained(best_account(free.points, kinds))
+    return found
 
 
 def _constrained(free: Account) -> Account:
