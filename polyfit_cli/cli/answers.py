@@ -82,7 +82,7 @@ class Question:
         else:
             table, problems = own_units.predict(*asked, self.derivative)
         noise, (low, high) = model.noise, model.own_range
-        if self.inverse and noise.weighted and noise.stated is None and self.reading.error is None:
+        if self.inverse and noise.weighted and noise.stated is None and self.reading.err is None:
             warnings.append(
                 "The interval covers the curve alone: this model was saved without its `y_err`. "
                 "Fit the data again to allow for a new reading's noise."

@@ -112,6 +112,9 @@ def check(spec: Spec) -> None:
         raise KeyFault("sigma", problem)
     if spec.y_err is not None and spec.weights is not None:
         raise KeyFault("weights", "cannot go with `y_err`, which weights the points. Remove one.")
+    if spec.x_err is not None and spec.weights is not None and not spec.sigma:
+        problem = "is weighed against the error in y, and `weights` are only relative."
+        raise KeyFault("x_err", f"{problem} Give `y_err`, or `sigma` too.")
     if spec.measured and 0 in spec.sigma:
         raise KeyFault("sigma", "must be above 0 on a file. Leave it out to have it estimated.")
     if spec.scale_errors and spec.y_err is None:
