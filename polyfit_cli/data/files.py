@@ -1,5 +1,6 @@
 """The points of a data file."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Copy, Dataset, Source, Unusable, measured
 from polyfit_cli.data.derived import Cells, derive
 from polyfit_cli.data.recipe import Recipe, Wanted, recipe_for
+from polyfit_cli.data.table.cells import is_value
 from polyfit_cli.data.table.columns import Column, at
 from polyfit_cli.data.table.grammar import find_numbers
 from polyfit_cli.data.table.options import ReadOptions
@@ -78,6 +80,7 @@ def column_names(options: ReadOptions) -> list[str]:
     return [at(layout, k).name for k in layout.numeric]
 
 
+_LABEL_NAME = re.compile(r"(?:\b|_)(?:id|run|serial|unit|batch|lot|sensor|group)(?:\b|_)", re.I)
 _UNREAD = (Passed.GAP, Passed.OVERLOAD, Passed.EXCLUDED)
 
 
@@ -128,10 +131,11 @@ def _source(table: Columns, options: ReadOptions, recipe: Recipe) -> Source:
 def _hint(table: Columns, recipe: Recipe) -> str:
     """Of an unused column whose labels repeat, as those of units or runs do."""
     layout = table.layout
-    used = {column.position for column in table.columns} | set(layout.numeric)
+    used = {column.position for column in table.columns}
     for k in [] if recipe.by else sorted(set(range(layout.filled)) - used):
         labels = layout.cells(k)
-        if all(labels) and 2 <= len(set(labels)) <= len(labels) / 3:
+        is_label = not all(map(is_value, labels)) or _LABEL_NAME.search(at(layout, k).name)
+        if is_label and all(labels) and 2 <= len(set(labels)) <= len(labels) / 3:
             return f"To fit each label in {at(layout, k)} on its own, add `by={k + 1}`."
     return ""
 

@@ -69,6 +69,8 @@ class Residuals:
     def scaled(self, points: Ints) -> Floats:
         """Each over its stated y_err, or over the noise pattern's."""
         values, y_err = self.at(points), self.points.take(points).y_err
+        if self.points.x_err is not None:  # both errors together
+            y_err = self.used.take(points).y_err
         if y_err is None:
             y_err = self.model.noise.pattern.y_err(self.points.y[0, points] - values)
         return values if y_err is None else values / y_err

@@ -75,6 +75,8 @@ def _noise(solution: Solution, made: Decisions) -> str:
 
 
 def _outliers(solution: Solution, made: Decisions) -> str:
+    if made.given.sample.x_err is not None:
+        return "Every point is kept: with `x_err`, outliers are only named."
     if not made.sought_outliers:
         return "Every point is kept, as `outliers` asks." if solution.options.automatic else ""
     if not len(made.dropped):

@@ -115,7 +115,7 @@ def objective(study: Study) -> list[Block]:
     residual = "(f(x_i) - y_i)" if spec.y_err is None else "((f(x_i) - y_i) / y_err_i)"
     if study.dataset and weights_name(study.dataset):
         residual = "(sqrt(weight_i) (f(x_i) - y_i))"
-    if kind != "constant":
+    if kind != "constant" or spec.x_err:
         residual = "r_i"
     curve = "x sum_j w_j phi_j(x)" if spec.intercept == "none" else "sum_j w_j phi_j(x)"
     blocks: list[Block] = [Paragraph("Each fit minimises a sum over the points, not a mean:")]
@@ -129,6 +129,10 @@ def objective(study: Study) -> list[Block]:
     text = f"Here f(x) = {curve}, and phi_j(x) is {meaning}. The intercept is {spec.intercept}."
     if kind != "constant":
         text += f" The r_i are the residuals f(x_i) - y_i, whitened for {kind} noise."
+    if spec.x_err:
+        text += " Each r_i is a point's distance from the curve, in units of its two errors."
+    if spec.monotone:
+        text += " The slope of f keeps one sign over the whole range."
     if study.dataset:
         for letter, column in zip("xy", columns(study.dataset.labels), strict=True):
             text += f" Here {letter} stands for {column.fitted_name}." if column.transform else ""
