@@ -40,6 +40,8 @@ def fit_stack(x: Floats, y: Floats, size: int) -> Stacked:
     trusted = diagonal.min(axis=1) * WORST_CONDITION > diagonal.max(axis=1)
     inverse = np.linalg.inv(np.where(trusted[:, None, None], r, np.eye(size)))
     series = np.matvec(inverse, z)
+    left = centred - np.matvec(t, series)
+    series += np.matvec(inverse, np.vecmat(np.vecmat(left, t), inverse))  # one step of refinement
     residuals = centred - np.matvec(t, series)
     series[:, 0] += mean
     rss, null_rss = squares(residuals), squares(centred)

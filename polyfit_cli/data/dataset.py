@@ -48,6 +48,7 @@ class Source:
     tables: Sequence[str] = ()  # a description of each that the file holds
     hint: str = ""
     groups: Mapping[str, Any] = field(default_factory=dict)  # each point's label, by column
+    gap_labels: Sequence[tuple[str, ...]] = ()  # the same, of the rows that have a gap
     sheet: str | None = None
     sha256: str | None = None
     copies: Sequence[Copy] = ()

@@ -61,6 +61,7 @@ def from_file(options: ReadOptions, wanted: Wanted) -> Dataset:
             y_err_name=found.names.get("y_err", ""),
             passed_over=[*table.passed_over, *found.left_out],
             groups=found.groups,
+            gap_labels=_gap_labels(table, recipe),
         )
         return measured(values, labels, source)
     except dates.BadDate as fault:
@@ -126,6 +127,12 @@ def _source(table: Columns, options: ReadOptions, recipe: Recipe) -> Source:
         if piped is None
         else [Copy("stdin.csv", partial(bytes, piped), {"data": "stdin.csv"})],
     )
+
+
+def _gap_labels(table: Columns, recipe: Recipe) -> list[tuple[str, ...]]:
+    """None with `where`, which cannot be asked of a row that was not read."""
+    gaps = table.gaps if recipe.by and "where" not in recipe.roles else []
+    return list(dict.fromkeys(tuple(cells[c.position] for c in recipe.by) for cells in gaps))
 
 
 def _hint(table: Columns, recipe: Recipe) -> str:

@@ -59,6 +59,7 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
         name="DataFrame",
         copies=[Copy("frame.csv", partial(_as_csv, chosen), keys)],
         passed_over=found.left_out,
+        gap_labels=list(zip(*(np.delete(own, used) for own in found.groups.values()), strict=True)),
         groups={name: labels[used] for name, labels in found.groups.items()},
     )
     labels = found.labels._replace(

@@ -13,6 +13,9 @@ from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.transform import Transform
 from polyfit_cli.errors import KeyFault
 
+NO_ROWS = np.zeros(0, np.int64)
+ONLY_GAPS = "Every row has a missing value."
+
 
 class Group(NamedTuple):
     labels: tuple[str, ...]
@@ -44,6 +47,7 @@ class Group(NamedTuple):
             passed_over=(),
             copies=(),
             groups={},
+            gap_labels=(),
             unchanged=None,
         )
         domain = float(sample.x.min()), float(sample.x.max())
@@ -65,11 +69,16 @@ def grouped(names: Sequence[str], parts: Iterable[tuple[tuple[str, ...], Dataset
     members: list[Group] = []
     for labels, part in parts:
         if isinstance(part, str):
-            members.append(Group((*labels, *[""] * len(by)), None, np.zeros(0, np.int64), part))
+            members.append(Group((*labels, *[""] * len(by)), None, NO_ROWS, part))
         else:
             assert part.source
-            found = split(part.source.groups.values(), part.sample.rows)
-            members += [Group((*labels, *own), part, rows) for own, rows in found]
+            found = dict(split(part.source.groups.values(), part.sample.rows))
+            members += [Group((*labels, *own), part, rows) for own, rows in found.items()]
+            # A unit that gave no reading must fail, and not vanish.
+            empty = (own for own in dict.fromkeys(part.source.gap_labels) if own not in found)
+            members += [
+                Group((*labels, *own), None, NO_ROWS, ONLY_GAPS) for own in empty if any(own)
+            ]
         _require_few(len(members))
     return Groups((*names, *by), members, wholes)
 

@@ -22,6 +22,11 @@ FILES = {
         {},
     ),
     "header again": ("a,b\n" + rows("{x},{y}", LATE) + "a,b\n" + rows("{x},{y}", EARLY), {}),
+    "pages": ("a b\n" + rows("{x} {y}", EARLY) + "\fPage 2\na b\n" + rows("{x} {y}", LATE), {}),
+    "a stamp with two names": (
+        "date time b\n" + rows("2024-05-1{x} 9:00 {y}", range(8)),
+        {"x": "date"},
+    ),
     "notes below": ("a,b\n" + rows("{x},{y}") + "\n3rd attempt,2x\n", {}),
     "second table": (OTHER + "\na,b,c\n" + rows("{x},{y},0"), {"x": "a", "y": "b"}),
     "first table": ("a,b\n" + rows("{x},{y}") + "\n" + OTHER, {"x": "a", "y": "b"}),
@@ -97,6 +102,7 @@ def test_refusals(write, text, keys, words):
         ("%I:%M %p", {}),
         ("%H.%M", {"date_format": "%H.%M"}),
         ("%Y-%m-%d,%H:%M", {}),
+        ("%H:%M,%Y-%m-%d", {}),
         ("%d.%m.%Y,%H:%M:%S", {"x": 2, "y": 3}),
     ],
 )

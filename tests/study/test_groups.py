@@ -85,6 +85,17 @@ def test_checks_and_a_group_that_cannot_be_fitted(cli, write):
     cli("report", latest())
 
 
+@pytest.mark.parametrize("labels", [["A9", "007", "008"], ["typ", "max", "min"], ["#1", "#2", "b"]])
+def test_no_group_is_lost(write, labels):
+    rows = [f"{label},{x},{x}" for label in labels for x in range(5)] + ["dead,1,NA"]
+    file = write("\n".join(["unit,t,v", *rows]))
+    for data in (file, pd.read_csv(file, dtype={"unit": str})):
+        with pytest.warns(UserWarning, match="missing value"):
+            table = pf.fit("t", "v", 1, data=data, by="unit").table
+        assert (list(table.unit), list(table.rows)) == ([*labels, "dead"], [5, 5, 5, 0])
+        assert list(table.passed) == [True, True, True, False]
+
+
 def test_several_files_and_several_columns(cli, write):
     for name, slope in (("a.csv", 1), ("b.csv", 3)):
         write("t,ch1,ch2\n" + "".join(f"{t},{slope * t},{2 * slope * t}\n" for t in range(4)), name)

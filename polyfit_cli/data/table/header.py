@@ -41,6 +41,7 @@ class Shape(NamedTuple):
     seen: frozenset[int] = frozenset()  # the lengths of the rows
     spaced: bool = False
     named: bool = False  # the rows start with a name, which may have none above it
+    stamp: int | None = None  # a date with its time, which between spaces may have two names
     keeps_places: bool = False  # empty cells are written, so any that are left off are the last
 
 
@@ -70,6 +71,8 @@ def _as_header(record: Record, shape: Shape) -> Header:
     names, usual = record.cells[: record.filled], shape.usual
     if shape.spaced and len(names) not in usual:
         names = _rejoin(names)
+    if shape.spaced and (k := shape.stamp) is not None and len(names) == usual[-1] + 1:
+        names = [*names[:k], " ".join(names[k : k + 2]), *names[k + 2 :]]
     if shape.named and len(names) == usual[0] - 1 == len(record.cells):
         names = ["", *names]
     fits = len(names) in usual

@@ -50,8 +50,9 @@ class Layout:
 
     def day_and_time(self, column: int) -> tuple[int, int] | None:
         """This column and its neighbour, if one holds days and the other their times."""
-        for day, time in ((column, column + 1), (column - 1, column)):
-            if day >= 0 and self._mostly(day, DAY) and self._mostly(time, TIME):
+        after, before = column + 1, column - 1
+        for day, time in ((column, after), (before, column), (column, before), (after, column)):
+            if min(day, time) >= 0 and self._mostly(day, DAY) and self._mostly(time, TIME):
                 return day, time
         return None
 
@@ -130,6 +131,9 @@ def find_layout(records: Sequence[Record], missing: frozenset[str], spaced: bool
         seen=frozenset(len(row.cells) for row in rows),
         spaced=spaced,
         named=width > 2 and (typical.named or pattern.text[0]),
+        stamp=next(
+            (k for k, c in enumerate(typical.cells) if " " in c and DATE.fullmatch(c)), None
+        ),
         keeps_places=all("" in row.cells for row in pattern.rows),
     )
     headers = find_headers(records[:start], shape)
@@ -259,8 +263,12 @@ def _is_data(
             _under_a_header(records, index, numeric) and not any(map(str.isalpha, present[0]))
         )
     whole = len(record.cells) == width and any(map(is_value, present))
-    first_is_value = is_value(record.cells[0])
-    return whole and (first_is_value or _under_a_header(records, index, numeric))
+    if whole and is_value(record.cells[0]):
+        return True
+    # Labels such as A9 may come before ones that look like numbers.
+    while whole and index and _is_row(records[index - 1], numeric[1:] or numeric, width):
+        index -= 1
+    return whole and _under_a_header(records, index, numeric)
 
 
 def _under_a_header(records: Sequence[Record], index: int, numeric: list[int]) -> bool:

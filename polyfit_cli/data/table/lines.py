@@ -5,7 +5,7 @@ passes only below the last row of a table. Anything else is a fault.
 """
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from polyfit_cli.data.table.cells import is_damaged_value, is_missing, is_value
 from polyfit_cli.data.table.layout import Layout
@@ -17,6 +17,7 @@ _TOTAL = re.compile(
     r"|min(?:imum)?|max(?:imum)?|count|rows|\u5408\u8ba1|\u603b\u8ba1|\u5e73\u5747\u503c?):?",
     re.IGNORECASE,
 )
+_PAGE = re.compile(r"page \d+(?: of \d+)?", re.IGNORECASE)
 _PROSE = re.compile(r"\s[^\W\d]{3}")
 _LOOKALIKES = str.maketrans("OolI", "0011")
 
@@ -25,12 +26,20 @@ def is_total(label: str) -> bool:
     return label[:1].isalpha() and bool(_TOTAL.fullmatch(label))
 
 
+def has_totals(layout: Layout) -> bool:
+    """Not if such words are the rows' own labels: the first row has one, or one runs on."""
+    labels = [first_cell(row) for row in layout.rows]
+    return not is_total(labels[0]) and not any(a == b and is_total(a) for a, b in pairwise(labels))
+
+
 def first_cell(record: Record) -> str:
     return record.cells[0] or next(filter(None, record.cells), "")
 
 
 def is_remark(layout: Layout, record: Record, missing: frozenset[str]) -> bool:
     first, cells = first_cell(record), record.cells
+    if _PAGE.fullmatch(" ".join(cells).strip()):
+        return True
     if _longest_run_of_values(cells) >= min(2, len(layout.numeric)):
         return False
     if record.filled == 1 and _PROSE.search(first):

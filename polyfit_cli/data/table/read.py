@@ -45,6 +45,7 @@ class Columns:
     values: list[Any]  # an array for each column: floats, or text
     lines: Ints
     passed: dict[Passed, list[int]]
+    gaps: list[list[str]]  # the cells of rows with a gap, where labels are read
     tables: list[Table] = field(default_factory=list)  # where there are several
     table: int = 1
     sheet: str | None = None
@@ -176,7 +177,7 @@ def _read_spans(
         columns, values = columns[:-1], [values[0] + " " + values[-1], *values[1:-1]]
     passed = _passed(rows, int(numbers[-1]))
     in_doubt = rows.met_names or Passed.NUMBERS_ABOVE in passed or Passed.HEADER in passed
-    return Columns(layout, columns, values, numbers, passed), in_doubt
+    return Columns(layout, columns, values, numbers, passed, rows.gaps), in_doubt
 
 
 def _passed(rows: RowReader, last: int) -> dict[Passed, list[int]]:

@@ -18,7 +18,7 @@ from polyfit_cli.data.table.columns import Column, Unreadable
 from polyfit_cli.data.table.grammar import Dates, Grammar, Numbers, Words
 from polyfit_cli.data.table.header import is_rescaled
 from polyfit_cli.data.table.layout import Layout, bare
-from polyfit_cli.data.table.lines import first_cell, is_note, is_remark, is_total
+from polyfit_cli.data.table.lines import first_cell, has_totals, is_note, is_remark, is_total
 from polyfit_cli.data.table.records import Record, is_comment
 from polyfit_cli.errors import quoted
 from polyfit_cli.wording import counted
@@ -58,7 +58,8 @@ class RowReader:
         self._parts: list[list[Any]] = []  # arrays: the lines, then each column
         self._notes: list[Unreadable] = []  # faults, if a row follows them
         self._last_break = -1  # the last line that was no row
-        self._has_totals = not is_total(first_cell(layout.rows[0]))  # else they are rows' labels
+        self._has_totals = has_totals(layout)
+        self.gaps: list[list[str]] = []  # the cells of rows with a gap, where labels are read
         self._headers = {
             tuple(record.cells[: record.filled])
             for record in layout.above
@@ -151,7 +152,7 @@ class RowReader:
                     self._pass_text(record, fault)
                     continue
                 if values is None:
-                    self.passed[Passed.GAP].append(record.line)
+                    self._pass_gap(record)
                 else:
                     self._meet_row()
                     rows.append((record.line, *values))
@@ -180,6 +181,11 @@ class RowReader:
     def _end_table(self) -> None:
         self.passed[Passed.FOOTER] += [note.line for note in self._notes]
         self._notes = []
+
+    def _pass_gap(self, record: Record) -> None:
+        self.passed[Passed.GAP].append(record.line)
+        if len(self._numbers) < len(self._used) and record.line not in self.excluded:
+            self.gaps.append(record.cells + [""] * (self.layout.width - len(record.cells)))
 
     def _pass_comment(self, record: Record) -> None:
         if record.comment:
