@@ -19,8 +19,8 @@ import numpy as np
 import pandas as pd
 frame = pd.read_csv(sys.argv[1])
 x, y = frame.x.to_numpy(), frame.y.to_numpy()
-fits = [np.polynomial.Polynomial.fit(x, y, order, full=True) for order in range(16)]
-print([float(np.sqrt(report[0][0] / len(x))) for _, report in fits])
+_, report = np.polynomial.Polynomial.fit(x, y, 9, full=True)
+print(float(np.sqrt(report[0][0] / len(x))))
 """
 
 
@@ -31,7 +31,7 @@ def compare() -> Iterator[Comparison]:
     yield arrays(
         "The same, with x normally distributed", bell, y - np.sin(3 * x) + np.sin(3 * bell)
     )
-    yield from_file(x[:5_000_000], y[:5_000_000])
+    yield from from_file(x[:5_000_000], y[:5_000_000])
 
 
 def arrays(work: str, x: Floats, y: Floats, goal: float | None = None) -> Comparison:
@@ -45,12 +45,17 @@ def arrays(work: str, x: Floats, y: Floats, goal: float | None = None) -> Compar
     return Comparison(work, f"`{name}`", ours, peers[name], goal)
 
 
-def from_file(x: Floats, y: Floats) -> Comparison:
+def from_file(x: Floats, y: Floats) -> Iterator[Comparison]:
+    """The peer makes one fit, as a user who already knew the order would."""
     with tempfile.TemporaryDirectory() as folder:
         file = write_csv(Path(folder, "large.csv"), x=x, y=y)
-        ours = process(*POLYFIT, "fit", file, "--no-plots", "--out", folder, tries=3)
-        theirs = process(sys.executable, "-c", PANDAS_AND_NUMPY, file, tries=1)
-        metrics = np.genfromtxt(Path(folder, "latest/metrics.csv"), delimiter=",", names=True)
-    np.testing.assert_allclose(metrics["train_rmse"], json.loads(theirs.answer), rtol=1e-8)
-    work = "`polyfit fit`, 5 million rows, order chosen"
-    return Comparison(work, "pandas, `Polynomial.fit` for each order", ours, theirs, 5)
+        theirs = process(sys.executable, "-c", PANDAS_AND_NUMPY, file, tries=3)
+        for work, words, goal in (
+            ("`polyfit fit`, 5 million rows, order 9", ["--order", "9"], 1.5),
+            ("The same, automatic", [], 1.0),
+        ):
+            ours = process(*POLYFIT, "fit", file, *words, "--no-plots", "--out", folder, tries=3)
+            metrics = np.genfromtxt(Path(folder, "latest/metrics.csv"), delimiter=",", names=True)
+            rmse = np.atleast_1d(metrics)["train_rmse"][0 if words else 9]
+            np.testing.assert_allclose(rmse, json.loads(theirs.answer), rtol=1e-8)
+            yield Comparison(work, "pandas, one `Polynomial.fit`", ours, theirs, goal)

@@ -46,7 +46,7 @@ class Models(Mapping[Any, Model]):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write them all to one model.json, which `load` and the commands open."""
         file = Path(path)
-        write_whole(file / NAME if file.is_dir() else file, [self._stored.to_json()])
+        write_whole(file / NAME if file.is_dir() else file, self._stored.json_pieces())
 
     def __getitem__(self, label: Any) -> Model:
         self._stored.fields(place := self._stored.find(label))  # raises if it has no model

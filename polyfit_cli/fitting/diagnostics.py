@@ -70,9 +70,10 @@ def _outliers(residuals: Residuals, options: Options) -> str:
     if isinstance(residuals.fitted, Downweighted):
         return _unweighted(residuals, at)
     sought = options.outliers == "drop" or (options.automatic and options.outliers == "auto")
+    can_drop = residuals.points.x_err is None
     advice = (
         "They are kept, as they are not gross or may be a true peak or steep end; check those rows."
-        if sought
+        if sought or not can_drop
         else "They are kept; check those rows. `outliers=drop` sets gross ones aside."
     )
     return (

@@ -1,6 +1,6 @@
 """The models of several groups in one model.json, which states once what they all share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,10 +35,12 @@ class GroupModels:
         ]
         return cls(by, shared, groups)
 
-    def to_json(self) -> bytes:
+    def json_pieces(self) -> Iterator[bytes]:
         """One group a line."""
-        shared = _dumped({**self.shared, "by": self.by})[:-1]
-        return shared + b',"groups":[\n' + b",\n".join(map(_dumped, self.groups)) + b"\n]}\n"
+        yield _dumped({**self.shared, "by": self.by})[:-1] + b',"groups":['
+        for k, group in enumerate(self.groups):
+            yield (b",\n" if k else b"\n") + _dumped(group)
+        yield b"\n]}\n"
 
     @cached_property
     def places(self) -> dict[tuple[str, ...], int]:

@@ -13,6 +13,7 @@ from polyfit_cli.core.status import Status
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.report import explore_scales as scales
 from polyfit_cli.report.html import templates
+from polyfit_cli.report.units import columns
 from polyfit_cli.study.explore import Draw, Exploration
 from polyfit_cli.study.explore_plan import SLIDERS, measures
 from polyfit_cli.wording import printable
@@ -68,6 +69,7 @@ def page(found: Exploration) -> str:
 def _data(found: Exploration) -> dict[str, Any]:
     spec, labels, names = found.spec, found.labels, measures(found.spec)
     own = np.arange(spec.options.top) < spec.options.sizes[:, None]
+    x, y = columns(labels)
     since = f" ({labels.since.strip()})" if labels.date_origin else ""
     return {
         "axes": [_axis(found, name) for name in spec.axes],
@@ -80,8 +82,8 @@ def _data(found: Exploration) -> dict[str, Any]:
         "medians": [_packed(values) for values in found.medians.values()],
         "x": _packed(found.x),
         "truth": None if found.truth is None else _packed(found.truth),
-        "xName": _short(labels.x) + since,
-        "yName": _short(labels.y),
+        "xName": _short(x.fitted_name) + since,
+        "yName": _short(y.fitted_name),
         "xRange": scales.x_range(found),
         "yRange": scales.y_range(found),
         "errorRange": scales.error_range(found, *names),

@@ -87,7 +87,7 @@ class Folder:
 
     def save_groups(self, batch: Batch, warnings: list[str]) -> None:
         self.write("fits.csv", csv_pieces(batch.table))
-        self.write(model_file.NAME, [batch.models.to_json()])
+        self.write(model_file.NAME, batch.models.json_pieces())
         self.record["warnings"] += warnings
         self.record["rows"] = sum(len(group.rows) for group in batch.groups.members)
         self.record["groups"] = len(batch.groups.members)

@@ -52,6 +52,7 @@ def plan(job: Job) -> Plan:
 def is_closed_form(spec: Spec) -> bool:
     """Whether every fit is a formula, so that thousands of them take no time."""
     formulas = all(OBJECTIVES[name].closed_form for name in spec.objective)
+    formulas = formulas and not (spec.monotone or spec.x_err)
     return formulas and all(solver.direct for solver in spec.solver)
 
 
@@ -100,6 +101,8 @@ def _axes_to_widen(spec: Spec) -> tuple[str, ...]:
         return ()
     if spec.measured and (spec.repeats > 1 or len(spec.sample_size) > 1):
         return ()
+    if spec.monotone or spec.x_err or not all(OBJECTIVES[name].penalty for name in spec.objective):
+        return SLIDERS[:1]  # they take no lambda
     return SLIDERS if is_closed_form(spec) and not spec.measured else SLIDERS[:2]
 
 

@@ -33,6 +33,7 @@ def test_a_docstring(name, tmp_path, monkeypatch):
     text = inspect.cleandoc(member.__doc__)
     if not isinstance(member, property | cached_property) and member not in (
         pf.Model,
+        pf.Models,
         pf.Results,
         pf.PolyfitError,
     ):

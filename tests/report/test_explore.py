@@ -113,7 +113,7 @@ def test_another_draw_is_the_next_repeat(cli, write, explore):
     spec = write("order: 0..5\nsigma: 0.3\nrepeats: 3\n", "three.yaml")
     cli("run", spec, "--no-plots")
     page, errors = explore(spec), []
-    drawn = Population("sin(2*pi*x)", (0, 1), "even", 0, 0, 1, 1, 0).training(10, 0.3, range(3))
+    drawn = Population("sin(2*pi*x)", (0, 1), "even", 0, 0, 0, 1, 1, 0).training(10, 0.3, range(3))
     for won in table("selection").itertuples():
         press(page, "order", "Home", *["ArrowRight"] * won.order)
         assert trace(page, "fit", "points")["y"] == pytest.approx(drawn.y[won.repeat])

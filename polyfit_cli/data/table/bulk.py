@@ -3,7 +3,9 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -20,6 +22,10 @@ EXACT: dict[str, Any] = {}
 if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
     EXACT["float_precision"] = "round_trip"
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
+THREADS = 2
+
+Piece = tuple[int, int, str]  # the number of its first line, its count of lines, and their text
+Parsed = tuple[Any, pd.DataFrame | None]  # the numbers of the lines that pandas read, and its table
 
 
 class BulkReader:
@@ -45,17 +51,32 @@ class BulkReader:
         self.irregular = self._irregular_lines(number)
         self.is_tidy = True  # whether the last piece needed no line taken out
 
-    def read(self, text: str, first: int, count: int) -> None:
-        """Read `count` whole lines, the first of which has the number `first`."""
+    def read(self, pieces: Iterable[Piece]) -> None:
+        """pandas lets go of the interpreter as it parses, so threads parse the next pieces."""
+        ahead: deque[tuple[Piece, Future[Parsed]]] = deque()
+        with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(THREADS) as pool:
+            for piece in pieces:
+                ahead.append((piece, pool.submit(self._parsed, piece)))
+                if len(ahead) > THREADS:
+                    self._offer(*ahead.popleft())
+            while ahead:
+                self._offer(*ahead.popleft())
+
+    def _parsed(self, piece: Piece) -> Parsed:
+        first, count, text = piece
         numbers, frame = np.arange(first, first + count), None
         commented = "#" in text and _MAY_BE_COMMENT.search(text)
         if self.is_tidy and not commented and "\0" not in text:
             frame = self._frame(text, count)
-        lines = cache(lambda: text.split("\n"))
         if frame is None:
             regular, others = self._sifted(text)
             numbers, self.is_tidy = np.delete(numbers, others), not others
             frame = self._frame(regular, len(numbers))
+        return numbers, frame
+
+    def _offer(self, piece: Piece, parsed: Future[Parsed]) -> None:
+        (first, count, text), (numbers, frame) = piece, parsed.result()
+        lines = cache(lambda: text.split("\n"))
 
         def records(run: range) -> Iterator[Record]:
             return split_lines(
@@ -83,19 +104,18 @@ class BulkReader:
         top = [delimiter.join(map(str, range(width))), delimiter.join("0" * width)]
         types = {str(k): float if k in self.floats else object for k in self.floats | self.texts}
         try:
-            with warnings.catch_warnings(action="ignore"):
-                frame: pd.DataFrame = pd.read_csv(
-                    io.BytesIO("\n".join([*top, text]).encode()),
-                    sep=r"\s+" if delimiter == SPACES else delimiter,
-                    decimal=self.decimal,
-                    dtype=types,
-                    na_values=self.gaps,
-                    keep_default_na=False,
-                    skip_blank_lines=False,
-                    skipinitialspace=True,
-                    low_memory=False,
-                    **EXACT,
-                ).iloc[1:]
+            frame: pd.DataFrame = pd.read_csv(
+                io.BytesIO("\n".join([*top, text]).encode()),
+                sep=r"\s+" if delimiter == SPACES else delimiter,
+                decimal=self.decimal,
+                dtype=types,
+                na_values=self.gaps,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+                **EXACT,
+            ).iloc[1:]
         except ValueError:
             return None
         return frame if len(frame) == count else None

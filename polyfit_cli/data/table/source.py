@@ -12,7 +12,7 @@ import numpy as np
 from polyfit_cli import limits, memory
 from polyfit_cli.data.table.columns import Unreadable
 
-PIECE = 2**23
+PIECE = 2**21
 COUNTED = 2**22  # bytes; the rows of a smaller file always fit
 ROW_BYTES = 70  # of memory, from reading to residuals
 TITLE_LINES = 1_000  # that are not rows

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import IO
 
 from polyfit_cli import encoding, limits
@@ -43,15 +44,14 @@ class TextLines:
         )
 
     def feed(self, rows: RowReader, spans: Sequence[range]) -> None:
-        bulk, size = None, 0
-        for first, count, piece in self._pieces(spans):
-            if (size < HEAD // 2 and len(piece) < 2 * HEAD) or count < 3:
-                rows.read(split_lines(piece.split("\n")[:-1], first, self.delimiter))
-            else:
+        pieces, size = self._pieces(spans), 0
+        for first, count, piece in pieces:
+            if size >= HEAD // 2 or len(piece) >= 2 * HEAD:
                 from polyfit_cli.data.table.bulk import BulkReader
 
-                bulk = bulk or BulkReader(rows, self.delimiter)
-                bulk.read(piece, first, count)
+                BulkReader(rows, self.delimiter).read(chain([(first, count, piece)], pieces))
+                return
+            rows.read(split_lines(piece.split("\n")[:-1], first, self.delimiter))
             size += len(piece)
 
     def outline(self) -> Iterator[Record]:

@@ -46,6 +46,8 @@ def x_err_account(points: Points) -> Account:
         if not converged:
             continue
         reduced = reduce(feet.tangent_points, points.space, points.top)
+        # The rows at one x have feet apart, which must not pass for more distinct x.
+        reduced = replace(reduced, rank=min(reduced.rank, points.rank))
         rest = replace(points, wanted=points.wanted[points.wanted >= min(size, points.wanted[-1])])
         found = Account(rest, Pattern(), replace(sample, y_err=feet.errors), reduced)
         fits, ahead = tee(fits)
