@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +35,9 @@ FOR_ARRAYS_TOO = (
     "noise",
     "outliers",
     "max_residual",
+    "tolerance",
+    "pieces",
+    "knots",
 )
 
 
@@ -93,6 +98,8 @@ def fit(
         return models_of(spec, dataset)
     if len(spec.sigma) > 1:
         raise KeyFault("sigma", "one fit has one noise level. To compare several, call `run`.")
+    if spec.pieces_key:
+        return _in_pieces(spec, dataset)
     found = library.fit(spec.with_noise(dataset), spec.options)
     advice = [*(dataset.source.warnings if dataset.source else []), *found.advice]
     if found.best is None:
@@ -104,6 +111,17 @@ def fit(
     at_once = found.options.automatic or found.best.model.dropped or model.status == "inaccurate"
     for warning in model.warnings if at_once else advice:
         warnings.warn(warning, stacklevel=2)
+    return model
+
+
+def _in_pieces(spec: Spec, dataset: Dataset) -> Model:
+    from polyfit_cli.api.pieces import PiecesModel
+    from polyfit_cli.study.pieces import run_pieces
+
+    # The model outlives the call, and the caller may change the arrays.
+    model = PiecesModel(run_pieces(spec, replace(dataset, sample=deepcopy(dataset.sample))))
+    for warning in model.warnings:
+        warnings.warn(warning, stacklevel=3)
     return model
 
 

@@ -35,10 +35,11 @@ class Results:
     """
 
     def __init__(self, study: Study) -> None:
-        self._study = study
+        self._study, self._spec, self._tables = study, study.spec, study.tables
+        self._dataset = study.dataset
 
     def __repr__(self) -> str:
-        return f"<Results {self.spec.name!r}: {', '.join(self._study.tables)}>"
+        return f"<Results {self.spec.name!r}: {', '.join(self._tables)}>"
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
@@ -50,7 +51,7 @@ class Results:
         >>> results.spec.order
         (0, 1, 2, 3)
         """
-        return self._study.spec
+        return self._spec
 
     @cached_property
     def model(self) -> Model | None:
@@ -171,18 +172,21 @@ class Results:
         >>> (results.save("first-run", plots=False) / "metrics.csv").exists()
         True
         """
-        path, study = path_of(folder, "folder"), self._study
+        path = path_of(folder, "folder")
         with writing("folder"):
             path.mkdir(parents=True, exist_ok=True)
-            stems = {*study.tables, "run", "spec", "model", "report", "frame", "stdin", "input"}
+            stems = {*self._tables, "run", "spec", "model", "report", "frame", "stdin", "input"}
             stems |= {"validation_data", "test_data"}
             stems |= set(self._figures if plots else ())
             if taken := sorted(file.name for file in path.iterdir() if file.stem in stems):
                 problem = f"{path} already holds {taken[0]}. Choose a new folder, or remove it."
                 raise KeyFault("folder", problem)
-            with (written := Folder(path, sys.argv)).recording(study.spec, study.dataset):
-                fill(written, study, plots=plots)
+            with (written := Folder(path, sys.argv)).recording(self._spec, self._dataset):
+                self._fill(written, plots)
         return path
+
+    def _fill(self, folder: Folder, plots: bool) -> None:
+        fill(folder, self._study, plots=plots)
 
     @cached_property
     def _figures(self) -> "dict[str, Drawer]":
@@ -193,4 +197,4 @@ class Results:
     def _frame(self, name: str) -> "DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(self._study.tables.get(name, {}))
+        return pd.DataFrame(self._tables.get(name, {}))

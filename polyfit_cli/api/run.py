@@ -10,7 +10,7 @@ from polyfit_cli.errors import KeyFault
 from polyfit_cli.spec import entries, loader
 from polyfit_cli.study.mine.function import UserFunction
 from polyfit_cli.study.parallel.workers import engage
-from polyfit_cli.study.pipeline import execute, prepare, prepare_groups
+from polyfit_cli.study.pipeline import execute, prepare, prepare_groups, prepare_pieces
 
 
 def run(
@@ -62,6 +62,11 @@ def run(
         from polyfit_cli.api.batch import models_of
 
         return models_of(loaded, groups, jobs, scheduler)
+    if loaded.pieces_key and mine is None:
+        from polyfit_cli.api.pieces import PiecesResults
+        from polyfit_cli.study.pieces import run_pieces
+
+        return PiecesResults(run_pieces(loaded, prepare_pieces(loaded, frame)))
     job = prepare(loaded, frame)
     if mine is not None:
         job = job.with_mine(UserFunction(mine))

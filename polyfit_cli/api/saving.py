@@ -1,7 +1,7 @@
 """Fill a results folder, for the command line and for Results.save alike."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.report import groups, html, markdown
@@ -12,6 +12,9 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.figure_data import figure_data
 from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
+
+if TYPE_CHECKING:
+    from polyfit_cli.study.pieces import PiecesRun
 
 Drawn = tuple[list[Picture], list[str]]
 
@@ -39,6 +42,21 @@ def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
         drawn = _draw(figures.of_groups(batch), batch.spec, folder)
     name, sections = batch.spec.name, groups.document(batch, drawn[0])
     text = markdown.page(name, sections, groups.typed(batch))
+    _report(folder, text, html.page(name, sections), drawn[1])
+
+
+def fill_pieces(folder: Folder, run: "PiecesRun", *, plots: bool) -> None:
+    from polyfit_cli.report import pieces
+
+    folder.save_pieces(run)
+    drawn: Drawn = [], []
+    if plots:
+        from polyfit_cli.report import figures
+
+        drawn = _draw(figures.of_pieces(run.fit), run.spec, folder)
+    name, sections = run.spec.name, pieces.document(run, drawn[0])
+    typed = [name, *run.dataset.labels[:2], run.dataset.source.name if run.dataset.source else name]
+    text = markdown.page(name, sections, [word for word in typed if not word.isalnum()])
     _report(folder, text, html.page(name, sections), drawn[1])
 
 

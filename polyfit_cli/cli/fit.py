@@ -10,7 +10,18 @@ import click
 from polyfit_cli.cli.options import complete_key, run_options
 from polyfit_cli.errors import PolyfitError, quoted
 
-VALUED = ("x", "y_err", "x_err", "weights", "where", "exclude", "order", "max_residual")
+VALUED = (
+    "x",
+    "y_err",
+    "x_err",
+    "weights",
+    "where",
+    "exclude",
+    "order",
+    "max_residual",
+    "tolerance",
+    "pieces",
+)
 SWITCHES = {
     "through_origin": ("intercept", "none"),
     "robust": ("objective", "robust"),
@@ -37,6 +48,8 @@ SWITCHES = {
 @click.option("--robust", is_flag=True, help="Give outliers little or no weight.")
 @click.option("--monotone", is_flag=True, help="Make the curve only rise, or only fall.")
 @click.option("--order", metavar="ORDERS", help="One order, a list 1,3,5 or a range 1..6.")
+@click.option("--pieces", metavar="N|auto", help="Fit this many polynomials that meet.")
+@click.option("--tolerance", metavar="T", help="The cheapest curve within T, or within 0.1%.")
 @click.option("--through-origin", is_flag=True, help="Make the curve pass through (0, 0).")
 @click.option("--max-residual", metavar="T", help="Exit 1 if a residual's size exceeds T.")
 @click.option("--all-residuals", is_flag=True, help="Write every row of residuals.csv.")

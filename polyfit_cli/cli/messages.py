@@ -18,6 +18,7 @@ def as_flags(text: str) -> str:
     """The library's messages name Python keywords. Here, those that are flags are written so."""
     text = re.sub(r"^`(out|mine|scheduler|group)`:", r"--\1:", text)
     text = re.sub(r"`(extrapolate|float32)=True`", r"--\1", text)
+    text = text.replace("`pieces=auto`", "--pieces auto")
     text = text.replace("`all_residuals=True`", "--all-residuals")
     text = re.sub(r"`([xy]|by)=(COLUMN|(?:name:|column:)?\d+)`", r"--\1 \2", text)
     return text.replace("`plots=False`", "--no-plots")

@@ -15,8 +15,9 @@ import click
 import numpy  # noqa: F401
 
 from polyfit_cli import latest
-from polyfit_cli.api.saving import fill, fill_groups
+from polyfit_cli.api.saving import fill, fill_groups, fill_pieces
 from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
+from polyfit_cli.cli.suggestion import command_in_pieces
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.groups import Groups
 from polyfit_cli.report import groups as of_groups
@@ -30,7 +31,8 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.groups import fit_groups
 from polyfit_cli.study.mine.function import UserFunction
 from polyfit_cli.study.parallel.workers import Workers, engage
-from polyfit_cli.study.pipeline import execute, prepare, prepare_groups
+from polyfit_cli.study.pipeline import execute, prepare, prepare_groups, prepare_pieces
+from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted, printable
 
 
@@ -64,6 +66,13 @@ def run_spec(
         with engage(None, jobs, scheduler) as workers:
             _show(*_run_groups(spec, groups, workers, out, not no_plots), as_json)
         return
+    if spec.pieces_key and mine is None:
+        dataset = prepare_pieces(spec)
+        if dry_run:
+            click.echo(_plan(spec, dataset, 0, as_json))
+        else:
+            _show(*_run_pieces(spec, dataset, out, not no_plots), as_json)
+        return
     job = prepare(spec) if mine is None else prepare(spec).with_mine(mine)
     if dry_run:
         click.echo(_plan(job.spec, job.measurements, 0, as_json))
@@ -76,7 +85,7 @@ def run_spec(
         ):
             study = execute(job, workers, progress)
             fill(folder, study, plots=not no_plots)
-    _show(folder, Outcome(partial(summary, study), study.warnings, study.failures), as_json)
+    _show(folder, Outcome(partial(_summary, study), study.warnings, study.failures), as_json)
 
 
 def _run_groups(
@@ -89,6 +98,26 @@ def _run_groups(
         fill_groups(folder, batch, plots=plots)
     blocks = partial(of_groups.summary, batch)
     return folder, Outcome(blocks, of_groups.warnings(batch), of_groups.failures(batch))
+
+
+def _run_pieces(spec: Spec, dataset: Dataset, out: Path, plots: bool) -> tuple[Folder, Outcome]:
+    from polyfit_cli.report import pieces
+    from polyfit_cli.study.pieces import run_pieces
+
+    run = run_pieces(spec, dataset)
+    folder = _folder(out, spec)
+    with folder.recording(spec, dataset):
+        fill_pieces(folder, run, plots=plots)
+    return folder, Outcome(partial(pieces.summary, run), run.fit.warnings, run.failures)
+
+
+def _summary(study: Study) -> list[Block]:
+    """Where no polynomial follows the points, with the command that fits them in pieces."""
+    blocks, best = summary(study), study.best
+    if best and study.dataset and study.spec.options.automatic and best.diagnostics.misfit:
+        at = blocks.index(Paragraph(best.diagnostics.misfit, strong=True))
+        blocks.insert(at + 1, Code([command_in_pieces(study.spec)]))
+    return blocks
 
 
 def _folder(out: Path, spec: Spec) -> Folder:

@@ -174,7 +174,7 @@ class Solution:
         weighted = sample.y_err is not None and pattern.kind == "constant"
         seen = float(residual_sd(np.array(found.rss), np.array(found.dof), sample.rows))
         understated = known and _is_understated(found, freedom, self.reduced)
-        stated = _errors_along_x(sample) if weighted else None
+        stated = errors_along_x(sample) if weighted else None
         return Noise(
             found.noise, known, freedom, pattern, weighted, stated, seen if understated else 0.0
         )
@@ -218,14 +218,19 @@ class Solution:
 
 def _is_understated(found: Estimate, freedom: float, reduced: Reduced) -> bool:
     """Whether chi2 rejects the stated noise as too small."""
-    if freedom < 1e-9 or not found.rss > EXACT**2 * reduced.tail[0, 0]:
+    if not found.rss > EXACT**2 * reduced.tail[0, 0]:
         return False
-    chi2 = np.divide(found.rss, found.noise**2)
+    return is_understated(np.divide(found.rss, found.noise**2), freedom)
+
+
+def is_understated(chi2: float, freedom: float) -> bool:
+    if freedom < 1e-9:
+        return False
     # The first test spares most runs the import of SciPy.
     return bool(chi2 > freedom + 3 * freedom**0.5 and chi2_above(chi2, freedom) < CHI2_RISK / 2)
 
 
-def _errors_along_x(sample: Sample) -> Floats:
+def errors_along_x(sample: Sample) -> Floats:
     """Rows of x and y_err: the root mean square at each distinct x, or over slices of many."""
     if sample.rows > 20_000:
         sample = sample.take(np.random.default_rng(0).integers(sample.rows, size=20_000))

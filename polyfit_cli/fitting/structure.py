@@ -83,8 +83,8 @@ def structure(residuals: Residuals, options: Options) -> Structure:
     if not follows:
         return Structure(
             "No polynomial follows these points well: the residuals show structure along x, and "
-            "the intervals may be too narrow. Try a narrower range of x, or the logarithm of x "
-            "or y.",
+            "the intervals may be too narrow. Try a narrower range of x, the logarithm of x or "
+            "y, or a curve in pieces, with `pieces=auto`.",
             no_polynomial=True,
         )
     keys = [f"`order={order}`"] if order > model.order else []

@@ -39,7 +39,7 @@ def document(study: Study, pictures: list[Picture]) -> list[Section]:
     else:
         warnings = [*filter(None, [study.mine_fault]), *study.warnings]
         sections = [
-            Section("Data", _origin(study.dataset) if study.dataset else []),
+            Section("Data", origin(study.dataset) if study.dataset else []),
             Section("Result", summary(study, ROWS)),
             Section("Warnings", [Bullets(warnings)] if warnings else []),
             Section("Figures", [*pictures]),
@@ -59,7 +59,7 @@ def _of_model(
     leading = [picture for picture in pictures if picture.title in OF_THE_MODEL]
     others = [picture for picture in pictures if picture.title not in OF_THE_MODEL]
     return [
-        Section("Data", [*_origin(dataset), used, *split(study, dataset)]),
+        Section("Data", [*origin(dataset), used, *split(study, dataset)]),
         Section("Equation", _equation(best)),
         Section("Checks", checks(study, best, repeats)),
         Section("Uncertainty", uncertainty(best)),
@@ -70,7 +70,7 @@ def _of_model(
     ]
 
 
-def _origin(dataset: Dataset) -> list[Block]:
+def origin(dataset: Dataset) -> list[Block]:
     source = dataset.source
     assert source
     digest = f", with SHA-256 `{source.sha256}`" if source.sha256 else ""

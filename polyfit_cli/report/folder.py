@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polyfit_cli
 from polyfit_cli.data.dataset import Dataset
@@ -24,6 +24,9 @@ from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import row_at
+
+if TYPE_CHECKING:
+    from polyfit_cli.study.pieces import PiecesRun
 
 FORMAT = 1
 LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib")
@@ -92,6 +95,21 @@ class Folder:
         self.record["rows"] = sum(len(group.rows) for group in batch.groups.members)
         self.record["groups"] = len(batch.groups.members)
         self._note_checks(batch.checks)
+
+    def save_pieces(self, run: "PiecesRun") -> None:
+        for name, table in run.tables.items():
+            self.write(f"{name}.csv", csv_pieces(table))
+        model = run.fit.model
+        self.write(model_file.NAME, [model_file.to_json(model).encode()])
+        self.record["warnings"] += run.fit.warnings
+        self._note_checks(run.checks)
+        selected = {
+            "order": model.order,
+            "pieces": model.pieces,
+            "lambda": 0.0,
+            "noise": "constant",
+        }
+        self.record.update(rows=model.rows, selected=selected, dropped=[], metrics=run.metrics)
 
     def _note_checks(self, checks: list[Check]) -> None:
         self.record["checks"] = [

@@ -76,17 +76,18 @@ def summary(batch: Batch, most: int = SCREEN_ROWS) -> list[Block]:
     dropping = sum(note.startswith("Dropped") for note in table["note"].tolist())
     if dropping:
         text += f" Outliers were dropped in {counted(dropping, 'group')}."
+    shown = ["rows", "order", "pieces" if batch.spec.pieces_key else MEASURES[0], MEASURES[1]]
     rows = [
         [
             _short(name_of(batch, k)) if most == SCREEN_ROWS else name_of(batch, k),
             table["status"][k],
             "yes" if table["passed"][k] else "NO",
-            *(number(table[name][k].item(), 4) for name in ("rows", "order", *MEASURES[:2])),
+            *(number(table[name][k].item(), 4) for name in shown),
         ]
         for k in order[:most]
     ]
     caption = "The worst first, by the largest residual of any point. All are in fits.csv"
-    header = ["name", "status", "passed", "rows", "order", *MEASURES[:2]]
+    header = ["name", "status", "passed", *shown]
     return [Paragraph(text), Listing(header, rows, caption=caption), _verdict(batch, order)]
 
 

@@ -20,6 +20,8 @@ def model_summary(model: FittedCurve, solution: Solution | None) -> list[Block]:
     """Of a model on its own, which has no solution if it was loaded from its file."""
     labels, ridge = model.labels, f", lambda {model.lambda_:.3g}" if model.lambda_ else ""
     verdict = f"Order {model.order}{ridge}"
+    if model.pieces > 1:
+        verdict += f", in {model.pieces} pieces"
     if solution and len(solution.options.order) * len(solution.options.lambda_) > 1:
         verdict = f"Selected {verdict.lower()}: it has {solution.options.criterion.best}"
     if not solution and model.noise.pattern.kind != "constant":
@@ -79,7 +81,7 @@ def equation_of(model: FittedCurve) -> list[Block]:
 
 def coefficients(model: FittedCurve, most: int) -> Block:
     powers = range(model.intercept == "none", model.order + 1)
-    if len(powers) > most:
+    if len(powers) > most or model.pieces > 1:
         return Paragraph("The coefficients and their errors are in coefficients.csv.")
     printed, (x, y) = equation(model), columns(model.labels)
     # These are there to be copied too, so they get at least the digits that the equation needs.

@@ -10,6 +10,7 @@ from polyfit_cli.fitting.options import HIGHEST_ORDER
 from polyfit_cli.model.noise import KINDS
 from polyfit_cli.spec.axes import axis
 from polyfit_cli.spec.keys import key, of_file
+from polyfit_cli.spec.pieces import PIECES, TOLERANCE
 from polyfit_cli.spec.solver import SOLVER_AXIS
 from polyfit_cli.spec.values import BOOLEAN, choice, integer, real, registered
 
@@ -67,6 +68,17 @@ class FitKeys:
     monotone: bool = of_file(
         BOOLEAN, "The best curve that only rises, or only falls, over the whole range.", False
     )
+    tolerance: float | str | None = of_file(
+        TOLERANCE,
+        "The [cheapest minimax curve](pieces.md) with no error above this, in y's own units, or "
+        "`0.1%` of each y. A check: exit 1 if it cannot be met.",
+    )
+    pieces: int | str | None = of_file(
+        PIECES,
+        "A number of [pieces](pieces.md), or `auto`. polyfit places the joins, and the order "
+        "defaults to 3.",
+    )
+    knots: tuple[float, ...] = of_file(axis(real()), "Or the x of the joins, in x's own units.")
     one_se: bool = key(
         BOOLEAN,
         "With `kfold`, `loo` or `validation`: select the simplest model, the one of least `dof`, "

@@ -9,6 +9,7 @@ from typing import Any
 from polyfit_cli import limits
 from polyfit_cli.errors import Invalid, KeyFault, suggest
 from polyfit_cli.fitting.criteria.criterion import Situation
+from polyfit_cli.spec import pieces
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.entries import PATHS, Entry
 from polyfit_cli.spec.solver import SETTINGS, with_setting
@@ -44,6 +45,8 @@ def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
         if not measured and KEYS[name].only == "file":
             raise KeyFault(name, "needs `data`, a file to fit. Remove it.", origins[name])
     resolved = {**_defaults("file" if measured else "drawn"), **given}
+    resolved |= pieces.settled(resolved, given)
+    pieces.check(resolved, _defaults("file"), origins)
     if not measured and "order" not in given and resolved["intercept"] == "none":
         resolved["order"] = resolved["order"][1:]
     if resolved["select"] == "auto" and (

@@ -17,6 +17,7 @@ from polyfit_cli.fitting.axes import AxisValues
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.spec.fit_keys import FitKeys
 from polyfit_cli.spec.keys import Key
+from polyfit_cli.spec.pieces import leading_key
 from polyfit_cli.spec.source_keys import SourceKeys
 from polyfit_cli.spec.study_keys import StudyKeys
 
@@ -65,6 +66,11 @@ class Spec(SourceKeys, FitKeys, StudyKeys):
     @property
     def is_grouped(self) -> bool:
         return bool(self.by or self.several)
+
+    @property
+    def pieces_key(self) -> str | None:
+        """`tolerance`, `pieces` or `knots`, if one makes the run a search and not a study."""
+        return leading_key(self)
 
     @property
     def resamples(self) -> bool:

@@ -33,6 +33,8 @@ class Fitted(NamedTuple):
     fields: dict[str, Any] | None  # of model.json, or None if it could not be fitted
     largest: float = math.nan  # residual, counting those of dropped outliers
     note: str = ""
+    pieces: int | None = None
+    within: bool = True  # any tolerance
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def fit_groups(
     if not any(one.fields for one in ordered):
         raise PolyfitError(f"No group could be fitted. The first: {ordered[0].note}")
     table, largest = _table(groups, ordered), np.array([one.largest for one in ordered])
-    checks = _judge(spec, table, largest)
+    checks = _judge(spec, table, largest, np.array([one.within for one in ordered]))
     models = GroupModels.of(
         groups.names, [g.labels for g in members], [f.fields or f.note for f in ordered]
     )
@@ -75,6 +77,8 @@ def _fit_each(spec: Spec, datasets: list[Dataset]) -> list[Fitted]:
 
 def _fit_alone(spec: Spec, dataset: Dataset) -> Fitted:
     try:
+        if spec.pieces_key:
+            return _in_pieces(spec, dataset)
         found = fit(spec.with_noise(dataset), spec.options)
     except PolyfitError as error:
         return Fitted(None, note=str(error))
@@ -88,11 +92,20 @@ def _fit_alone(spec: Spec, dataset: Dataset) -> Fitted:
     return Fitted(fields_of(best.saved_model), largest, " ".join([*notes, *found.advice]))
 
 
+def _in_pieces(spec: Spec, dataset: Dataset) -> Fitted:
+    from polyfit_cli.study.pieces import fit_as_asked
+
+    found = fit_as_asked(spec, dataset)
+    model, missed = found.model, found.shortfall
+    return Fitted(fields_of(model), model.max_residual, missed, model.pieces, not missed)
+
+
 def _is_plain(spec: Spec) -> bool:
     """Whether each group gets the textbook least squares of one order, and nothing else."""
     options = spec.options
     return (
         len(options.order) == 1
+        and not spec.pieces_key
         and options.order[0] <= STACKED_ORDER
         and (options.objective, options.lambda_) == (("least-squares",), (0,))
         and all(solver.direct for solver in options.solver)
@@ -137,7 +150,17 @@ def _stack(common: dict[str, Any], groups: dict[int, Group]) -> Iterator[tuple[i
 
 def _table(groups: Groups, fits: list[Fitted]) -> Table:
     models = [one.fields or {"status": "failed"} for one in fits]
-    size = max(len(model.get("coefficients", ())) for model in models)
+    # The coefficients of several pieces do not fit in one row.
+    whole = [{} if (one.pieces or 1) > 1 else m for one, m in zip(fits, models, strict=True)]
+    whole = (
+        [
+            {key: np.ravel(m.get(key, [])).tolist() for key in ("coefficients", "std_errors")}
+            for m in whole
+        ]
+        if any(one.pieces for one in fits)
+        else whole
+    )
+    size = max(len(model.get("coefficients", ())) for model in whole)
     table: Table = {
         "rows": np.array(
             [m.get("rows", len(g.rows)) for m, g in zip(models, groups.members, strict=True)]
@@ -145,8 +168,10 @@ def _table(groups: Groups, fits: list[Fitted]) -> Table:
         "order": np.array([model.get("order") for model in models], float),
         "status": np.array([model["status"] for model in models], object),
     }
+    if any(one.pieces for one in fits):
+        table["pieces"] = np.array([one.pieces for one in fits], float)
     for prefix, key in (("c", "coefficients"), ("se", "std_errors")):
-        padded = [(values := m.get(key, [])) + [None] * (size - len(values)) for m in models]
+        padded = [(values := m.get(key, [])) + [None] * (size - len(values)) for m in whole]
         table |= {f"{prefix}{j}": column for j, column in enumerate(np.array(padded, float).T)}
     table |= {name: np.array([model.get(name) for model in models], float) for name in MEASURES}
     table["passed"] = table["status"] != "failed"
@@ -156,9 +181,9 @@ def _table(groups: Groups, fits: list[Fitted]) -> Table:
     return dict(zip(names, labels, strict=True)) | table
 
 
-def _judge(spec: Spec, table: Table, largest: Any) -> list[Check]:
+def _judge(spec: Spec, table: Table, largest: Any, within: Any) -> list[Check]:
     """Mark in the table each group that fails a check."""
-    outcomes = {}
+    outcomes = {f"max_error <= {spec.tolerance}": within} if spec.tolerance else {}
     if spec.max_residual is not None:
         outcomes[f"max_residual <= {spec.max_residual:.15g}"] = largest <= spec.max_residual
     for condition in spec.expect:

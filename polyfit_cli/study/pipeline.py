@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.groups import Groups
 from polyfit_cli.data.resampling import held_count
 from polyfit_cli.errors import KeyFault
@@ -28,13 +29,15 @@ from polyfit_cli.study.job import Chunk, Job
 from polyfit_cli.study.mine.verdict import judge
 from polyfit_cli.study.parallel.workers import Workers
 from polyfit_cli.study.results import Study
-
-RESIDUAL_ROWS = 10_000
+from polyfit_cli.study.tables import RESIDUAL_ROWS
 
 
 def prepare(spec: Spec, frame: Any = None) -> Job:
     """Read and check all input. Nothing is written, so bad input leaves nothing behind."""
     with spec.blamed():
+        if key := spec.pieces_key:
+            problem = "is for `fit` and `run`. Exploring, and a solver of your own, need a grid"
+            raise KeyFault(key, f"{problem} of single polynomials. Remove it.")
         if spec.measured:
             job = _on_measurements(spec, frame)
         else:
@@ -54,6 +57,13 @@ def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, Groups | None]:
     with spec.blamed():
         spec = reading.with_patterns_matched(spec, frame)
         return spec, reading.read_groups(spec, frame) if spec.is_grouped else None
+
+
+def prepare_pieces(spec: Spec, frame: Any = None) -> Dataset:
+    from polyfit_cli.spec.reading import read
+
+    with spec.blamed():
+        return read(spec, frame)
 
 
 def _on_measurements(spec: Spec, frame: Any) -> Job:

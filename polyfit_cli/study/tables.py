@@ -11,6 +11,7 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.cell import Cell
 from polyfit_cli.study.grid import ERRORS, Grid
 
+RESIDUAL_ROWS = 10_000
 STATUS_NAMES = np.array([status.name for status in Status], dtype=object)
 
 

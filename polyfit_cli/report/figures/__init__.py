@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -26,6 +27,9 @@ from polyfit_cli.report.figures.selected import selected
 from polyfit_cli.study.figure_data import FigureData
 from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
+
+if TYPE_CHECKING:
+    from polyfit_cli.fitting.pieces.fit import PiecesFit
 
 Drawer = Callable[[], Figure]
 
@@ -72,7 +76,19 @@ def of_groups(batch: Batch) -> dict[str, Drawer]:
     labels = (name for group in batch.groups.members[:1000] for name in group.labels)
     names = "".join([*batch.groups.wholes[0].labels[:2], *labels])
     plan = {"curves": groups.curves, "spread": groups.spread}
+    if "pieces" in batch.table and (batch.table["pieces"] > 1).any():
+        del plan["spread"]  # pieces with different joins have no coefficients in common
     return {name: partial(_styled, partial(draw, batch), names) for name, draw in plan.items()}
+
+
+def of_pieces(found: "PiecesFit") -> dict[str, Drawer]:
+    from polyfit_cli.report.figures import pieces
+
+    plan = {"fit": pieces.fit, "residuals": pieces.residuals}
+    if len(found.rows) > 1 or found.request.tolerance:
+        plan["error-by-coefficients"] = pieces.error_by_coefficients
+    names = "".join(found.dataset.labels[:2])
+    return {name: partial(_styled, partial(draw, found), names) for name, draw in plan.items()}
 
 
 def _styled(draw: Drawer, names: str) -> Figure:

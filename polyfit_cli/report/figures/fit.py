@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyfit_cli.core.arrays import Floats, Ints, Table
+from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
@@ -19,12 +20,16 @@ from polyfit_cli.report.units import Column, columns, own_bands, own_errors, wei
 ERROR_BARS = 500  # with more points than this, bars would hide them
 
 
-def fit(model: FittedCurve, found: Residuals | None) -> Figure:
+def fit(model: FittedCurve, found: Residuals | None, sample: Sample | None = None) -> Figure:
+    """`sample` gives the points of a model that has no `Residuals`."""
+    sample = found.used if found else sample
     figure, axes = _canvas(model)
     across, up = columns(model.labels)
-    x = np.sort(across.own(np.linspace(*model.x_range, max(400, 5 * model.order))))
+    x = np.sort(
+        across.own(np.linspace(*model.x_range, max(400, 5 * model.order, 20 * model.pieces)))
+    )
     table = own_bands(model, x, 0.95)
-    limits = _y_limits(up, up.own(found.used.y) if found else table["y"], table)
+    limits = _y_limits(up, up.own(sample.y) if sample else table["y"], table)
     x_axis(axes, across, x[0], x[-1])
     if up.is_logarithmic:
         axes.set_yscale("log")
@@ -32,6 +37,8 @@ def fit(model: FittedCurve, found: Residuals | None) -> Figure:
     axes.set_ylim(limits)
 
     handles = _points(axes, found) if found else []
+    if sample and not found:
+        handles.append(points(axes, across.own(sample.x[0]), up.own(sample.y[0]), scale=1.6))
     handles += axes.plot(x, clipped(table["y"], limits), color=style.FIT, lw=1.6, label="fit")
     for kind, name, alpha in (("ci", "95% confidence", 0.4), ("pi", "95% prediction", 0.14)):
         if not np.isnan(table[f"{kind}_low"]).all():
@@ -39,9 +46,16 @@ def fit(model: FittedCurve, found: Residuals | None) -> Figure:
             handles.append(
                 axes.fill_between(x, under, over, color=style.FIT, alpha=alpha, lw=0, label=name)
             )
-    style.legend_above(figure, handles)
+    style.legend_above(figure, [*handles, *mark_joins(axes, model)])
     style.make_room(axes)
     return figure
+
+
+def mark_joins(axes: Axes, model: FittedCurve) -> list[Artist]:
+    """The first line stands for them all in a legend."""
+    knots = columns(model.labels)[0].own(model.knots).tolist()
+    lines = [axes.axvline(x, color=style.GUIDE, ls=":", lw=1, label="joins") for x in knots]
+    return [*lines[:1]]
 
 
 def x_axis(axes: Axes, column: Column, low: float, high: float) -> None:
@@ -108,11 +122,15 @@ def _canvas(model: FittedCurve) -> tuple[Figure, Axes]:
     """With the title above and the equation below."""
     printed = equation(model)
     lines = [*wrap(printed.pieces, 105), *filter(None, [printed.where])]
-    if len(lines) > 6:  # part of an equation would be a wrong one
+    if model.pieces > 1:
+        lines = ["The pieces are in the report, and in coefficients.csv."]
+    elif len(lines) > 6:  # part of an equation would be a wrong one
         lines = ["The equation is in the summary."]
     room = 0.19 * len(lines) + 0.1
     x_name, y_name = style.axis_labels(model.labels)
     note = f"{model.rows:,} points; order {model.order}"
+    if model.pieces > 1:
+        note += f" in {model.pieces} pieces"
     if model.lambda_:
         note += f", lambda {model.lambda_:.3g}"
     if np.isfinite(model.residual_sd):

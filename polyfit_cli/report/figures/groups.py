@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.data import dates
+from polyfit_cli.model import loading
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.groups import name_of, worst_first
 from polyfit_cli.study.groups import Batch
@@ -78,6 +79,11 @@ def spread(batch: Batch) -> Figure:
 
 
 def _curve(batch: Batch, place: int) -> tuple[Floats, Floats]:
+    if batch.spec.pieces_key:
+        labels = batch.groups.members[place].labels
+        fitted = loading.one_of(batch.models, labels[0] if len(labels) == 1 else tuple(labels))
+        x = np.linspace(*fitted.x_range, 400)
+        return _shown(batch, place, x, fitted.curve(x), fitted.labels.date_origin)
     model = batch.models.fields(place)
     (low, high), (first, last) = model["domain"], model["x_range"]
     space, x = Space(low, high, model["intercept"] == "none"), np.linspace(first, last, 120)
