@@ -1,6 +1,6 @@
 """What a fit can minimise. Each objective is a file here, and a line in this registry."""
 
-from polyfit_cli.fitting.objectives import lasso, least_squares, robust
+from polyfit_cli.fitting.objectives import lasso, least_squares, minimax, robust
 
 OBJECTIVES = {
     objective.name: objective
@@ -8,5 +8,6 @@ OBJECTIVES = {
         least_squares.LEAST_SQUARES,
         lasso.LASSO,
         robust.ROBUST,
+        minimax.MINIMAX,
     )
 }

@@ -1,0 +1,1 @@
+"""Curves whose largest error is least: one polynomial, or pieces that meet."""

@@ -1,0 +1,66 @@
+"""The minimax objective: the curve whose largest error, in units of any y_err, is least."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.design import Design
+from polyfit_cli.core.fits import Solved
+from polyfit_cli.core.minimax.points import Points
+from polyfit_cli.core.minimax.polynomial import best_polynomial
+from polyfit_cli.core.polynomial.powers import exact_powers
+from polyfit_cli.core.ridge.estimate import Estimate, noise_level
+from polyfit_cli.core.sample import Sample
+from polyfit_cli.fitting.objectives.objective import Objective, without_uncertainty
+
+
+def optimum(design: Design) -> Solved:
+    basis = design.basis
+    chebyshev = np.zeros((*design.shape, basis.size))
+    loss, optimal = np.zeros(design.shape), np.ones(design.shape, bool)
+    for draw in range(design.shape[0]):
+        points = _points(design.sample, draw)
+        for row, size in enumerate(design.sizes.tolist()):
+            found = best_polynomial(points, basis.space, size)
+            chebyshev[draw, row, :, :size] = found.coefficients
+            loss[draw, row], optimal[draw, row] = found.error, found.optimal
+    # The curves are kept as they were found, because weights of powers may have lost digits.
+    return replace(
+        design.solved(chebyshev @ basis.from_chebyshev.T, loss, optimal),
+        chebyshev=chebyshev,
+        rss=design.reduced.rss(chebyshev),
+        dof=np.minimum(design.sizes, design.reduced.rank)[:, None] + np.zeros(design.shape),
+    )
+
+
+def minimax_estimate(design: Design, sigma: float | None, weights: Floats) -> Estimate:
+    """From the Chebyshev series itself, which keeps its digits where x is far from 0."""
+    fits, space, size = optimum(design), design.basis.space, int(design.sizes[0])
+    chebyshev, rss, dof = fits.chebyshev[0, 0, 0, :size], fits.rss[0, 0, 0], fits.dof[0, 0, 0]
+    plain = without_uncertainty(design, sigma, weights)
+    return replace(
+        plain,
+        curve=replace(plain.curve, chebyshev=chebyshev),
+        coefficients=np.append(
+            np.zeros(int(space.through_origin)), exact_powers(space, [chebyshev])
+        ),
+        rss=float(rss),
+        dof=float(dof),
+        noise=float(noise_level(sigma, rss, dof, design.sample.rows)),
+    )
+
+
+def _points(sample: Sample, draw: int) -> Points:
+    x, y = sample.x[draw % len(sample.x)], sample.y[draw]
+    ordered = Sample(x[None], y[None], sample.y_err).ascending.sample
+    return Points.of(ordered.x[0], ordered.y[0], ordered.y_err)
+
+
+MINIMAX = Objective(
+    name="minimax",
+    summary="The largest error, made least by the exchange algorithm. It has no intervals.",
+    misfit="max_i |{r}|",
+    optimum=optimum,
+    estimate=minimax_estimate,
+)
