@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Model:
-    """A fitted polynomial. Call it to evaluate the curve.
+    """A fitted polynomial, or pieces that meet. Call it to evaluate the curve.
 
     If x or y was fitted as an expression of a column, such as ln(R), every method takes and gives
     the column's own units. The coefficients, residuals and noise are those of the expressions.
@@ -38,6 +38,10 @@ class Model:
     lambda_ : float
     coefficients, std_errors : arrays
         Of the powers of x as given, constant first. Dates count as days since the earliest.
+        Pieces have a row each, in the order of the fitted x.
+    pieces : int
+    knots : array
+        The x of the joins, ascending, in the column's own units. One polynomial has none.
     residual_sd, r2 : float
     rows : int
         The number of points that were fitted.
@@ -67,6 +71,7 @@ class Model:
         self._fitted, self._solution, self._advice = fitted, solution, advice
         self.order, self.lambda_, self.status = fitted.order, fitted.lambda_, fitted.status
         self.coefficients, self.std_errors = fitted.coefficients.copy(), fitted.std_errors.copy()
+        self.pieces, self.knots = fitted.pieces, fitted.own_knots
         self.residual_sd, self.r2, self.sigma = fitted.residual_sd, fitted.r2, fitted.noise.sigma
         self.noise, self.objective = fitted.noise.pattern.kind, fitted.objective
         self.rows, self.dof, self.x_range = fitted.rows, fitted.dof, fitted.own_range
@@ -224,13 +229,18 @@ class Model:
         >>> model.to_numpy().convert(kind=np.polynomial.Polynomial).coef.round(9)
         array([ 3., -4.,  1.])
         """
+        if self.pieces > 1:
+            raise PolyfitError(
+                f"This model has {self.pieces} pieces, and a NumPy series is one polynomial. Call "
+                'the model itself, or use `coefficients` and `knots`, or `export("python")`.'
+            )
         if self._fitted.is_transformed and not fitted_units:
             raise PolyfitError(
                 f"This model is no polynomial of x: its polynomial gives "
                 f"{self._fitted.y_scale.text} from {self._fitted.x_scale.text}. For that one, "
                 "give `fitted_units=True`."
             )
-        series = self._fitted.curve.series
+        series = self._fitted.polynomial.series
         centre, half = series.space.centre, series.space.half
         return Chebyshev(series.chebyshev, domain=[centre - half, centre + half])
 

@@ -1,7 +1,5 @@
 """Areas, roots and extremes of a model's curve, in the columns' own units."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
@@ -12,7 +10,7 @@ from polyfit_cli.model.fitted import FittedCurve
 
 def areas(model: FittedCurve, a: Floats, b: Floats) -> Floats:
     if not model.is_transformed:
-        return model.curve.antiderivative(b) - model.curve.antiderivative(a)
+        return model.curve.area(a, b)
     return np.array([_area(model, *ends) for ends in zip(a.tolist(), b.tolist(), strict=True)])
 
 
@@ -22,9 +20,7 @@ def roots(model: FittedCurve) -> Floats:
     if np.isnan(level):  # as under ln(y), where y is never 0
         return np.zeros(0)
     if level:
-        series = model.curve.series
-        lowered = series.chebyshev - level * (np.arange(len(series.chebyshev)) == 0)
-        shape = Shape(replace(series, chebyshev=lowered), *model.x_range)
+        shape = Shape(model.curve.raised(-level), *model.x_range)
     return np.sort(model.x_scale.own(shape.roots))
 
 
@@ -47,7 +43,7 @@ def _area(model: FittedCurve, a: float, b: float) -> float:
     if np.isnan([a, b]).any():
         return np.nan
     # Breaks that are even in the fitted x keep a range of many decades from hiding its start.
-    breaks = model.x_scale.own(np.linspace(*model.x_range, 17))
+    breaks = model.x_scale.own(np.union1d(np.linspace(*model.x_range, 17), model.knots))
     breaks = breaks[(breaks > min(a, b)) & (breaks < max(a, b))]
     area, error, *_ = quad(
         lambda x: model.value(np.array([x]))[0],
@@ -56,7 +52,7 @@ def _area(model: FittedCurve, a: float, b: float) -> float:
         points=breaks,
         epsabs=0,
         epsrel=1e-12,
-        limit=200,
+        limit=200 + 4 * len(model.knots),
         full_output=True,
     )
     typical = np.median(np.abs(model.value(np.linspace(a, b, 9))))

@@ -1,14 +1,17 @@
 """An equation that works as printed: its text is evaluated, and lengthened until it is right."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import EPS, Floats
+from polyfit_cli.core.arrays import EPS, Bools, Floats
+from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.piecewise import in_pieces
 from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.data.steps import Steps
 from polyfit_cli.model.fitted import FittedCurve
@@ -89,21 +92,78 @@ class Equation:
         )
 
 
+@dataclass(frozen=True)
+class PiecedEquation(Equation):
+    """An equation for each stretch of x. Its `centre` and `half` tell whether any has one."""
+
+    parts: tuple[Equation, ...] = ()  # in the order of the fitted x
+    knots: tuple[float, ...] = ()
+    ranges: tuple[str, ...] = ()  # of each part, in x's own units
+
+    def __call__(self, x: Floats) -> Floats:
+        places, values = np.searchsorted(self.knots, x, side="right"), np.empty(len(x))
+        for k in np.unique(places):
+            values[places == k] = self.parts[k](x[places == k])
+        return values
+
+    @property
+    def pieces(self) -> list[str]:
+        """A whole line for each piece."""
+        return [
+            f"{' '.join(part.pieces)}  for {span}{', ' if part.where else ''}{part.where}"
+            for part, span in zip(self.parts, self.ranges, strict=True)
+        ]
+
+    @property
+    def where(self) -> str:
+        return ""
+
+
 def equation(model: FittedCurve) -> Equation:
     variable = Notation().written(model.x_scale.steps, "x", needs=ATOM)
-    return replace(polynomial(model), variable=variable, to_y=model.y_scale.inverse_steps)
+    to_y = model.y_scale.inverse_steps
+    parts = tuple(replace(part, variable=variable, to_y=to_y) for part in polynomials(model))
+    if len(parts) == 1:
+        return parts[0]
+    return PiecedEquation(
+        [],
+        centre=max((part.centre for part in parts), key=abs),
+        half=max(part.half or 0.0 for part in parts) or None,
+        digits=max(part.digits for part in parts),
+        parts=parts,
+        knots=tuple(model.knots.tolist()),
+        ranges=tuple(f"{low} <= x <= {high}" for low, high in own_ranges(model)),
+    )
+
+
+def own_ranges(model: FittedCurve) -> list[tuple[str, str]]:
+    """The ends of each piece, in x's own units. As pieces meet, either serves at a join."""
+    edges = [model.own_range[0], *model.own_knots.tolist(), model.own_range[1]]
+    return list(pairwise(map(plain, edges)))[:: -1 if model.x_scale.is_falling else 1]
+
+
+def polynomials(model: FittedCurve) -> list[Equation]:
+    """One for each piece, in fitted units."""
+    edges = [model.x_range[0], *model.knots.tolist(), model.x_range[1]]
+    rows = np.atleast_2d(model.coefficients)
+    return [
+        _polynomial(model, piece, powers, np.linspace(*ends, 1001))
+        for piece, powers, ends in zip(
+            in_pieces(model.curve).pieces, rows, pairwise(edges), strict=True
+        )
+    ]
 
 
 @np.errstate(all="ignore")
-def polynomial(model: FittedCurve) -> Equation:
+def _polynomial(model: FittedCurve, piece: Curve, powers: Floats, x: Floats) -> Equation:
     """Powers of x if they can hold the curve, else centred powers, else Chebyshev polynomials."""
-    x = np.linspace(*model.x_range, 1001)
-    curve = model.curve(x)
+    curve = piece(x)
     size = float(np.abs(curve).max())
     uneven = model.noise.weighted or model.noise.pattern.kind == "proportional"
-    noise = np.fmin(model.residual_sd, model.curve.std_error(x).min() if uneven else np.inf)
+    noise = np.fmin(model.residual_sd, piece.std_error(x).min() if uneven else np.inf)
     wanted = SHARE_OF_SD * np.fmin(noise, np.ptp(curve) or size) if noise < np.inf else 0.0
-    forms = list(_power_forms(model, x, size))
+    forms = list(_power_forms(piece, powers, x, size))
+    keeps_tolerance = _tolerance_check(model, piece, x[0], x[-1])
     # Exact data has no residual to compare with: aim at rounding, and settle for nine digits.
     for floor in (3e-14, 1e-9):
         for form in forms:
@@ -115,19 +175,36 @@ def polynomial(model: FittedCurve) -> Equation:
                     digits=digits,
                     coefficients=[f"{float(c):.{digits}g}" for c in form.coefficients],
                 )
-                if np.abs(short(x) - curve).max() + rounding <= max(wanted, floor * size):
+                error = np.abs(short(x) - curve).max() + rounding
+                if error <= max(wanted, floor * size) and keeps_tolerance(short):
                     return short
-    space = model.curve.space
-    series = [plain(c) for c in (model.curve.chebyshev / space.unit).tolist()]
+    space = piece.space
+    series = [plain(c) for c in (piece.chebyshev / space.unit).tolist()]
     return Equation(series, space.centre, space.half, space.through_origin)
 
 
-def _power_forms(model: FittedCurve, x: Floats, size: float) -> Iterator[Equation]:
-    space = model.curve.space
+def _tolerance_check(
+    model: FittedCurve, piece: Curve, low: float, high: float
+) -> Callable[[Equation], bool]:
+    """Whether a form keeps within the tolerance every stored point that the piece does."""
+    if (tolerance := model.tolerance) is None or model.points is None:
+        return lambda form: True
+    x, y = model.x_scale.fitted(model.points[:, 0]), model.points[:, 1]
+    x, y = (values[(x >= low) & (x <= high)] for values in (x, y))
+
+    def within(curve: Curve | Equation) -> Bools:
+        return tolerance.errors(model.y_scale.own(curve(x)), y) <= tolerance.size
+
+    held = within(piece)
+    return lambda form: bool(within(form)[held].all())
+
+
+def _power_forms(piece: Curve, powers: Floats, x: Floats, size: float) -> Iterator[Equation]:
+    space = piece.space
     centre = round_centre(space.centre, space.half)
-    centred = exact_powers(space, [model.curve.chebyshev], centre)
+    centred = exact_powers(space, [piece.chebyshev], centre)
     for values, shift, times_x in (
-        (model.coefficients, 0.0, False),
+        (powers, 0.0, False),
         (centred, centre, space.through_origin),
     ):
         form = Equation([repr(c) for c in values.tolist()], shift, times_x=times_x)

@@ -10,6 +10,7 @@ import numpy as np
 
 from polyfit_cli.data.transform import Transform
 from polyfit_cli.model.fitted import FittedCurve
+from polyfit_cli.model.stored_pieces import joined
 
 FORMAT = 2
 NAME = "model.json"
@@ -24,6 +25,7 @@ def to_json(model: FittedCurve) -> str:
 def fields_of(model: FittedCurve) -> dict[str, Any]:
     """An undefined number is null."""
     curve, labels, noise = model.curve, model.labels, model.noise
+    series, factor = joined(curve)
     return {
         "format": FORMAT,
         "x_name": labels.x,
@@ -60,10 +62,21 @@ def fields_of(model: FittedCurve) -> dict[str, Any]:
         "coefficients": _plain(model.coefficients),
         "std_errors": _plain(model.std_errors),
         "domain": [curve.space.low, curve.space.high],
-        "knots": [],
-        "chebyshev": _plain(curve.chebyshev),
-        "covariance_factor": _plain(curve.covariance_factor),
+        "knots": model.knots.tolist(),
+        "chebyshev": _plain(series),
+        "covariance_factor": _plain(factor),
         "rivals": _plain(model.rivals),
+        **_tolerance(model),
+    }
+
+
+def _tolerance(model: FittedCurve) -> dict[str, Any]:
+    if model.tolerance is None:
+        return {}
+    size, relative = model.tolerance
+    return {
+        "tolerance": {"size": float(size), "relative": bool(relative)},
+        "points": None if model.points is None else model.points.tolist(),
     }
 
 

@@ -1,4 +1,4 @@
-"""A fitted polynomial, with all that is needed to predict from it."""
+"""A fitted polynomial or pieces, with all that is needed to predict from it."""
 
 import math
 from dataclasses import dataclass
@@ -8,11 +8,13 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
 from polyfit_cli.core.polynomial.shape import Shape
 from polyfit_cli.data.dataset import Labels
 from polyfit_cli.model.noise import Noise
 from polyfit_cli.model.reading import SINGLE, Reading
 from polyfit_cli.model.scale import Scale
+from polyfit_cli.model.tolerance import Tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +23,11 @@ class FittedCurve:
 
     order: int
     lambda_: float
-    coefficients: Floats  # of powers of x, constant first
+    coefficients: Floats  # of powers of x, constant first; pieces have a row each
     std_errors: Floats
     residual_sd: float
     status: str
-    curve: Curve  # its covariance takes the order as given
+    curve: Curve | Piecewise  # its covariance takes the order as given
     rivals: Floats  # what higher orders would have added, as rows of Chebyshev coefficients
     x_range: tuple[float, float]
     rows: int
@@ -39,11 +41,33 @@ class FittedCurve:
     labels: Labels
     r2: float
     max_residual: float = math.nan
+    tolerance: Tolerance | None = None
+    points: Floats | None = None  # (points, 2): own-unit x and y, to check the tolerance on
+
+    @property
+    def knots(self) -> Floats:
+        """The fitted x of the joins. One polynomial has none."""
+        return in_pieces(self.curve).knots
+
+    @property
+    def own_knots(self) -> Floats:
+        """In x's own units, ascending."""
+        return np.sort(self.x_scale.own(self.knots))
+
+    @property
+    def pieces(self) -> int:
+        return len(in_pieces(self.curve).pieces)
+
+    @property
+    def polynomial(self) -> Curve:
+        """The curve, for code that is never given pieces."""
+        assert isinstance(self.curve, Curve)
+        return self.curve
 
     @cached_property
-    def band(self) -> Curve:
+    def band(self) -> Curve | Piecewise:
         """The curve, with a covariance that allows for its order having been chosen."""
-        if not self.rivals.size:
+        if isinstance(self.curve, Piecewise) or not self.rivals.size:
             return self.curve
         series, factor = self.curve.chebyshev, self.curve.covariance_factor
         zeros = np.zeros((len(factor) + 1, self.rivals.shape[1] - len(series)))

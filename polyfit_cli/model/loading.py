@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from polyfit_cli import latest, limits
-from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.data.dataset import Labels
 from polyfit_cli.errors import KeyFault, PolyfitError
@@ -18,7 +17,9 @@ from polyfit_cli.model.file import FORMAT, NAME
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.groups import GroupModels
 from polyfit_cli.model.noise import Noise, Pattern
+from polyfit_cli.model.stored_pieces import parted
 from polyfit_cli.model.stored_units import checked_transform, checked_y_err_formula
+from polyfit_cli.model.tolerance import Tolerance
 
 Size = Annotated[float, msgspec.Meta(ge=0)]
 Place = Annotated[float, msgspec.Meta(ge=-100 * limits.MAGNITUDE, le=100 * limits.MAGNITUDE)]
@@ -29,7 +30,6 @@ class Outline(msgspec.Struct):
     """What says whether this polyfit can use the file at all."""
 
     format: Annotated[int, msgspec.Meta(ge=1)]
-    knots: list[float] = []
 
 
 class StoredGroup(msgspec.Struct):
@@ -59,22 +59,28 @@ class Format1(msgspec.Struct, rename={"lambda_": "lambda"}):
     dof: Size
     sigma: Size | None
     residual_sd: Size | None
-    coefficients: list[float | None]
-    std_errors: list[float | None]
+    coefficients: list[float | list[float | None] | None]
+    std_errors: list[float | list[float | None] | None]
     domain: tuple[Place, Place]
     chebyshev: list[float]
     covariance_factor: list[list[float | None]]
 
     def __post_init__(self) -> None:
-        size = self.order + (self.intercept != "none")
-        powers = {len(self.coefficients), len(self.std_errors)}
-        sizes = {len(self.chebyshev), len(self.covariance_factor)}
-        if powers != {self.order + 1} or sizes | set(map(len, self.covariance_factor)) != {size}:
+        if not self._has_right_sizes():
             raise ValueError("an array has the wrong number of values")
         if self.domain[0] > self.domain[1] or self.x_range[0] > self.x_range[1]:
             raise ValueError("a range runs backwards")
         if self.date_origin is not None and np.isnat(np.datetime64(self.date_origin.rstrip("Z"))):
             raise ValueError("`date_origin` is not a date")
+
+    def _has_right_sizes(self) -> bool:
+        size = self.order + (self.intercept != "none")
+        return len(self.covariance_factor) == size and self._has_shapes((self.order + 1,), size)
+
+    def _has_shapes(self, powers: tuple[int, ...], size: int) -> bool:
+        shapes = {np.array(v, dtype=object).shape for v in (self.coefficients, self.std_errors)}
+        sizes = set(map(len, self.covariance_factor))
+        return shapes == {powers} and sizes == {size} == {len(self.chebyshev)}
 
 
 class StoredNoise(msgspec.Struct):
@@ -85,6 +91,11 @@ class StoredNoise(msgspec.Struct):
     freedom: Size
     scatter: Size
     y_err: Annotated[list[tuple[Place, Size]], msgspec.Meta(min_length=1)] | None
+
+
+class StoredTolerance(msgspec.Struct):
+    size: Annotated[float, msgspec.Meta(gt=0)]
+    relative: bool
 
 
 class Format2(Format1):
@@ -99,12 +110,21 @@ class Format2(Format1):
     x_own_range: tuple[float, float] | None = None
     y_own_range: tuple[float, float] | None = None
     y_err_formula: str | None = None
+    knots: list[Place] = []
+    tolerance: StoredTolerance | None = None
+    points: Annotated[list[tuple[Place, Place]], msgspec.Meta(min_length=1)] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         widths = set(map(len, self.rivals))
         if len(widths) > 1 or any(not 0 <= width - len(self.chebyshev) <= 10 for width in widths):
             raise ValueError("`rivals` has the wrong number of values")
+
+    def _has_right_sizes(self) -> bool:
+        if not self.knots:
+            return super()._has_right_sizes()
+        powers = len(self.knots) + 1, self.order + 1
+        return not self.rivals and self._has_shapes(powers, math.prod(powers))
 
 
 def load(path: str | os.PathLike[str], group: str | None = None) -> FittedCurve:
@@ -163,13 +183,16 @@ def from_fields(fields: dict[str, Any], file: Path) -> FittedCurve:
     try:
         outline = msgspec.convert(fields, Outline)
         if outline.format == 1:
+            if fields.get("knots"):
+                raise ValueError("format 1 has no `knots`")
             return _fitted(_migrated(msgspec.convert(fields, Format1)))
-        if outline == Outline(FORMAT):
+        if outline.format == FORMAT:
             return _fitted(msgspec.convert(fields, Format2))
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise _damaged(file, error) from None
-    holds = f"has format {outline.format}" if outline.format > FORMAT else "has pieces"
-    raise PolyfitError(f"{file} {holds}, from a newer polyfit than this one. Upgrade polyfit.")
+    raise PolyfitError(
+        f"{file} has format {outline.format}, from a newer polyfit than this one. Upgrade polyfit."
+    )
 
 
 def _damaged(file: Path, error: Exception) -> PolyfitError:
@@ -211,7 +234,11 @@ def _fitted(stored: Format2) -> FittedCurve:
         r2=float(_floats(stored.r2)),
         coefficients=_floats(stored.coefficients),
         std_errors=_floats(stored.std_errors),
-        curve=Curve(space, _floats(stored.chebyshev), _floats(stored.covariance_factor)),
+        curve=parted(
+            space, stored.knots, _floats(stored.chebyshev), _floats(stored.covariance_factor)
+        ),
+        tolerance=Tolerance(limit.size, limit.relative) if (limit := stored.tolerance) else None,
+        points=None if stored.points is None else _floats(stored.points),
         rivals=_floats(stored.rivals),
         noise=Noise(
             sigma=float(_floats(stored.sigma)),

@@ -101,10 +101,7 @@ def _slopes(model: FittedCurve, x: Floats, fitted: Floats, y: Floats, level: flo
     by_value = -slope * model.y_scale.curvature(y) / per_y**2
     error = np.empty(len(x))
     for rows in blocks(len(x), BLOCK):
-        of_rate, of_value = (
-            curve.covariance_factor @ curve.space.matrix(fitted[rows], len(curve.chebyshev))
-            for curve in (rate, value)
-        )
+        of_rate, of_value = rate.error_parts(fitted[rows]), value.error_parts(fitted[rows])
         error[rows] = np.sqrt(squares((by_rate[rows] * of_rate + by_value[rows] * of_value).T))
     reach = prediction.factor(level, model.noise.coverage_freedom) * error
     return {

@@ -35,6 +35,15 @@ class Curve:
             errors[rows] = np.sqrt(squares((self.covariance_factor @ t).T))
         return values, errors
 
+    def error_parts(self, x: Floats) -> Floats:
+        """What each source of error, a row, adds to the value at each x."""
+        return self.covariance_factor @ self.space.matrix(x, len(self.chebyshev))
+
+    def raised(self, by: float) -> "Curve":
+        """The curve plus a constant."""
+        series = self.series.chebyshev
+        return replace(self.series, chebyshev=np.append(series[0] + by, series[1:]))
+
     @cached_property
     def series(self) -> "Curve":
         """The same curve as a plain Chebyshev series, with any factor x multiplied in."""
@@ -52,6 +61,9 @@ class Curve:
     def derivative(self) -> "Curve":
         identity = np.eye(len(self.series.chebyshev))
         return self.series._mapped(chebyshev.chebder(identity, axis=1) / self.space.half)
+
+    def area(self, a: Floats, b: Floats) -> Floats:
+        return self.antiderivative(b) - self.antiderivative(a)
 
     @cached_property
     def antiderivative(self) -> "Curve":

@@ -9,6 +9,8 @@ from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 
+MOST_PIECES = 2**15 - 1  # a piece's number is a 16-bit integer, as those sort in linear time
+
 
 @dataclass(frozen=True)
 class Piecewise:
@@ -43,6 +45,29 @@ class Piecewise:
             values[rows], errors[rows] = piece.with_error(x[rows])
         return values, errors
 
+    def error_parts(self, x: Floats) -> Floats:
+        """What each source of error, a row, adds to the value at each x."""
+        sources = max(len(piece.covariance_factor) for piece in self.pieces)
+        parts = np.zeros((sources, len(x)))
+        for piece, rows in self._shares(x):
+            parts[: len(piece.covariance_factor), rows] = piece.error_parts(x[rows])
+        return parts
+
+    def raised(self, by: float) -> "Piecewise":
+        return Piecewise(tuple(piece.raised(by) for piece in self.pieces))
+
+    def area(self, a: Floats, b: Floats) -> Floats:
+        total = np.zeros(len(a))
+        for piece, low, high in self.stretches:
+            total += piece.area(a.clip(low, high), b.clip(low, high))
+        return total
+
+    @property
+    def stretches(self) -> list[tuple[Curve, float, float]]:
+        """Each piece, with the least and the greatest x for which it is used."""
+        knots = self.knots.tolist()
+        return list(zip(self.pieces, [-np.inf, *knots], [*knots, np.inf], strict=True))
+
     @cached_property
     def derivative(self) -> "Piecewise":
         return Piecewise(tuple(piece.derivative for piece in self.pieces))
@@ -51,3 +76,8 @@ class Piecewise:
         places = np.searchsorted(self.knots, x, side="right").astype(np.int16)
         order, counts = np.argsort(places, kind="stable"), np.bincount(places)
         return list(zip(self.pieces, np.split(order, np.cumsum(counts)[:-1]), strict=False))
+
+
+def in_pieces(curve: Curve | Piecewise) -> Piecewise:
+    """A polynomial is one piece."""
+    return curve if isinstance(curve, Piecewise) else Piecewise((curve,))

@@ -9,6 +9,7 @@ from numpy.polynomial import chebyshev
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, blocks
 from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
 
 NODES = 2049
 
@@ -27,7 +28,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class Shape:
-    curve: Curve
+    curve: Curve | Piecewise
     low: float
     high: float
 
@@ -43,7 +44,7 @@ class Shape:
             return []
         turning = moving[1:][np.diff(np.sign(rise[moving])) != 0]
         ends = [self.low, *edges[turning], self.high]
-        return [self._branch(np.linspace(a, b, NODES)) for a, b in pairwise(ends)]
+        return [self._branch(self._nodes(a, b)) for a, b in pairwise(ends)]
 
     @cached_property
     def outside(self) -> list[Branch]:
@@ -80,6 +81,7 @@ class Shape:
         ]
         return np.sort([*crossings, *ends[at_end]] if self.inside else [])
 
+    @np.errstate(divide="ignore", invalid="ignore")
     def solve(self, branch: Branch, y: Floats) -> Floats:
         """Safeguarded Newton: start from the table, and bisect where a step leaves the bracket."""
         found = np.empty(len(y))
@@ -106,15 +108,39 @@ class Shape:
 
     @cached_property
     def _turns(self) -> Floats:
-        series, space = self.curve.derivative.chebyshev, self.curve.space
-        roots = chebyshev.chebroots(chebyshev.chebtrim(series, EPS * np.abs(series).max()))
-        return np.sort(space.centre + space.half * roots.real[np.abs(roots.imag) < 1e-7])
+        """Where the curve may turn: where its slope is 0, and at a join."""
+        if isinstance(self.curve, Curve):
+            return _level_at(self.curve)
+        found = [self.curve.knots]
+        for piece, low, high in self.curve.stretches:
+            x = _level_at(piece)
+            found.append(x[(x > low) & (x < high)])
+        return np.sort(np.concatenate(found))
 
     @cached_property
     def _slack(self) -> float:
-        return 16 * EPS * float(np.abs(self.curve.chebyshev).sum())
+        """The rounding of a value, and of the pieces' meeting."""
+        pieces = in_pieces(self.curve).pieces
+        size = max(float(np.abs(piece.chebyshev).sum()) for piece in pieces)
+        joins = ((left, right, np.array([right.space.low])) for left, right in pairwise(pieces))
+        gap = max((abs(float(left(x)[0] - right(x)[0])) for left, right, x in joins), default=0.0)
+        return 16 * EPS * size + 2 * gap
+
+    def _nodes(self, a: float, b: float) -> Floats:
+        """Neighbours share a piece, so that Newton's method meets no corner."""
+        x = np.linspace(a, b, NODES)
+        if isinstance(self.curve, Curve):
+            return x
+        knots = self.curve.knots
+        return np.union1d(x, knots[(knots > a) & (knots < b)])
 
     def _branch(self, x: Floats) -> Branch:
         y = self.curve(x)
         direction = 1 if y[-1] >= y[0] else -1
         return Branch(x[::direction], np.maximum.accumulate(y[::direction]), self._slack)
+
+
+def _level_at(curve: Curve) -> Floats:
+    series, space = curve.derivative.chebyshev, curve.space
+    roots = chebyshev.chebroots(chebyshev.chebtrim(series, EPS * np.abs(series).max()))
+    return np.sort(space.centre + space.half * roots.real[np.abs(roots.imag) < 1e-7])

@@ -167,6 +167,6 @@ def python_function(model: FittedCurve, float32: bool) -> Export:
 @np.errstate(all="ignore")
 def _series(model: FittedCurve, float32: bool) -> Series:
     space, real = model.curve.space, np.float32 if float32 else np.float64
-    c = (model.curve.chebyshev / space.unit).astype(real)
+    c = (model.polynomial.chebyshev / space.unit).astype(real)
     steps = model.x_scale.steps, model.y_scale.inverse_steps
     return Series(c, real(space.centre), real(space.half), space.through_origin, *steps)

@@ -23,7 +23,7 @@ FORMS = {"log2": Form("LOG({v},2)"), "root": Form("SIGN({v})*ABS({v})^{c}", PROD
 
 def excel_formula(model: FittedCurve, decimal_comma: bool) -> Export:
     """Horner's rule in a centred, scaled x; a sum of cosines at orders where that loses digits."""
-    space, series = model.curve.space, model.curve.chebyshev
+    space, series = model.curve.space, model.polynomial.chebyshev
     centre, half = round_centre(space.centre, space.half), float(f"{space.half:.2g}")
     origin = spreadsheet_day(model.labels.date_origin) if model.labels.date_origin else 0.0
     cell = f"(A1-{_date(origin)})" if model.labels.date_origin else "A1"

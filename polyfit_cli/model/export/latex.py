@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from polyfit_cli.data.steps import applied
-from polyfit_cli.model.equation import polynomial
+from polyfit_cli.model.equation import polynomials
 from polyfit_cli.model.export.statement import Export, largest_error, statement
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.notation import ATOM, POWER, PRODUCT, Form, Notation, plain
@@ -29,7 +29,7 @@ LATEX = Notation(
 def latex_equation(model: FittedCurve) -> Export:
     """Under transforms, the polynomial gives w from v, and each of these has a row of its own."""
     from_x, to_y = model.x_scale.steps, model.y_scale.inverse_steps
-    printed = replace(polynomial(model), variable="v" if from_x else "x")
+    printed = replace(polynomials(model)[0], variable="v" if from_x else "x")
     error = largest_error(model, lambda x: applied(to_y, printed(applied(from_x, x))))
     lines = [""]
     for term in printed.pieces[1:]:
