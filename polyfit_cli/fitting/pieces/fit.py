@@ -102,6 +102,8 @@ class PiecesFit:
         if (tolerance := self.request.tolerance) is None:
             return None
         largest, where = self.row["max_error"], self.place(int(np.abs(self.errors).argmax()))
+        if largest > np.abs(self.errors).max():
+            where = "a swing between points"
         return Check(
             f"max_error <= {tolerance.size:.15g}", largest, largest <= tolerance.size, where
         )
@@ -209,6 +211,8 @@ class PiecesFit:
             "r2": 1 - self._weighted_squares(missed) / total if total else math.nan,
             "residual_sd": math.sqrt(rss / (rows - dof)) if rows > dof else math.nan,
         }
+        if (tolerance := self.request.tolerance) and row["max_error"] <= tolerance.size < one.error:
+            row["max_error"] = float(one.error)  # that of its swing between the points
         if self.points.y_err is not None:
             row["chi2"] = self._weighted_squares(missed)
         return row if minimax else row | {"score": float(one.score)}

@@ -57,7 +57,7 @@ def _minimax(
         return minimax.with_knots(x, *target, order, knots)
     if count == 1:
         return minimax.single(x, *target, order, origin)
-    if (distinct := 1 + np.count_nonzero(np.diff(x))) < (needed := count * (order + 1)):
+    if (distinct := 1 + np.count_nonzero(np.diff(x))) < (needed := count * order + 1):
         raise KeyFault(
             "pieces",
             f"{count} pieces of order {order} need {needed} distinct x, and there are "
@@ -90,7 +90,7 @@ def _weighted(
         narrowed = Band((under + over) / 2, (over - under) / 2)
         found = _minimax(x, narrowed, met.order, 1, knots, origin)
         if found.error <= 1:
-            met, high = found, level
+            met, high = found._replace(error=met.error), level
         else:
             low = level
     return met
