@@ -20,6 +20,7 @@ from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
 from polyfit_cli.cli.suggestion import command_in_pieces
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.groups import Groups
+from polyfit_cli.fitting.structure import IN_PIECES
 from polyfit_cli.report import groups as of_groups
 from polyfit_cli.report.blocks import Block, Code, Paragraph
 from polyfit_cli.report.folder import Folder, claim
@@ -113,10 +114,9 @@ def _run_pieces(spec: Spec, dataset: Dataset, out: Path, plots: bool) -> tuple[F
 
 def _summary(study: Study) -> list[Block]:
     """Where no polynomial follows the points, with the command that fits them in pieces."""
-    blocks, best = summary(study), study.best
-    if best and study.dataset and study.spec.options.automatic and best.diagnostics.misfit:
-        at = blocks.index(Paragraph(best.diagnostics.misfit, strong=True))
-        blocks.insert(at + 1, Code([command_in_pieces(study.spec)]))
+    blocks = summary(study)
+    if study.spec.options.automatic and any(IN_PIECES in text for text in study.warnings):
+        blocks += [Paragraph("To fit it in pieces:", True), Code([command_in_pieces(study.spec)])]
     return blocks
 
 

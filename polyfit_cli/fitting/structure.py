@@ -18,7 +18,7 @@ from polyfit_cli.fitting.automatic.decisions import random_starts
 from polyfit_cli.fitting.automatic.noise_search import PILOT, best_account, is_smooth, pilot
 from polyfit_cli.fitting.automatic.outliers import GROSS, judge
 from polyfit_cli.fitting.downweighted import Downweighted
-from polyfit_cli.fitting.options import Options
+from polyfit_cli.fitting.options import HIGHEST_ORDER, Options
 from polyfit_cli.fitting.patterns import drift, lack_of_fit, typical
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.noise import KINDS, Pattern
@@ -26,6 +26,7 @@ from polyfit_cli.model.noise import KINDS, Pattern
 RISK = 0.001  # of a false alarm, for each test
 FURTHER = 3  # orders that are tested for
 WIDEST = 60  # the highest order that is looked at for a remedy, unless the grid went higher
+IN_PIECES = "a curve in pieces, with `pieces=auto`"
 
 
 class Structure(NamedTuple):
@@ -77,6 +78,8 @@ def structure(residuals: Residuals, options: Options) -> Structure:
         wider = min(max(order + 2, max(options.order) + 5), limits.ORDER, some.levels.count - 1)
         cause = f"The best order, {model.order}, is the last one tried." if at_edge else symptom
         advice = f"Widen the grid, as in `order={min(options.order)}..{wider}`."
+        if options.automatic and model.order >= HIGHEST_ORDER:
+            advice += f" Or try {IN_PIECES}."
         return Structure(f"{cause or f'Order {order} explains what is taken for noise.'} {advice}")
     if not symptom:
         return Structure()
@@ -84,7 +87,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
         return Structure(
             "No polynomial follows these points well: the residuals show structure along x, and "
             "the intervals may be too narrow. Try a narrower range of x, the logarithm of x or "
-            "y, or a curve in pieces, with `pieces=auto`.",
+            f"y, or {IN_PIECES}.",
             no_polynomial=True,
         )
     keys = [f"`order={order}`"] if order > model.order else []

@@ -114,15 +114,15 @@ class PiecesFit:
         check, tolerance = self.tolerance_check, self.request.tolerance
         if check is None or tolerance is None or check.passed:
             return ""
-        fixed = self.request.pieces or self.request.knots
-        advice = (
-            "Allow more pieces or a higher order."
-            if fixed
-            else "More pieces would only follow the scatter of the points."
-        )
+        advice = "The points are too scattered, or too few, for more pieces to help."
+        if self.request.pieces or self.request.knots:
+            advice = "Allow more pieces or a higher order."
+        elif self.request.options.through_origin:
+            advice = "A curve through the origin has only one piece."
+        least = self.amount(self.row["max_error"])
         return (
             f"The tolerance of {self.amount(tolerance.size)} cannot be met. The least error that "
-            f"is possible is {self.amount(self.row['max_error'])}, with {self.description}. {advice}"
+            f"is possible is {least}, with {self.description}. {advice}"
         )
 
     @property
@@ -211,11 +211,19 @@ class PiecesFit:
             "r2": 1 - self._weighted_squares(missed) / total if total else math.nan,
             "residual_sd": math.sqrt(rss / (rows - dof)) if rows > dof else math.nan,
         }
-        if (tolerance := self.request.tolerance) and row["max_error"] <= tolerance.size < one.error:
-            row["max_error"] = float(one.error)  # that of its swing between the points
+        if minimax and self._swings(one, row["max_error"]):
+            row["max_error"] = float(one.error)
         if self.points.y_err is not None:
             row["chi2"] = self._weighted_squares(missed)
         return row if minimax else row | {"score": float(one.score)}
+
+    def _swings(self, one: Approximation, at_points: float) -> bool:
+        """Whether its error is that of a swing between the points."""
+        if (tolerance := self.request.tolerance) is None or one.error <= tolerance.size:
+            return False
+        if self.dataset.labels.y_transform:  # beyond the tolerance, the two are measured apart
+            return at_points <= tolerance.size
+        return one.error > at_points * (1 + 1e-6)
 
     def _noise(self) -> Noise:
         best, stated, weighted = self.found.best, self.dataset.sigma, self.points.y_err is not None
@@ -240,7 +248,7 @@ class PiecesFit:
         at = np.unique([0, rows - 1, *(some[sizes[some].argmax()] for some in stretches)])
         labels = self.dataset.labels
         x, y = Scale("x", labels.x_transform), Scale("y", labels.y_transform)
-        return np.array([x.own(self.points.x[0, at]), y.own(self.points.y[0, at])])
+        return np.column_stack([x.own(self.points.x[0, at]), y.own(self.points.y[0, at])])
 
 
 def fit_pieces(dataset: Dataset, request: Request) -> PiecesFit:

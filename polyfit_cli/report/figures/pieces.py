@@ -36,7 +36,8 @@ def residuals(found: PiecesFit) -> Figure:
         handles += axes.plot(
             x, errors, color=ERROR, lw=1.1, marker=style.marker(len(x)), label="error"
         )
-        handles.append([_limit(axes, found, side * tolerance.size) for side in (-1, 1)][0])
+        _limit(axes, found, -tolerance.size)
+        handles.append(_limit(axes, found, tolerance.size))
     else:
         handles.append(points(axes, x, errors, scale=1.4))
     x_axis(axes, across, x.min(), x.max())
