@@ -17,4 +17,8 @@ def models_of(
         batch = fit_groups(spec, groups, workers)
     for warning in (*wording.warnings(batch), *wording.failures(batch)):
         warnings.warn(warning, stacklevel=3)
+    if spec.pieces_key:
+        from polyfit_cli.api.pieces import PiecesModels
+
+        return PiecesModels(batch.models, batch)
     return Models(batch.models, batch)

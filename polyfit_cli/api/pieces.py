@@ -1,16 +1,18 @@
 """The Model, the Results and the folder of a fit in pieces, or within a tolerance."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from polyfit_cli.api.arguments import drawn
 from polyfit_cli.api.model import Model
+from polyfit_cli.api.models import Models
 from polyfit_cli.api.results import Results
 from polyfit_cli.api.saving import fill_pieces
 from polyfit_cli.api.summary import Summary, summarised
 from polyfit_cli.report.folder import Folder
 from polyfit_cli.report.pieces import summary
-from polyfit_cli.study.pieces import PiecesRun
+from polyfit_cli.study.pieces import PiecesRun, run_pieces
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,6 +46,14 @@ class PiecesModel(Model):
         from polyfit_cli.report import figures
 
         return drawn(figures.of_pieces(self._run.fit), figure)
+
+
+class PiecesModels(Models):
+    def __getitem__(self, label: Any) -> Model:
+        self._stored.fields(place := self._stored.find(label))  # raises if it has no model
+        assert self._batch
+        spec = replace(self._batch.spec, expect=())  # they are conditions on fits.csv
+        return PiecesModel(run_pieces(spec, self._batch.groups.members[place].dataset))
 
 
 class PiecesResults(Results):

@@ -96,7 +96,7 @@ def _unweighted(residuals: Residuals, at: Ints) -> str:
 
 
 def _blow_up(residuals: Residuals, reduced: Reduced, options: Options) -> str:
-    model, size = residuals.model, len(residuals.model.curve.chebyshev)
+    model, size = residuals.model, len(residuals.model.polynomial.chebyshev)
     if options.automatic or model.lambda_ or not 2 < size <= reduced.rank:
         return ""
     points = Points(residuals.used, options.through_origin, np.arange(1, size + 1))

@@ -207,7 +207,7 @@ class Solution:
             # Residuals at the measured x would show structure, as they share its error.
             given, curve = (
                 self.decisions.given if self.decisions else self.dataset,
-                self.model.curve,
+                self.model.polynomial,
             )
             slid = feet_on(given.sample, curve.space, curve.chebyshev).tangent_points
             design, random = self.design.on(slid), random_starts(self.options)

@@ -38,7 +38,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
     model = residuals.model
     if residuals.fitted.exact:
         return Structure()
-    size, pattern = len(model.curve.chebyshev), model.noise.pattern
+    size, pattern = len(model.polynomial.chebyshev), model.noise.pattern
     # Outliers are left out, so that they can neither hide a pattern nor pass for one.
     # Among very many points, a few that are not gross can do neither.
     at, robust = residuals.fitted.outliers, isinstance(residuals.fitted, Downweighted)

@@ -14,7 +14,7 @@ from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.checks import Check
 from polyfit_cli.fitting.pieces.allowance import errors
 from polyfit_cli.fitting.pieces.request import Request
-from polyfit_cli.fitting.pieces.search import Search, search
+from polyfit_cli.fitting.pieces.search import Search, fewer_pieces, search
 from polyfit_cli.fitting.solution import errors_along_x, is_understated
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.noise import Noise, Pattern
@@ -55,7 +55,8 @@ class PiecesFit:
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
         """One for each order and number of pieces, the cheapest first."""
-        tried = {(one.order, one.pieces): one for one in self.found.tried}
+        every = *fewer_pieces(self.dataset, self.request, self.found), *self.found.tried
+        tried = {(one.order, one.pieces): one for one in every}
         tried.pop((self.found.best.order, self.found.best.pieces), None)
         rows = [self.row, *map(self._row, tried.values())]
         return sorted(rows, key=lambda row: (row["coefficients"], row["pieces"]))
@@ -198,7 +199,7 @@ class PiecesFit:
             self.request.options.through_origin,
         )
         dof = float(one.pieces * one.order + 1 - lost if minimax else one.dof)
-        row = {
+        row: dict[str, Any] = {
             "objective": self.request.options.objective[0],
             "order": int(one.order),
             "pieces": int(one.pieces),

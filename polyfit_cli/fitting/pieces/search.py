@@ -17,6 +17,7 @@ from polyfit_cli.fitting.pieces.request import Request, fitted_knots
 if TYPE_CHECKING:
     from polyfit_cli.core.spline.fit import Spline
 
+COMPARED_ROWS = 100_000  # beyond this, a fuller table is not worth its time
 HALVINGS = 12  # of the range in which the least weighted error lies
 
 
@@ -48,6 +49,17 @@ def search(dataset: Dataset, request: Request) -> Search:
     if tolerance and sample.y_err is not None and best.error <= size:
         best = _weighted(x, sample.y[0], sample.y_err, target, size, best, origin)
     return Search(best, tried)
+
+
+def fewer_pieces(dataset: Dataset, request: Request, found: Search) -> list[Approximation]:
+    """2, 4, 8, ... pieces, well short of those that a tolerance took, to show what they buy."""
+    best, sample = found.best, dataset.sample.ascending.sample
+    if not request.tolerance or request.pieces or request.knots or sample.rows > COMPARED_ROWS:
+        return []
+    known = {one.pieces for one in found.tried if one.order == best.order}
+    counts = [count for count in (2, 4, 8, 16) if count <= 0.7 * best.pieces and count not in known]
+    target = band(dataset, request.tolerance)
+    return [minimax.with_count(sample.x[0], *target, best.order, count) for count in counts]
 
 
 def _minimax(

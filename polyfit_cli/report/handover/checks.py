@@ -124,7 +124,7 @@ def _lack_of_fit(solution: Solution, repeats: Repeats | None) -> tuple[str, str]
 
 def _between(solution: Solution) -> tuple[str, str]:
     model, decisions = solution.model, solution.decisions
-    size = len(model.curve.chebyshev)
+    size = len(model.polynomial.chebyshev)
     if model.order <= 1:
         return PASSED, "A curve of so low an order cannot swing between the points."
     if solution.options.automatic:
