@@ -336,16 +336,20 @@ class Model:
             write_whole(target, [file.to_json(self._saved).encode()])
         return target
 
-    def export(self, to: str, *, float32: bool = False, decimal: str = "point") -> str:
+    def export(
+        self, to: str, *, float32: bool = False, decimal: str = "point", name: str | None = None
+    ) -> str:
         """The curve as source code that needs nothing else, as `polyfit export` prints it.
 
         Parameters
         ----------
         to : "c", "python", "excel" or "latex"
         float32 : bool
-            Single precision, for C and Python.
+            Single precision, for C and Python. It warns if the code then misses the tolerance.
         decimal : "point" or "comma"
             The spreadsheet's decimal mark, for Excel.
+        name : str
+            The function's name, for C and Python. By default it is polyfit_eval.
 
         Examples
         --------
@@ -354,9 +358,9 @@ class Model:
         """
         from polyfit_cli.model.export import export
 
-        exported = export(self._saved, to, float32, decimal)
-        if exported.warning:
-            warnings.warn(exported.warning, stacklevel=2)
+        exported = export(self._saved, to, float32, decimal, name)
+        for warning in filter(None, [exported.warning, exported.miss]):
+            warnings.warn(warning, stacklevel=2)
         return exported.source
 
     @property

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from polyfit_cli.cli.messages import complain
-from polyfit_cli.errors import PolyfitError
+from polyfit_cli.errors import KeyFault, PolyfitError
 
 
 @click.command()
@@ -18,7 +18,14 @@ from polyfit_cli.errors import PolyfitError
     help="What to write.",
 )
 @click.option("--group", metavar="LABEL", help="The group to export, of a model with groups.")
-@click.option("--float32", is_flag=True, help="Use single precision (c and python).")
+@click.option(
+    "--name", metavar="NAME", help="The function's name (c and python); polyfit_eval by default."
+)
+@click.option(
+    "--float32",
+    is_flag=True,
+    help="Use single precision (c and python). Exit 1 if it misses the model's tolerance.",
+)
 @click.option(
     "--decimal",
     type=click.Choice(["point", "comma"]),
@@ -33,7 +40,13 @@ from polyfit_cli.errors import PolyfitError
     help="Write to this file, in UTF-8.",
 )
 def export(
-    path: str, language: str, group: str | None, float32: bool, decimal: str, output: Path | None
+    path: str,
+    language: str,
+    group: str | None,
+    name: str | None,
+    float32: bool,
+    decimal: str,
+    output: Path | None,
 ) -> None:
     """Print a saved model as source code that needs nothing else.
 
@@ -45,7 +58,10 @@ def export(
     from polyfit_cli.model import loading
 
     model = loading.load(path, group)
-    exported = exporters.export(model, language, float32, decimal)
+    try:
+        exported = exporters.export(model, language, float32, decimal, name)
+    except KeyFault as fault:
+        raise PolyfitError(f"--{fault.key}: {fault.problem}") from None
     if output:
         _write(output, exported.source)
     else:
@@ -54,6 +70,9 @@ def export(
         click.echo(exported.aside, err=True)
     for warning in filter(None, [exported.warning, model.status_warning]):
         complain("Warning", warning)
+    if exported.miss:
+        complain("Failed", exported.miss)
+        click.get_current_context().exit(1)
 
 
 def _write(output: Path, source: str) -> None:

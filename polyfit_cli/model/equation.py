@@ -121,8 +121,12 @@ class PiecedEquation(Equation):
 
 def equation(model: FittedCurve) -> Equation:
     variable = Notation().written(model.x_scale.steps, "x", needs=ATOM)
-    to_y = model.y_scale.inverse_steps
-    parts = tuple(replace(part, variable=variable, to_y=to_y) for part in polynomials(model))
+    return in_fitted_units(model, variable, model.y_scale.inverse_steps)
+
+
+def in_fitted_units(model: FittedCurve, variable: str, to_y: Steps = ()) -> Equation:
+    """Its text calls the fitted x `variable`, and gives the fitted y unless `to_y` leads on."""
+    parts = tuple(replace(part, variable=variable, to_y=to_y) for part in _polynomials(model))
     if len(parts) == 1:
         return parts[0]
     return PiecedEquation(
@@ -142,7 +146,7 @@ def own_ranges(model: FittedCurve) -> list[tuple[str, str]]:
     return list(pairwise(map(plain, edges)))[:: -1 if model.x_scale.is_falling else 1]
 
 
-def polynomials(model: FittedCurve) -> list[Equation]:
+def _polynomials(model: FittedCurve) -> list[Equation]:
     """One for each piece, in fitted units."""
     edges = [model.x_range[0], *model.knots.tolist(), model.x_range[1]]
     rows = np.atleast_2d(model.coefficients)

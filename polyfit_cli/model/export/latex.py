@@ -1,11 +1,11 @@
 """The printed equation, typeset for amsmath."""
 
 import re
-from dataclasses import replace
 
 from polyfit_cli.data.steps import applied
-from polyfit_cli.model.equation import polynomials
-from polyfit_cli.model.export.statement import Export, largest_error, statement
+from polyfit_cli.model.equation import Equation, PiecedEquation, in_fitted_units, own_ranges
+from polyfit_cli.model.export.accuracy import measured
+from polyfit_cli.model.export.statement import Export, statement
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.notation import ATOM, POWER, PRODUCT, Form, Notation, plain
 
@@ -29,25 +29,33 @@ LATEX = Notation(
 def latex_equation(model: FittedCurve) -> Export:
     """Under transforms, the polynomial gives w from v, and each of these has a row of its own."""
     from_x, to_y = model.x_scale.steps, model.y_scale.inverse_steps
-    printed = replace(polynomials(model)[0], variable="v" if from_x else "x")
-    error = largest_error(model, lambda x: applied(to_y, printed(applied(from_x, x))))
+    printed = in_fitted_units(model, "v" if from_x else "x")
+    accuracy = measured(model, lambda x: applied(to_y, printed(applied(from_x, x))))
+    rows = [f"y &= {LATEX.written(to_y, 'w')}"] if to_y else []
+    defined = [f"v &= {LATEX.written(from_x, 'x')}"] if from_x else []
+    parts = printed.parts if isinstance(printed, PiecedEquation) else (printed,)
+    for part, (low, high) in zip(parts, own_ranges(model), strict=True):
+        rows += _sum(part, "w" if to_y else "y")
+        if len(parts) == 1:
+            rows += defined
+        if part.half:
+            mapped = rf"\frac{{{part.shifted.strip('()')}}}{{{plain(part.half)}}}"
+            rows.append(rf"u &= {mapped}, \qquad T_k(u) = \cos(k \arccos u)")
+        rows.append(rf"&\qquad {low} \le x \le {high}")
+    if len(parts) > 1:
+        rows += defined
+    body = " \\\\\n".join(f"  {_typeset(row)}" for row in rows)
+    comment = "".join(f"% {line}\n" for line in statement(model, accuracy))
+    return Export(f"{comment}\\begin{{align*}}\n{body}\n\\end{{align*}}\n", accuracy)
+
+
+def _sum(printed: Equation, name: str) -> list[str]:
     lines = [""]
     for term in printed.pieces[1:]:
         if lines[-1] and len(lines[-1] + term) > LINE:
             lines.append("")
         lines[-1] += f" {term}"
-    rows = [f"{'w' if to_y else 'y'} &={lines[0]}", *(rf"&\quad{line}" for line in lines[1:])]
-    if to_y:
-        rows.insert(0, f"y &= {LATEX.written(to_y, 'w')}")
-    if from_x:
-        rows.append(f"v &= {LATEX.written(from_x, 'x')}")
-    if printed.half:
-        mapped = rf"\frac{{{printed.shifted.strip('()')}}}{{{plain(printed.half)}}}"
-        rows.append(rf"u &= {mapped}, \qquad T_k(u) = \cos(k \arccos u)")
-    rows.append(rf"&\qquad {plain(model.own_range[0])} \le x \le {plain(model.own_range[1])}")
-    body = " \\\\\n".join(f"  {_typeset(row)}" for row in rows)
-    comment = "".join(f"% {line}\n" for line in statement(model, error))
-    return Export(f"{comment}\\begin{{align*}}\n{body}\n\\end{{align*}}\n", error)
+    return [f"{name} &={lines[0]}", *(rf"&\quad{line}" for line in lines[1:])]
 
 
 def _typeset(text: str) -> str:

@@ -1,66 +1,35 @@
-"""Measure exported arithmetic against the model, and say what was found."""
+"""What exported code says of itself: its range, and the errors that were measured."""
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from polyfit_cli import __version__
-from polyfit_cli.core.arrays import EPS, Floats, blocks
 from polyfit_cli.errors import PolyfitError
+from polyfit_cli.model.export.accuracy import POINTS, Accuracy
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.notation import Notation
 from polyfit_cli.wording import counted, printable
 
-POINTS = 200_001
-
 
 class Export(NamedTuple):
     source: str
-    error: float
+    accuracy: Accuracy
     aside: str = ""  # the statement, where the source has no room for comments
     warning: str = ""
+    miss: str = ""  # how it fails its tolerance in single precision
 
 
-@np.errstate(all="ignore")
-def largest_error(model: FittedCurve, evaluate: Callable[[Floats], Any], eps: float = EPS) -> float:
-    """Of a function from and to own units, which computes with the relative precision `eps`."""
-    points, errors = model.x_scale.own(np.linspace(*model.x_range, POINTS)), []
-    for rows in blocks(POINTS, 8192):
-        x = points[rows]
-        if np.isnan(y := model.value(x)).any() and model.labels.y_transform:
-            raise PolyfitError(
-                f"At x = {x[np.isnan(y)][0]:.8g} the curve gives a value of {model.y_scale.text} "
-                "that no y has, so it cannot be exported. Fit another order, or y itself."
-            )
-        miss = np.abs(evaluate(x) - y)
-        if model.is_transformed:  # another library's ln or exp may round the other way
-            miss += _rounding(model, x, y, eps)
-        errors.append(miss.max())
-    error = float(np.max(errors))
-    if not math.isfinite(error):
-        raise PolyfitError(
-            "This model's numbers do not fit that format. Leave out `float32=True`, or fit in "
-            "other units."
-        )
-    return error
-
-
-def _rounding(model: FittedCurve, x: Floats, y: Floats, eps: float) -> Floats:
-    """How far y moves if each transform is off in its last places."""
-    fitted = model.x_scale.fitted(x)
-    curve = model.curve(fitted)
-    nudge = 2 * eps * (np.abs(fitted * model.curve.derivative(fitted)) + np.abs(curve))
-    up, down = (np.abs(model.y_scale.own(curve + side * nudge) - y) for side in (1, -1))
-    return np.asarray(np.fmax(up, down) + 2 * eps * np.abs(y))
-
-
-def statement(model: FittedCurve, error: float) -> list[str]:
+def statement(model: FittedCurve, accuracy: Accuracy) -> list[str]:
     """Lines for a comment.
 
     Python reads `coding:` in a file's first two lines as its encoding, so users' names come later.
     """
+    if not math.isfinite(error := accuracy.error):
+        raise PolyfitError(
+            "This model's numbers do not fit that format. Leave out `float32=True`, or fit in "
+            "other units."
+        )
+    what = f"{model.pieces} polynomial pieces" if model.pieces > 1 else "Polynomial"
     since = f", in days since {model.labels.date_origin}" if model.labels.date_origin else ""
     of_x, of_y = (Notation().written(s.steps, s.name) for s in (model.x_scale, model.y_scale))
     if model.labels.y_transform and math.isfinite(model.max_residual):
@@ -72,11 +41,11 @@ def statement(model: FittedCurve, error: float) -> list[str]:
     if model.dropped:
         against += f" (without {counted(model.dropped, 'dropped outlier')})"
     lines = [
-        f"Polynomial of order {model.order}, fitted by polyfit {__version__} to "
-        f"{model.rows} points.",
+        f"{what} of order {model.order}, fitted by polyfit {__version__} to {model.rows} points.",
         f"Valid range: {model.own_range[0]!r} <= x <= {model.own_range[1]!r}",
         against,
         f"Largest error against the model: {_rounded_up(error)} (measured at {POINTS} points)",
+        *_of_tolerance(model, accuracy),
         f'x is "{model.labels.x}"{since}.',
         f'y is "{model.labels.y}".',
     ]
@@ -85,6 +54,27 @@ def statement(model: FittedCurve, error: float) -> list[str]:
     if model.status != "optimal":
         lines.append(f"The fit's status is {model.status}.")
     return [printable(line) for line in lines]
+
+
+def error_at_points(model: FittedCurve, accuracy: Accuracy) -> str:
+    """The measured error as the tolerance is given, and where it was measured."""
+    assert model.tolerance
+    assert model.points is not None
+    assert accuracy.at_points is not None
+    size, count = accuracy.at_points, len(model.points)
+    error = f"{100 * size:.6g}%" if model.tolerance.relative else f"{size:.6g}"
+    which = "the" if count >= model.rows else "a choice of"
+    return f"{error} at {which} {counted(count, 'fitted point')}"
+
+
+def _of_tolerance(model: FittedCurve, accuracy: Accuracy) -> list[str]:
+    if model.tolerance is None:
+        return []
+    if accuracy.at_points is None:
+        return [f"Tolerance: {model.tolerance.text}, not checked: the model holds no points."]
+    verdict = "met" if accuracy.holds(model) else "NOT MET"
+    error = error_at_points(model, accuracy)
+    return [f"Tolerance: {model.tolerance.text}, {verdict}: off by up to {error}."]
 
 
 def _rounded_up(error: float) -> str:
