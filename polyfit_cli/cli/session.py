@@ -151,6 +151,8 @@ def _plan(spec: Spec, dataset: Dataset | None, groups: int, as_json: bool) -> st
         return json.dumps({"spec": writer.written(spec), "fits": fits, "read": read}, indent=2)
     comments = "".join(f"# {printable(line)}\n" for line in read)
     size = counted(groups, "group") if groups else f"{fits} fits: {_size(spec)}"
+    if spec.pieces_key and not groups:
+        size = "1 search for the curve"
     return f"{writer.to_yaml(spec)}{comments}# {size}"
 
 

@@ -114,7 +114,7 @@ def _blow_up(residuals: Residuals, reduced: Reduced, options: Options) -> str:
 def _stated_errors(residuals: Residuals, chi2: float | None) -> str:
     model = residuals.model
     freedom = model.rows - model.dof
-    if chi2 is None or not model.noise.known or freedom < 1e-9:
+    if chi2 is None or residuals.are_levelled or not model.noise.known or freedom < 1e-9:
         return ""
     if model.noise.scatter:
         verdict = f"small, or the order too low. {model.noise.widening_note}"

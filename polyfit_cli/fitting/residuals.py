@@ -39,6 +39,11 @@ class Residuals:
     def points(self) -> Sample:
         return self.given.sample.ascending.sample
 
+    @property
+    def are_levelled(self) -> bool:
+        """Minimax errors swing between two limits by design, so tests of noise do not apply."""
+        return self.model.objective == "minimax"
+
     @cached_property
     def source(self) -> Source:
         return self.given.source or Source("Drawn points", "position")
@@ -46,7 +51,7 @@ class Residuals:
     @cached_property
     def outliers(self) -> Ints:
         """Those that were kept."""
-        return self._among_given(self.fitted.outliers)
+        return NONE if self.are_levelled else self._among_given(self.fitted.outliers)
 
     @cached_property
     def largest_used(self) -> int:

@@ -36,7 +36,7 @@ class Structure(NamedTuple):
 
 def structure(residuals: Residuals, options: Options) -> Structure:
     model = residuals.model
-    if residuals.fitted.exact:
+    if residuals.are_levelled or residuals.fitted.exact:
         return Structure()
     size, pattern = len(model.polynomial.chebyshev), model.noise.pattern
     # Outliers are left out, so that they can neither hide a pattern nor pass for one.

@@ -112,7 +112,7 @@ def _joins(fit: PiecesFit, most: int) -> Paragraph:
 def _quality(fit: PiecesFit) -> Paragraph:
     model, y = fit.model, columns(fit.model.labels)[1]
     worst = int(np.abs(fit.errors).argmax())
-    parts = [f"Largest error {fit.amount(fit.errors[worst])} ({fit.place(worst)})"]
+    parts = [f"Largest error {fit.amount(abs(fit.errors[worst]))} ({fit.place(worst)})"]
     if math.isfinite(model.residual_sd):
         parts.append(f"residual SD {model.residual_sd:.4g}{y.in_fitted}")
     return Paragraph(f"{'; '.join(parts)}. {direction(model)}")

@@ -167,3 +167,12 @@ def test_the_suggested_command_runs(cli, points):
 def test_what_cannot_be_done_is_refused(cli, points, tmp_path, keys, told):
     assert told in flat(cli("fit", points(X, X), *keys.split(), status=2).stderr)
     assert not (tmp_path / "results").exists()
+
+
+def test_a_spline_of_one_piece_is_a_polynomial(tmp_path):
+    model = pf.load(pf.fit(X, X**3, pieces="auto").save(tmp_path))
+    assert model.coefficients == pytest.approx([0, 0, 0, 1], abs=1e-12)
+
+
+def test_minimax_errors_are_not_taken_for_outliers_or_structure():
+    assert pf.fit(X, np.exp(X), 3, objective="minimax").warnings == []

@@ -9,6 +9,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.core.minimax.pieces import Approximation
+from polyfit_cli.core.polynomial.piecewise import in_pieces
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.checks import Check
@@ -64,13 +65,14 @@ class PiecesFit:
     @cached_property
     def model(self) -> FittedCurve:
         best, options, row = self.found.best, self.request.options, self.row
-        coefficients, std_errors = powers_of(best.curve)
+        curve = best.curve if best.pieces > 1 else in_pieces(best.curve).pieces[0]
+        coefficients, std_errors = powers_of(curve)
         return FittedCurve(
             order=best.order,
             lambda_=0.0,
             coefficients=coefficients,
             std_errors=std_errors,
-            curve=best.curve,
+            curve=curve,
             rivals=np.zeros((0, 0)),
             x_range=self.dataset.x_range,
             rows=self.points.rows,

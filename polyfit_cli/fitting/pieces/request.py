@@ -23,6 +23,15 @@ class Request(NamedTuple):
         return self.options.objective == ("minimax",)
 
 
+def supported_orders(request: Request, dataset: Dataset) -> list[int]:
+    """Ascending. One that was asked for and that the points cannot fix is a fault."""
+    options, top = request.options, max(request.options.order, default=0)
+    rank = dataset.sample.rank(options.through_origin, top + 1)
+    if 0 < rank < top + 1 - options.through_origin:
+        raise KeyFault("order", f"{rank} distinct x are too few for order {top}. Lower the order.")
+    return sorted(options.completed(dataset).order)
+
+
 def fitted_knots(request: Request, dataset: Dataset) -> Floats:
     """Ascending, in fitted units. A fault names them in x's own."""
     scale = Scale("x", dataset.labels.x_transform)

@@ -12,7 +12,7 @@ from polyfit_cli.core.polynomial.piecewise import Piecewise
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.pieces.allowance import Band, band
-from polyfit_cli.fitting.pieces.request import Request, fitted_knots
+from polyfit_cli.fitting.pieces.request import Request, fitted_knots, supported_orders
 
 if TYPE_CHECKING:
     from polyfit_cli.core.spline.fit import Spline
@@ -27,7 +27,7 @@ class Search(NamedTuple):
 
 
 def search(dataset: Dataset, request: Request) -> Search:
-    orders = sorted(request.options.completed(dataset).order)
+    orders = supported_orders(request, dataset)
     knots, sample = fitted_knots(request, dataset), dataset.sample.ascending.sample
     x = sample.x[0]
     if x[0] == x[-1]:
