@@ -27,6 +27,7 @@ lesson cross-validation --expect 'order == 3'
 row cross-validation one_se=false --expect 'order > 3'
 lesson outliers --expect 'objective == "robust"' --expect 'true_rmse < 0.06'
 row outliers objective=least-squares --expect 'true_rmse > 0.1'
+row outliers objective=minimax --expect 'true_rmse > 0.5' --expect 'status == "optimal"'
 row outliers outlier_rate=0 --expect 'true_rmse < 0.06'
 
 lesson lambda --expect '1e-10 < lambda < 0.01' --expect 'true_rmse < 0.25'

@@ -64,9 +64,9 @@ def first_reference(a: Floats, b: Floats, rows: Ints) -> Reference:
 
 def exchange(a: Floats, b: Floats, start: Reference, limit: float | None = None) -> Levelled:
     """With a limit, stop as soon as it is known on which side of that the least error lies."""
-    rows, signs, shares = (part.copy() for part in start)
+    rows, signs, shares = start.rows.copy(), start.signs.copy(), start.shares.copy()
     size, entering = len(rows), np.ones(len(rows))
-    rounding = 4 * EPS * np.sqrt(size) * float(np.abs(b).max())
+    rounding = 4 * EPS * size**0.5 * float(np.abs(b).max())
     for _ in range(STEPS_AN_UNKNOWN // 5):  # each round starts afresh, without the updates' drift
         matrix, targets = np.ones((size, size)), signs * b[rows]
         matrix[:, :-1] = signs[:, None] * a[rows]

@@ -73,7 +73,7 @@ class Joined:
     def _solve(self, held: Floats, free: Bools, limit: float | None = None) -> Levelled:
         """The best for the free pieces, while the others keep their unknowns."""
         moving = np.ones(self.size, bool)
-        for piece in np.flatnonzero(~free):
+        for piece in np.flatnonzero(~free).tolist():
             moving[self._columns(piece)] = False
         counted = np.repeat(free, np.diff(self._offsets))
 

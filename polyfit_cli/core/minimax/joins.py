@@ -9,7 +9,7 @@ from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.minimax.points import Points
 from polyfit_cli.core.minimax.polynomial import best_polynomial
 
-PRECISION = 200  # a piece's length is found to one part in this many
+PRECISION = 1000  # a piece's length is found to one part in this many
 BALANCINGS = 6
 HALVINGS = 10
 

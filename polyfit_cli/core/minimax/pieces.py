@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.arrays import EPS, Floats, Ints
 from polyfit_cli.core.minimax import joins
 from polyfit_cli.core.minimax.joined import Joined
 from polyfit_cli.core.minimax.points import Points
@@ -23,7 +23,9 @@ from polyfit_cli.core.polynomial.space import Space
 
 MOST_PIECES = 100
 SITES_A_COEFFICIENT = 2  # on average; with fewer, pieces only copy the table
+MOST_SHOWN = 256  # coefficients, of a curve that only shows how small an error is possible
 TIGHTENINGS = 6
+MOST_FAILURES = 4  # orders that looked cheaper, and were not once their pieces had to meet
 WORTHWHILE = 0.8  # twice the pieces must leave no more than this share of the error
 
 
@@ -151,7 +153,7 @@ def _judged(points: Points, found: Approximation, tolerance: float) -> Approxima
 
 def _in_pieces(points: Points, orders: list[int], tolerance: float) -> list[Approximation]:
     """Pieces that meet the tolerance, at each order that might be the cheapest."""
-    if tolerance < least_error(points):
+    if tolerance < max(least_error(points), EPS * np.abs(points.y / points.scale).max()):
         return []
     apart: dict[int, Ints] = {}  # pieces that need not meet are never more than those that do
     budget = math.inf
@@ -162,10 +164,13 @@ def _in_pieces(points: Points, orders: list[int], tolerance: float) -> list[Appr
             apart[order] = edges
             budget = min(budget, 1.5 * max(len(edges) - 1, 2) * (order + 1))
     met: list[Approximation] = []
+    failures = 0
     for order in sorted(apart, key=lambda order: (len(apart[order]) - 1) * (order + 1)):
         most = min([_most(points, order), *((_cost(each) - 1) // (order + 1) for each in met)])
         if found := _meeting(points, order, tolerance, apart[order], most):
             met.append(found)
+        elif (failures := failures + 1) == MOST_FAILURES:
+            break
     return met
 
 
@@ -208,7 +213,8 @@ def _doubled(points: Points, orders: list[int], tolerance: float) -> Iterator[Ap
     for order in sorted(
         {min(orders, key=lambda order: abs(order - near)) for near in (3, 7)} - {0}
     ):
-        most, edges = _most(points, order), joins.evenly(points, order, 1)
+        most = min(_most(points, order), MOST_SHOWN // (order + 1))
+        edges = joins.evenly(points, order, 1)
         errors = [math.inf, _single(points, order).error]
         while len(edges) <= most:
             edges, apart = joins.balanced(points, order, edges, min(2 * (len(edges) - 1), most))
