@@ -11,7 +11,7 @@ def test_unsorted_points_get_the_curve_whose_errors_alternate(offset):
     t = np.random.default_rng(0).permutation(np.arange(-8, 9) / 8)
     model = pf.fit(t + offset, t**3, order=2, objective="minimax")
     assert model.status == "optimal"
-    assert model.predict(t + offset) == pytest.approx(0.75 * t, abs=1e-12)
+    assert model(t + offset) == pytest.approx(0.75 * t, abs=1e-12)
 
 
 def test_errors_are_divided_by_y_err():

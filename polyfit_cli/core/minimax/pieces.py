@@ -211,7 +211,7 @@ def _doubled(points: Points, orders: list[int], tolerance: float) -> Iterator[Ap
     """Ever more pieces, for as long as that helps, to show how small an error is possible."""
     floor = least_error(points)
     for order in sorted(
-        {min(orders, key=lambda order: abs(order - near)) for near in (3, 7)} - {0}
+        {min(orders, key=lambda order: abs(order - near)) for near in (3, 7, 15)} - {0}
     ):
         most = min(_most(points, order), MOST_SHOWN // (order + 1))
         edges = joins.evenly(points, order, 1)
