@@ -13,7 +13,8 @@ from polyfit_cli.core.polynomial.space import Space
 def joined(curve: Curve | Piecewise) -> tuple[Floats, Floats]:
     """`chebyshev` and `covariance_factor`. Pieces that have no covariance get one row of NaN."""
     if isinstance(curve, Curve):
-        return curve.chebyshev, curve.covariance_factor
+        series, factor = curve.chebyshev, curve.covariance_factor
+        return series, np.full((len(series),) * 2, np.nan) if np.isnan(factor).all() else factor
     pieces = [piece.series for piece in curve.pieces]
     series = np.concatenate([piece.chebyshev for piece in pieces])
     if any(np.isnan(piece.covariance_factor).all() for piece in pieces):

@@ -31,7 +31,7 @@ def series_of(powers, low, high):
 
 
 def built(edges, series, factors=None, **changes):
-    factors = factors or [np.full((len(c), len(c)), np.nan) for c in series]
+    factors = factors or [np.full((1, len(c)), np.nan) for c in series]
     spaces = [Space(float(a), float(b)) for a, b in pairwise(edges)]
     pieces = tuple(map(Curve, spaces, series, factors))
     curve = Piecewise(pieces) if len(pieces) > 1 else pieces[0]
