@@ -114,7 +114,10 @@ def _statistics(model: FittedCurve, solution: Solution | None) -> str:
     if not math.isnan(model.residual_sd):
         kind = (
             ""
-            if model.noise.known or model.noise.weighted or model.noise.pattern.kind != "constant"
+            if model.objective == "minimax"
+            or model.noise.known
+            or model.noise.weighted
+            or model.noise.pattern.kind != "constant"
             else " (the estimate of sigma)"
         )
         parts.append(f"residual SD {model.residual_sd:.4g}{kind}")

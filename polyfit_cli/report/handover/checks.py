@@ -16,6 +16,7 @@ from polyfit_cli.wording import counted
 
 PASSED, FAILED, WARNING, UNTESTED = "passed", "FAILED", "WARNING", "not tested"
 NOTHING_LEFT = "The residuals are too few or too small to judge."
+LEVELLED = "Minimax errors swing between two limits by design, so they are not tested as noise."
 # The words by which each check's warning is known. Any other is about the residuals' pattern.
 SIGNS = {
     "outliers": ("gross outlier", "by studentized residual", "gives no weight to"),
@@ -77,6 +78,8 @@ def _built_in(solution: Solution, repeats: Repeats | None) -> list[Row]:
         "between the points": _between(solution),
         "stated errors": _stated_errors(solution),
     }
+    if solution.residuals.are_levelled:
+        unwarned |= dict.fromkeys(("outliers", PATTERN, "stated errors"), (UNTESTED, LEVELLED))
     if "lack of fit" in warned:
         unwarned[PATTERN] = UNTESTED, "The lack of fit already shows a pattern."
         if len(solution.residuals.outliers):
