@@ -7,7 +7,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.solution import Solution
-from polyfit_cli.model.equation import equation
+from polyfit_cli.model.equation import Equation, PiecedEquation, equation
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, number
 from polyfit_cli.report.decisions import decisions
@@ -74,6 +74,13 @@ def model_found(model: FittedCurve, solution: Solution | None, most: int) -> lis
 
 def equation_of(model: FittedCurve) -> list[Block]:
     printed = equation(model)
+    if not isinstance(printed, PiecedEquation):
+        return _as_code(printed)
+    pairs = zip(printed.parts, printed.ranges, strict=True)
+    return [block for part, span in pairs for block in (Paragraph(f"For {span}:"), *_as_code(part))]
+
+
+def _as_code(printed: Equation) -> list[Block]:
     return (
         [Code(printed.pieces), Code([printed.where])] if printed.where else [Code(printed.pieces)]
     )
