@@ -17,7 +17,6 @@ import numpy  # noqa: F401
 from polyfit_cli import latest
 from polyfit_cli.api.saving import fill, fill_groups, fill_pieces
 from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
-from polyfit_cli.cli.suggestion import command_in_pieces
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.groups import Groups
 from polyfit_cli.fitting.structure import IN_PIECES
@@ -116,6 +115,8 @@ def _summary(study: Study) -> list[Block]:
     """Where no polynomial follows the points, with the command that fits them in pieces."""
     blocks = summary(study)
     if study.spec.options.automatic and any(IN_PIECES in text for text in study.warnings):
+        from polyfit_cli.cli.suggestion import command_in_pieces
+
         blocks += [Paragraph("To fit it in pieces:", True), Code([command_in_pieces(study.spec)])]
     return blocks
 
