@@ -7,7 +7,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.solution import Solution
-from polyfit_cli.model.equation import equation
+from polyfit_cli.model.equation import Equation, PiecedEquation, equation
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, number
 from polyfit_cli.report.decisions import decisions
@@ -20,6 +20,8 @@ def model_summary(model: FittedCurve, solution: Solution | None) -> list[Block]:
     """Of a model on its own, which has no solution if it was loaded from its file."""
     labels, ridge = model.labels, f", lambda {model.lambda_:.3g}" if model.lambda_ else ""
     verdict = f"Order {model.order}{ridge}"
+    if model.pieces > 1:
+        verdict += f", in {model.pieces} pieces"
     if solution and len(solution.options.order) * len(solution.options.lambda_) > 1:
         verdict = f"Selected {verdict.lower()}: it has {solution.options.criterion.best}"
     if not solution and model.noise.pattern.kind != "constant":
@@ -72,6 +74,13 @@ def model_found(model: FittedCurve, solution: Solution | None, most: int) -> lis
 
 def equation_of(model: FittedCurve) -> list[Block]:
     printed = equation(model)
+    if not isinstance(printed, PiecedEquation):
+        return _as_code(printed)
+    pairs = zip(printed.parts, printed.ranges, strict=True)
+    return [block for part, span in pairs for block in (Paragraph(f"For {span}:"), *_as_code(part))]
+
+
+def _as_code(printed: Equation) -> list[Block]:
     return (
         [Code(printed.pieces), Code([printed.where])] if printed.where else [Code(printed.pieces)]
     )
@@ -79,7 +88,7 @@ def equation_of(model: FittedCurve) -> list[Block]:
 
 def coefficients(model: FittedCurve, most: int) -> Block:
     powers = range(model.intercept == "none", model.order + 1)
-    if len(powers) > most:
+    if len(powers) > most or model.pieces > 1:
         return Paragraph("The coefficients and their errors are in coefficients.csv.")
     printed, (x, y) = equation(model), columns(model.labels)
     # These are there to be copied too, so they get at least the digits that the equation needs.
@@ -112,7 +121,10 @@ def _statistics(model: FittedCurve, solution: Solution | None) -> str:
     if not math.isnan(model.residual_sd):
         kind = (
             ""
-            if model.noise.known or model.noise.weighted or model.noise.pattern.kind != "constant"
+            if model.objective == "minimax"
+            or model.noise.known
+            or model.noise.weighted
+            or model.noise.pattern.kind != "constant"
             else " (the estimate of sigma)"
         )
         parts.append(f"residual SD {model.residual_sd:.4g}{kind}")
