@@ -47,7 +47,7 @@ class Solution:
             slopes = knot_slopes(self._edges, self._basis, self._series)
             functions = np.concatenate([functions, slopes], axis=2)
         bounds = (noise or 1.0) * np.eye(functions.shape[2])[size:]
-        triangle = np.linalg.qr(np.vstack([self._design(functions), bounds]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([self._design(functions), bounds]), mode="r"))
         factors = functions @ solve_triangular(triangle, noise * np.eye(len(triangle)))
         parts = zip(self._spaces, self._series, factors, strict=True)
         return Piecewise(tuple(Curve(space, c, factor.T.copy()) for space, c, factor in parts))
@@ -63,5 +63,5 @@ def _triangle(space: Space, order: int, x: Floats, y: Floats, y_err: Floats | No
         block = np.vstack([space.matrix(x[rows], order + 1), y[rows]])
         if y_err is not None:
             block /= y_err[rows]
-        triangle = np.linalg.qr(np.hstack([triangle.T, block]).T, mode="r")
+        triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, block]).T, mode="r"))
     return triangle
