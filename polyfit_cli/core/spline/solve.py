@@ -30,9 +30,8 @@ class Solution:
             ]
         )
         self._triangles = triangles[:, :, :-1]
-        whole = np.linalg.qr(
-            np.column_stack([self._design(self._basis), triangles[:, :, -1].ravel()]), mode="r"
-        )
+        system = np.column_stack([self._design(self._basis), triangles[:, :, -1].ravel()])
+        whole = np.asarray(np.linalg.qr(system, mode="r"))
         self.rss = float(whole[-1, -1] ** 2)
         self._series: Floats = self._basis @ solve_triangular(whole[:-1, :-1], whole[:-1, -1])
         self._series[:, 0] += level
