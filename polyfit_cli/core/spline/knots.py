@@ -25,10 +25,11 @@ def ladder(top: int) -> list[int]:
 
 
 def grown(trial: Trial, count: int) -> Trial:
-    """The better of two ways to more pieces: split the worst, or spread all the knots anew."""
+    """The best way to more pieces: split the worst, keep the knots' density, or start even."""
     ranks = trial.bins.rank(trial.edges)
-    spread = np.interp(np.arange(1, count) / count, np.linspace(0, 1, len(ranks)), ranks)
-    starts = [_split(trial, count), _spaced(trial, spread)]
+    shares = np.arange(1, count) / count
+    spread = np.interp(shares, np.linspace(0, 1, len(ranks)), ranks)
+    starts = [_split(trial, count), _spaced(trial, spread), _spaced(trial, shares * ranks[-1])]
     return _best(_descended(start, steps=6) for start in starts)
 
 

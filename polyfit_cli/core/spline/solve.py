@@ -30,9 +30,7 @@ class Solution:
             ]
         )
         self._triangles = triangles[:, :, :-1]
-        whole = np.linalg.qr(
-            np.column_stack([self._design(self._basis), triangles[:, :, -1].ravel()]), mode="r"
-        )
+        whole = _upper(np.column_stack([self._design(self._basis), triangles[:, :, -1].ravel()]))
         self.rss = float(whole[-1, -1] ** 2)
         self._series: Floats = self._basis @ solve_triangular(whole[:-1, :-1], whole[:-1, -1])
         self._series[:, 0] += level
@@ -47,7 +45,7 @@ class Solution:
             slopes = knot_slopes(self._edges, self._basis, self._series)
             functions = np.concatenate([functions, slopes], axis=2)
         bounds = (noise or 1.0) * np.eye(functions.shape[2])[size:]
-        triangle = np.linalg.qr(np.vstack([self._design(functions), bounds]), mode="r")
+        triangle = _upper(np.vstack([self._design(functions), bounds]))
         factors = functions @ solve_triangular(triangle, noise * np.eye(len(triangle)))
         parts = zip(self._spaces, self._series, factors, strict=True)
         return Piecewise(tuple(Curve(space, c, factor.T.copy()) for space, c, factor in parts))
@@ -63,5 +61,9 @@ def _triangle(space: Space, order: int, x: Floats, y: Floats, y_err: Floats | No
         block = np.vstack([space.matrix(x[rows], order + 1), y[rows]])
         if y_err is not None:
             block /= y_err[rows]
-        triangle = np.linalg.qr(np.hstack([triangle.T, block]).T, mode="r")
+        triangle = _upper(np.hstack([triangle.T, block]).T)
     return triangle
+
+
+def _upper(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
