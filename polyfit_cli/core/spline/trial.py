@@ -12,7 +12,7 @@ from polyfit_cli.core.spline.basis import b_splines, knot_slopes, reach
 
 MOST_BINS = 2000
 # A spline swings where its standard error is over both of these.
-SWING_IN_ERRORS = 2.0  # times that of the points either side
+SWING_IN_ERRORS = 1.5  # times that of the points either side
 SWING_IN_RANGE = 0.01  # times the range of y
 PROBES = np.linspace(-1.0, 1.0, 7)
 
