@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from scipy.interpolate import BSpline, make_lsq_spline
 
+import polyfit_cli as pf
 from polyfit_cli.core.spline.fit import automatic, leverage, with_count, with_knots
 from polyfit_cli.errors import KeyFault
 
@@ -132,3 +133,12 @@ def test_as_many_pieces_as_the_points_support(order, spare):
     assert spline.pieces == spare // 2
     assert np.isfinite(spline.curve.std_error(GRID)).all()
     assert automatic(x, y, None, None, order)[0].dof < len(x)
+
+
+def test_intervals_allow_for_the_choice_of_the_count():
+    rng, x = np.random.default_rng(0), np.linspace(0, 10, 120)
+    covered = []
+    for truth in [np.sin(x), 1 / (1 + (x - 5) ** 2)] * 30:
+        found = pf.fit(x, truth + rng.normal(0, 0.05, 120), pieces="auto").predict(x)
+        covered.append(((found.ci_low <= truth) & (truth <= found.ci_high)).mean())
+    assert 0.92 <= np.mean(covered) <= 0.98

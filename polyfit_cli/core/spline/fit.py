@@ -5,9 +5,11 @@ x ascends and may repeat. `sigma` is the known factor on `y_err`, or None to est
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.piecewise import Piecewise
@@ -16,6 +18,7 @@ from polyfit_cli.core.spline.solve import Solution
 from polyfit_cli.core.spline.trial import Bins, Trial
 from polyfit_cli.errors import KeyFault
 
+RIVALS = 2  # larger counts that the intervals allow for
 MOST_AUTOMATIC = 50
 MOST_PLACED = 200
 PATIENCE = 4  # counts tried beyond the best
@@ -31,6 +34,7 @@ class Spline(NamedTuple):
     dof: float  # the coefficients, plus the knots if they were placed here
     noise: float  # sigma as given, or estimated on rows - dof
     score: float  # a description length; lower is better
+    as_given: Piecewise | None = None  # the curve, if its count had not been chosen
 
 
 def with_knots(
@@ -90,12 +94,27 @@ def automatic(
         offer(polished(trials[count]))
         if best() > count:
             break
-    return splines[best()], [splines[count] for count in sorted(splines)]
+    richer = [splines[count] for count in sorted(splines) if count > best()][:RIVALS]
+    return _allowing_for(richer, splines[best()]), [splines[count] for count in sorted(splines)]
+
+
+def _allowing_for(rivals: list[Spline], chosen: Spline) -> Spline:
+    """Add what more pieces would have changed to the uncertainty, as the count was chosen."""
+    nodes = chebyshev.chebpts1(chosen.order + 1)
+    pieces = []
+    for piece in chosen.curve.pieces:
+        x = piece.space.centre + piece.space.half * nodes
+        rows = [chebyshev.chebfit(nodes, r.curve(x) - piece(x), chosen.order) for r in rivals]
+        factor = np.vstack([piece.covariance_factor, *rows])
+        if chosen.pieces == 1:  # one polynomial is stored with a square factor
+            factor = np.asarray(np.linalg.qr(factor, mode="r"))
+        pieces.append(replace(piece, covariance_factor=factor))
+    return chosen._replace(curve=Piecewise(tuple(pieces)), as_given=chosen.curve)
 
 
 def leverage(spline: Spline, x: Floats, y_err: Floats | None) -> Floats:
     """The diagonal of the hat matrix at the points that were fitted, placed knots included."""
-    curve, noise = spline.curve, spline.noise
+    curve, noise = spline.as_given or spline.curve, spline.noise
     if not noise:
         noise = 1.0
         curve = Solution(x, np.zeros(len(x)), y_err, spline.order, curve.knots).curve(noise, False)
