@@ -1,6 +1,7 @@
 """Fill a results folder, for the command line and for Results.save alike."""
 
 from collections.abc import Callable, Mapping
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from polyfit_cli.errors import PolyfitError
@@ -16,17 +17,17 @@ from polyfit_cli.study.results import Study
 if TYPE_CHECKING:
     from polyfit_cli.study.pieces import PiecesRun
 
+# From the package of figures, which is slow to import, to those that a run has.
+Plan = Callable[[ModuleType], Mapping[str, Callable[[], Any]]]
 Drawn = tuple[list[Picture], list[str]]
 
 
 def fill(folder: Folder, study: Study, *, plots: bool) -> None:
     """Numbers first, so that a figure that fails loses none of them."""
     folder.save_numbers(study)
-    drawn: Drawn = [], []
-    if plots:
-        from polyfit_cli.report import figures
-
-        drawn = _draw(figures.of_study(study, figure_data(study)), study.spec, folder)
+    drawn = _draw(
+        lambda figures: figures.of_study(study, figure_data(study)), study.spec, folder, plots
+    )
     sections = document(study, drawn[0])
     _report(
         folder, markdown.report(study, sections), html.page(study.spec.name, sections), drawn[1]
@@ -35,11 +36,7 @@ def fill(folder: Folder, study: Study, *, plots: bool) -> None:
 
 def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
     folder.save_groups(batch, groups.warnings(batch))
-    drawn: Drawn = [], []
-    if plots:
-        from polyfit_cli.report import figures
-
-        drawn = _draw(figures.of_groups(batch), batch.spec, folder)
+    drawn = _draw(lambda figures: figures.of_groups(batch), batch.spec, folder, plots)
     name, sections = batch.spec.name, groups.document(batch, drawn[0])
     text = markdown.page(name, sections, groups.typed(batch))
     _report(folder, text, html.page(name, sections), drawn[1])
@@ -49,11 +46,7 @@ def fill_pieces(folder: Folder, run: "PiecesRun", *, plots: bool) -> None:
     from polyfit_cli.report import pieces
 
     folder.save_pieces(run)
-    drawn: Drawn = [], []
-    if plots:
-        from polyfit_cli.report import figures
-
-        drawn = _draw(figures.of_pieces(run.fit), run.spec, folder)
+    drawn = _draw(lambda figures: figures.of_pieces(run.fit), run.spec, folder, plots)
     name, sections = run.spec.name, pieces.document(run, drawn[0])
     typed = [name, *run.dataset.labels[:2], run.dataset.source.name if run.dataset.source else name]
     text = markdown.page(name, sections, [word for word in typed if not word.isalnum()])
@@ -70,12 +63,15 @@ def _report(folder: Folder, text: str, page: str, failures: list[str]) -> None:
         )
 
 
-def _draw(plan: Mapping[str, Callable[[], Any]], spec: Spec, folder: Folder) -> Drawn:
+def _draw(plan: Plan, spec: Spec, folder: Folder, plots: bool) -> Drawn:
     """The figures that were written, and why any others were not. One failure spares the rest."""
+    if not plots:
+        return [], []
+    from polyfit_cli.report import figures
     from polyfit_cli.report.figures.style import image
 
     pictures, failures, kind = [], [], spec.figure_format
-    for name, draw in plan.items():
+    for name, draw in plan(figures).items():
         file = f"{name}.{kind}"
         try:
             contents = image(figure := draw(), kind)

@@ -35,7 +35,7 @@ def from_file(options: ReadOptions, wanted: Wanted) -> Dataset:
         read = {c.position: v for c, v in zip(table.columns, table.values, strict=True)}
         first = recipe.columns[0]
         texts, times, date_format = table.values[0], None, None
-        read[first.position] = texts
+        read[first.position] = texts  # a time of day was read under its date's position
         if texts.dtype == object and not first.as_text:
             days = texts if options.date_format else dates.durations(texts)
             if days.dtype == object:

@@ -54,7 +54,7 @@ class GroupModels:
         names = {",".join(labels): k for labels, k in self.places.items()}
         if (text := ",".join(given)) in names:
             return names[text]
-        known = suggest(text, list(names)[:2000]) if len(names) < 20 else f"It has {self.listing}."
+        known = suggest(text, list(names)) if len(names) < 20 else f"It has {self.listing}."
         raise KeyFault("group", f"there is no group {quoted(text)}. {known}")
 
     def fields(self, place: int) -> dict[str, Any]:
