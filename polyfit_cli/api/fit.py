@@ -17,6 +17,7 @@ from polyfit_cli.data.recipe import ROLES
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.fitting import fit as library
 from polyfit_cli.fitting.checks import residual_check
+from polyfit_cli.fitting.plain import plain_solution
 from polyfit_cli.spec import entries, loader
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS, Spec
@@ -100,15 +101,21 @@ def fit(
         raise KeyFault("sigma", "one fit has one noise level. To compare several, call `run`.")
     if spec.pieces_key:
         return _in_pieces(spec, dataset)
-    found = library.fit(spec.with_noise(dataset), spec.options)
-    advice = [*(dataset.source.warnings if dataset.source else []), *found.advice]
-    if found.best is None:
-        raise PolyfitError(" ".join(advice))
+    dataset = spec.with_noise(dataset)
+    advice = list(dataset.source.warnings if dataset.source else [])
+    if (best := plain_solution(dataset, spec.options)) is None:
+        found = library.fit(dataset, spec.options)
+        advice += found.advice
+        if (best := found.best) is None:
+            raise PolyfitError(" ".join(advice))
+        fitted = best.model  # now, as long arrays are shared with a caller who may change them
+        at_once = found.options.automatic or fitted.dropped or fitted.status == "inaccurate"
+    else:
+        at_once = False
     if spec.max_residual is not None:
-        check = residual_check(found.best, spec.max_residual)
+        check = residual_check(best, spec.max_residual)
         advice += [] if check.passed else [check.verdict]
-    model = Model(found.best.model, found.best, advice)
-    at_once = found.options.automatic or found.best.model.dropped or model.status == "inaccurate"
+    model = Model(best, advice)
     for warning in model.warnings if at_once else advice:
         warnings.warn(warning, stacklevel=2)
     return model

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from numpy.polynomial import Chebyshev
 from polyfit_cli.api.arguments import drawn, path_of, writing
 from polyfit_cli.api.summary import Summary, summarised
 from polyfit_cli.core.arrays import Floats, Table
+from polyfit_cli.core.ridge.estimate import Estimate
 from polyfit_cli.data import dates
 from polyfit_cli.data.values import floats, is_pandas, x_of_model
 from polyfit_cli.errors import KeyFault, PolyfitError
@@ -24,6 +26,34 @@ from polyfit_cli.model.reading import Reading
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+
+# Where each attribute of a Model is found. A plain fit has not yet computed them.
+ATTRIBUTES = {
+    "order": "_fitted.order",
+    "lambda_": "_fitted.lambda_",
+    "coefficients": "_estimate.coefficients",
+    "std_errors": "_estimate.std_errors",
+    "pieces": "_fitted.pieces",
+    "knots": "_fitted.own_knots",
+    "residual_sd": "_fitted.residual_sd",
+    "r2": "_fitted.r2",
+    "rows": "_fitted.rows",
+    "dof": "_fitted.dof",
+    "sigma": "_fitted.noise.sigma",
+    "noise": "_fitted.noise.pattern.kind",
+    "x_range": "_fitted.own_range",
+    "x_transform": "_fitted.x_scale.formula",
+    "y_transform": "_fitted.y_scale.formula",
+    "x_name": "_labels.x",
+    "y_name": "_labels.y",
+    "date_origin": "_labels.date_origin",
+    "status": "_fitted.status",
+    "basis": "_fitted.basis",
+    "intercept": "_fitted.intercept",
+    "objective": "_fitted.objective",
+    "solver": "_fitted.solver",
+}
 
 
 class Model:
@@ -65,21 +95,20 @@ class Model:
     (array([ 3., -4.,  1.]), (0.0, 4.0))
     """
 
-    def __init__(
-        self, fitted: FittedCurve, solution: Solution | None = None, advice: Sequence[str] = ()
-    ) -> None:
-        self._fitted, self._solution, self._advice = fitted, solution, advice
-        self.order, self.lambda_, self.status = fitted.order, fitted.lambda_, fitted.status
-        self.coefficients, self.std_errors = fitted.coefficients.copy(), fitted.std_errors.copy()
-        self.pieces, self.knots = fitted.pieces, fitted.own_knots
-        self.residual_sd, self.r2, self.sigma = fitted.residual_sd, fitted.r2, fitted.noise.sigma
-        self.noise, self.objective = fitted.noise.pattern.kind, fitted.objective
-        self.rows, self.dof, self.x_range = fitted.rows, fitted.dof, fitted.own_range
-        self.basis, self.intercept, self.solver = fitted.basis, fitted.intercept, fitted.solver
-        self.x_name, self.y_name, self.date_origin = fitted.labels[:3]
-        self.x_transform, self.y_transform = (
-            scale.text if scale.transform else None for scale in (fitted.x_scale, fitted.y_scale)
-        )
+    def __init__(self, source: FittedCurve | Solution, advice: Sequence[str] = ()) -> None:
+        self._source, self._advice = source, advice
+        self._solution = source if isinstance(source, Solution) else None
+        self._labels = source.dataset.labels if isinstance(source, Solution) else source.labels
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ATTRIBUTES:
+            raise AttributeError(f"a Model has no attribute {name!r}", name=name, obj=self)
+        value = attrgetter(ATTRIBUTES[name])(self)
+        value = vars(self)[name] = value.copy() if isinstance(value, np.ndarray) else value
+        return value
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *ATTRIBUTES})
 
     def __repr__(self) -> str:
         shown = "order", "lambda_", "coefficients", "std_errors", "residual_sd", "status"
@@ -100,6 +129,9 @@ class Model:
         >>> model([0, 5]).round(9)
         array([3., 8.])
         """
+        exact = self._solution.least_squares if self._solution else None
+        if exact and not (self._labels.x_transform or self._labels.y_transform):
+            return self._at(exact.curve, x)  # the same curve, without waiting for its coefficients
         return self._at(self._fitted.value, x)
 
     def predict(
@@ -364,6 +396,14 @@ class Model:
         return exported.source
 
     @property
+    def _fitted(self) -> FittedCurve:
+        return self._source.model if isinstance(self._source, Solution) else self._source
+
+    @property
+    def _estimate(self) -> Estimate | FittedCurve:
+        return self._solution.estimate if self._solution else self._fitted
+
+    @property
     def _residuals(self) -> Residuals | None:
         return self._solution.residuals if self._solution else None
 
@@ -376,11 +416,14 @@ class Model:
         return function(values.ravel()).reshape(values.shape)[()]
 
     def _x(self, x: Any, name: str) -> Floats:
-        values, scale = x_of_model(x, name, self._fitted.labels), self._fitted.x_scale
-        if np.isinf(values).any():
+        values = x_of_model(x, name, self._labels)
+        if np.count_nonzero(np.isinf(values)):
             raise KeyFault(name, "must be finite.")
-        if scale.transform and (bad := np.isnan(scale.fitted(values)) & ~np.isnan(values)).any():
-            raise KeyFault(name, f"{values[bad][0]:.15g} is outside the domain of {scale.text}.")
+        if self._labels.x_transform:
+            scale = self._fitted.x_scale
+            if (bad := np.isnan(scale.fitted(values)) & ~np.isnan(values)).any():
+                problem = f"{values[bad][0]:.15g} is outside the domain of {scale.text}."
+                raise KeyFault(name, problem)
         return values
 
     def _frame(self, table: Table, given: Any) -> "DataFrame":

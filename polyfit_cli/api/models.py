@@ -55,7 +55,7 @@ class Models(Mapping[Any, Model]):
         spec, dataset = self._batch.spec, self._batch.groups.members[place].dataset
         found = library.fit(spec.with_noise(dataset), spec.options)  # for its residuals and plots
         assert found.best
-        return Model(found.best.model, found.best, found.advice)
+        return Model(found.best, found.advice)
 
     def __contains__(self, label: object) -> bool:
         try:

@@ -61,7 +61,7 @@ class Results:
         3
         """
         best = self._study.best
-        return Model(best.model, best, self._study.advice) if best else None
+        return Model(best, self._study.advice) if best else None
 
     @property
     def warnings(self) -> list[str]:

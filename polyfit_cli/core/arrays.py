@@ -12,6 +12,7 @@ Table = dict[str, NDArray[Any]]  # named columns of equal length
 
 BLOCK = 8192  # rows whose features stay in the processor's cache
 EPS = float(np.finfo(np.float64).eps)
+TINY = float(np.finfo(np.float64).tiny)
 
 
 def squares(a: Floats) -> Floats:
@@ -27,14 +28,14 @@ def combine(amounts: Floats, rows: Floats) -> Floats:
 
 def norm(a: Floats) -> Floats:
     """The length of each vector along the last axis, safe where its square would overflow."""
-    size = np.abs(a).max(axis=-1, initial=np.finfo(np.float64).tiny)
+    size = np.abs(a).max(axis=-1, initial=TINY)
     length: Floats = size * np.sqrt(squares(a / size[..., None]))
     return length
 
 
 def tail_sums(a: Floats) -> Floats:
     """Entry j is the sum of a[..., j:]. Small tails keep their digits: nothing is subtracted."""
-    return np.cumsum(a[..., ::-1], axis=-1)[..., ::-1]
+    return np.add.accumulate(a[..., ::-1], axis=-1)[..., ::-1]
 
 
 def blocks(count: int, size: int) -> list[slice]:

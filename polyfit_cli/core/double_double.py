@@ -38,9 +38,10 @@ def add(a: Pair, b: Pair) -> Pair:
     return exact_sum(total, error + (a.low + b.low))
 
 
-def times(a: Pair, high: Floats | float, low: Floats | float = 0.0) -> Pair:
+def times(a: Pair, high: Floats | float, low: Floats | None = None) -> Pair:
     product, error = exact_product(a.high, high)
-    return Pair(product, error + (a.high * low + a.low * high))
+    error += a.low * high if low is None else a.high * low + a.low * high
+    return Pair(product, error)
 
 
 def over(a: Pair, b: Floats | float) -> Pair:
@@ -52,14 +53,10 @@ def over(a: Pair, b: Floats | float) -> Pair:
 def total(a: Pair, axis: int) -> Pair:
     """The sum along an axis, by error-free extraction (Rump, Ogita and Oishi, 2008).
 
-    Each value is split into parts that are multiples of one power of two, and so add exactly.
+    The leading part of each value is a multiple of one power of two, so those parts add exactly.
     """
-    bits = 52 - a.high.shape[axis].bit_length()
-    coarse = _on_grid(a.high, bits, axis)
-    fine = a.high - coarse
-    middle = _on_grid(fine, bits, axis)
-    high, low = exact_sum(coarse.sum(axis), middle.sum(axis))
-    return exact_sum(high, low + (fine - middle + a.low).sum(axis))
+    coarse = _on_grid(a.high, 52 - a.high.shape[axis].bit_length(), axis)
+    return Pair(coarse.sum(axis), (a.high - coarse + a.low).sum(axis))
 
 
 def matmul(a: Pair, b: Floats) -> tuple[Floats, Floats]:

@@ -20,7 +20,7 @@ class Constrained(Studentized):
 
     @cached_property
     def _free(self) -> Studentized:
-        curve = estimate(self.design.ridge, 1.0, None, None).curve
+        curve = estimate(self.design.ridge, 1.0).curve
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
         parts["residuals"] = self.used.y[0] - curve(self.used.x[0])
         return Studentized(**parts)

@@ -56,4 +56,4 @@ class Downweighted(Studentized):
     @cached_property
     def _unit_curve(self) -> Curve:
         weighted = self.design.on(robust.reweighted(self.used, self._near))
-        return estimate(weighted.ridge, 1.0, None, None).curve
+        return estimate(weighted.ridge, 1.0).curve

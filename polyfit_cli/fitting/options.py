@@ -51,6 +51,19 @@ class Options:
         plain = not any(self.lambda_) and self.objective == ("least-squares",)
         return self.select == "auto" and len(self.order) != 1 and plain
 
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether this asks for the textbook least squares of one order, and nothing else."""
+        return (
+            self.shape == (1, 1, 1, 1, 1)
+            and (self.objective, self.lambda_) == (("least-squares",), (0,))
+            and self.solver[0].direct
+            and self.noise in ("auto", "constant")
+            and self.outliers != "drop"
+            and self.select == "auto"
+            and not self.monotone
+        )
+
     @property
     def criterion(self) -> Criterion:
         return CRITERIA["mdl" if self.select == "auto" else self.select]

@@ -9,7 +9,9 @@ from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import chi2_above
 from polyfit_cli.core.feet import Feet, feet_on
+from polyfit_cli.core.least_squares import LeastSquares
 from polyfit_cli.core.monotone import is_monotone
+from polyfit_cli.core.reduce.refinement import worthwhile
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.ridge.estimate import Estimate, estimate, estimate_about, residual_sd
 from polyfit_cli.core.sample import Sample
@@ -41,7 +43,7 @@ class Solution:
     candidate: Candidate
     status: int
     gap: float
-    weights: Floats
+    weights: Floats  # empty for a plain fit, which never passes through them
     chebyshev: Floats  # the same curve, with digits that weights of powers of x may have lost
     decisions: Decisions | None
 
@@ -82,19 +84,49 @@ class Solution:
             return Status.min_norm, float(self.status == Status.optimal)
         return self.status, 0.0
 
-    def estimate(self, *, refined: bool) -> Estimate:
-        """The curve and its uncertainty. Refining costs a pass over the points."""
+    @cached_property
+    def least_squares(self) -> LeastSquares | None:
+        """None unless this is the one optimum of plain least squares, by the solver `direct`."""
+        options, at, sample = self.options, self.candidate, self.dataset.sample
+        size = int(options.sizes[at.order])
+        if (
+            self.status != Status.optimal
+            or options.lambda_[at.lambda_]
+            or size > self.reduced.rank
+            or sample.x_err is not None
+            or not self._is_closed_form
+            or self._is_constrained
+        ):
+            return None
+        refines = not sample.correlation and (
+            worthwhile(self.reduced, size) or self.design.ridge.status.item() == Status.inaccurate
+        )
+        return LeastSquares(sample, options.space(self.dataset), self.reduced, size, refines)
+
+    @property
+    def _is_closed_form(self) -> bool:
+        objective = OBJECTIVES[self.options.objective[self.candidate.objective]]
+        return objective.closed_form and self.options.solver[self.candidate.solver].direct
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def estimate(self) -> Estimate:
+        """The curve and its uncertainty. Refining least squares costs a pass over the points."""
+        exact = self.least_squares
+        return exact.estimate(self.dataset.sigma) if exact else self.rough_estimate()
+
+    def rough_estimate(self) -> Estimate:
+        """Its curve is as good, but its coefficients of x may have lost digits."""
         if feet := self.feet:
             tangents = self.design.on(feet.tangent_points).ridge
             return estimate_about(tangents, self.dataset.sigma, self._series, feet.chi2)
         if self._is_constrained:
             rss = self.reduced.rss(self._series[None, None]).item()
             return estimate_about(self.design.ridge, self.dataset.sigma, self._series, rss)
+        if self._is_closed_form:
+            return estimate(self.design.ridge, self.dataset.sigma)
         objective = OBJECTIVES[self.options.objective[self.candidate.objective]]
-        if not (objective.closed_form and self.options.solver[self.candidate.solver].direct):
-            return objective.estimate(self.design, self.dataset.sigma, self.weights)
-        points = self.dataset.sample if refined and self.status == Status.optimal else None
-        return estimate(self.design.ridge, self.dataset.sigma, None, points)
+        return objective.estimate(self.design, self.dataset.sigma, self.weights)
 
     @cached_property
     def model(self) -> FittedCurve:
@@ -102,14 +134,13 @@ class Solution:
 
     @property
     def rough_model(self) -> FittedCurve:
-        """Its curve is as good, but its coefficients of x may have lost digits."""
         return self._model(refined=False)
 
     def _model(self, *, refined: bool) -> FittedCurve:
         dataset, options, at = self.dataset, self.options, self.candidate
         sample, account = dataset.sample, self.decisions.account if self.decisions else None
         with steady_arithmetic(options, sample.rows):
-            found = self.estimate(refined=refined)
+            found = self.estimate if refined else self.rough_estimate()
             noise = self.noise(found)
             rss = plain_rss = np.full((1, 1, 1), found.rss)
             reduced = self.reduced

@@ -106,7 +106,7 @@ class Studentized:
 
     @cached_property
     def _unit_curve(self) -> Curve:
-        return estimate(self.design.ridge, 1.0, None, None).curve
+        return estimate(self.design.ridge, 1.0).curve
 
     @cached_property
     def _masked(self) -> tuple[Ints, Floats]:

@@ -25,6 +25,11 @@ class Scale:
         return " ".join(text.split())
 
     @property
+    def formula(self) -> str | None:
+        """The same, or None without a transform."""
+        return self.text if self.transform else None
+
+    @property
     def steps(self) -> Steps:
         return self.transform.steps if self.transform else ()
 

@@ -40,7 +40,7 @@ def coefficients(spec: Spec, grid: Grid, saved: Cell | None, model: FittedCurve 
         errors[rows[~known | ridge.undetermined[i, j]]] = np.nan
         if departure(first.dataset, options):  # its errors are not those of the plain fit
             for row in rows[known]:
-                found = first.solution(Cell(*cells[row].tolist()).candidate).estimate(refined=False)
+                found = first.solution(Cell(*cells[row].tolist()).candidate).rough_estimate()
                 errors[row, : len(found.std_errors) - lowest] = found.std_errors[lowest:]
     if saved and model:  # its coefficients are refined
         row, own = (cells == saved).all(axis=1), slice(model.order + 1 - lowest)

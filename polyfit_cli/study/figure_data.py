@@ -127,7 +127,7 @@ def _panel(study: Study, cell: Cell, x: Floats) -> Panel:
     sample, solution, band = first.dataset.sample, first.solution(cell.candidate), None
     widened = False
     if study.spec.lambda_[cell.lambda_] > 0 and solution.status == Status.optimal:
-        found = solution.estimate(refined=False)
+        found = solution.rough_estimate()
         noise = solution.noise(found)
         band, widened = noise.of_reading(x, *found.curve.with_error(x)), bool(noise.scatter)
         band *= two_sided(0.05, noise.reading_freedom)

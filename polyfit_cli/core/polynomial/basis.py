@@ -9,6 +9,7 @@ from polyfit_cli.core import double_double as dd
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.double_double import Pair
 from polyfit_cli.core.jacobi import jacobi_svd
+from polyfit_cli.core.polynomial.powers import in_powers
 from polyfit_cli.core.polynomial.space import Space
 
 SAFE_POWERS = 16  # with no more powers than this, rounding K costs under four digits
@@ -63,7 +64,7 @@ class Basis:
 
     @cached_property
     def _to_powers(self) -> Floats:
-        return self._conversion("chebyshev", "monomial") / self.space.unit
+        return in_powers(self.space.centre, self.space.half, self.size).T / self.space.unit
 
     @cached_property
     def _powers_in_chebyshev(self) -> Pair:

@@ -1,8 +1,7 @@
-"""Convert Chebyshev coefficients to powers of x with no rounding until the last step."""
+"""Convert Chebyshev coefficients to powers of x."""
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 
 import numpy as np
 
@@ -13,20 +12,15 @@ from polyfit_cli.core.polynomial.space import Space
 def exact_powers(
     space: Space, parts: Sequence[Floats], centre: float = 0.0, scale: float = 1.0
 ) -> Floats:
-    """The series that is the sum of `parts`, in powers of u = (x - centre) / scale.
+    """The series that is the sum of `parts`, in powers of u = (x - centre) / scale, rounded once.
 
     This is Clenshaw's recurrence on polynomials with integer coefficients, where
     t = (slope u + offset) / d. A factor x of a curve through the origin is left out.
     """
-    ratios = [[value.as_integer_ratio() for value in part.tolist()] for part in parts]
-    common = max(below for part in ratios for _, below in part)  # all are powers of two
-    series = [
-        sum(above * (common // below) for above, below in term)
-        for term in zip(*ratios, strict=True)
-    ]
-    line = [Fraction(scale), Fraction(centre) - Fraction(space.centre), Fraction(space.half)]
-    whole = math.lcm(*(value.denominator for value in line))
-    slope, offset, d = (value.numerator * (whole // value.denominator) for value in line)
+    terms, common = _whole([value for part in parts for value in part.tolist()])
+    series = [sum(terms[j :: len(parts[0])]) for j in range(len(parts[0]))]
+    (slope, new, old, d), _ = _whole([scale, centre, space.centre, space.half])
+    offset = new - old
 
     last, before, power = [0] * len(series), [0] * len(series), 1
     for j in reversed(range(len(series))):
@@ -39,6 +33,27 @@ def exact_powers(
         last, before, power = current, last, power * (d if j else 1)
     unit_above, unit_below = space.unit.as_integer_ratio()
     return np.array([_rounded(value * unit_below, power * common * unit_above) for value in last])
+
+
+def in_powers(centre: Floats | float, half: Floats | float, size: int) -> Floats:
+    """Row j holds T_j((x - centre) / half) in powers of x, rounded. Any axis of sets comes last."""
+    slope, shift = 2 / half, -2 * centre / half
+    rows = np.zeros((size, size, *np.shape(centre)))
+    rows[0, 0] = 1.0
+    if size > 1:
+        rows[1, 0], rows[1, 1] = shift / 2, slope / 2
+    for j in range(2, size):
+        last = rows[j - 1, :j]
+        rows[j, :j] = shift * last - rows[j - 2, :j]
+        rows[j, 1 : j + 1] += slope * last
+    return rows
+
+
+def _whole(values: list[float]) -> tuple[list[int], int]:
+    """As whole numbers over a common denominator, which like each one's own is a power of two."""
+    ratios = [value.as_integer_ratio() for value in values]
+    common = max(below for _, below in ratios)
+    return [above * (common // below) for above, below in ratios], common
 
 
 def _rounded(numerator: int, denominator: int) -> float:

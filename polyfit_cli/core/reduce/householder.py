@@ -4,9 +4,11 @@ Blocks of rows are factored apart, and then their triangles together. This is ta
 (Demmel, Grigori, Hoemmen and Langou, 2012).
 """
 
+from functools import lru_cache
+
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, squares
+from polyfit_cli.core.arrays import BLOCK, Bools, Floats, squares
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
@@ -35,8 +37,16 @@ def stacked(parts: list[Triangle]) -> Triangle:
 def factor(t: Floats, y: Floats) -> Triangle:
     size = t.shape[1]
     if len(t) == len(y):  # with y as one more column, Q is never needed
-        both = np.asarray(np.linalg.qr(np.concatenate([t, y[:, None]], axis=1).mT, mode="r"))
+        reflections = np.linalg.qr(np.concatenate([t, y[:, None]], axis=1).mT, mode="raw")[0]
+        top = reflections[..., : size + 1].mT
+        both = np.where(_upper(*top.shape[1:]), top, 0.0)
         return both[:, :size, :size], both[:, :size, size], squares(both[:, size:, size])
     q, r = np.linalg.qr(t.mT)
     z = np.vecmat(y, q)
     return r, z, squares(y - np.matvec(q, z)) * (q.shape[1] > size)
+
+
+@lru_cache(maxsize=16)
+def _upper(height: int, width: int) -> Bools:
+    """The mask of np.triu, which takes longer to make than a small matrix does to factor."""
+    return np.triu(np.ones((height, width), bool))

@@ -7,12 +7,14 @@ terms, and needs the Chebyshev coefficients to more digits than a float holds. N
 leave-one-out error of an isolated point, which is a ratio of tiny entries of Q.
 """
 
+import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from polyfit_cli.core import double_double as dd
-from polyfit_cli.core.arrays import EPS, Floats, blocks, norm
+from polyfit_cli.core.arrays import EPS, Floats, blocks
 from polyfit_cli.core.double_double import Pair
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced
@@ -36,11 +38,11 @@ class Refined(NamedTuple):
 
 def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> Refined:
     """One step is enough, unless weights of very different sizes make T ill conditioned."""
-    correction = np.zeros(len(curve))
+    correction, settled = np.zeros(len(curve)), SETTLED * math.hypot(*curve.tolist())
     for _ in range(STEPS):
         step, rss = _step(sample, space, reduced, Pair(curve, correction))
         correction = correction + step
-        if converged := bool(norm(step) <= SETTLED * norm(curve)):
+        if converged := math.hypot(*step.tolist()) <= settled:
             break
     return Refined(correction, rss, converged)
 
@@ -52,20 +54,20 @@ def _step(sample: Sample, space: Space, reduced: Reduced, curve: Pair) -> tuple[
     rounding in the gradient alone would cost digits.
     """
     size = len(curve.high)
-    gradient, rss = Pair(*np.zeros((2, size))), 0.0
+    gradients, rss = [], 0.0
     for rows in blocks(sample.rows, max(256, 2**14 // size)):
-        part = sample.take(rows)
-        t = _exact_matrix(space, part.x[0], size)
-        fitted = dd.total(dd.times(t, -curve.high[:, None], -curve.low[:, None]), axis=0)
-        r = dd.add(fitted, Pair(part.y[0], 0 * part.y[0]))
-        if part.y_err is not None:
-            r = dd.over(r, part.y_err)
+        t = _exact_matrix(space, sample.x[0, rows], size)
+        fitted = dd.total(dd.times(t, curve.high[:, None], curve.low[:, None]), axis=0)
+        high, low = dd.exact_sum(sample.y[0, rows], -fitted.high)
+        r = dd.exact_sum(high, low - fitted.low)
+        if sample.y_err is not None:
+            r = dd.over(r, sample.y_err[rows])
         rss += float(r.high @ r.high)
-        if part.y_err is not None:
-            r = dd.over(r, part.y_err)
-        gradient = dd.add(gradient, dd.total(dd.times(t, *r), axis=1))
-    inverse = reduced.r_inverse[0, :size, :size]
-    explained = gradient.high @ inverse
+        if sample.y_err is not None:
+            r = dd.over(r, sample.y_err[rows])
+        gradients.append(dd.total(dd.times(t, *r), axis=1))
+    gradient, inverse = functools.reduce(dd.add, gradients), reduced.r_inverse[0, :size, :size]
+    explained = (gradient.high + gradient.low) @ inverse
     left = rss - float(explained @ explained)
     return inverse @ explained, left if left > 16 * EPS * rss else 0.0
 
@@ -88,14 +90,16 @@ def refine_q(sample: Sample, space: Space, q: Floats, r_inverse: Floats) -> Floa
 
 
 def _exact_matrix(space: Space, x: Floats, size: int) -> Pair:
-    """Space.matrix in extended precision, of shape (size, *x.shape)."""
+    """Space.matrix, of shape (size, *x.shape), and what rounding took from each entry.
+
+    The errors of all the steps are found at once. They then grow by the same recurrence.
+    """
     t = dd.over(dd.exact_sum(x, -space.centre), space.half)
-    rows = np.zeros((2, size, *x.shape))
-    rows[0, 0] = x / space.unit if space.through_origin else 1.0
-    if size > 1:
-        rows[:, 1] = dd.times(t, rows[0, 0])
-    twice = 2 * t.high, 2 * t.low
+    high, low = space.matrix(x, size).swapaxes(0, -2), np.zeros((size, *x.shape))
+    product = dd.times(t, high[:-1])
+    low[1:2] = product.low[:1]
+    low[2:] = 2 * product.low[1:] + dd.exact_sum(2 * product.high[1:], -high[:-2]).low
+    twice = 2 * t.high
     for j in range(2, size):
-        product = dd.times(Pair(*rows[:, j - 1]), *twice)
-        rows[0, j], rows[1, j] = dd.add(product, Pair(*-rows[:, j - 2]))
-    return Pair(*rows)
+        low[j] += twice * low[j - 1] - low[j - 2]
+    return Pair(high, low)

@@ -7,6 +7,7 @@ For every curve c of any lower order p,
 so fitting or scoring then costs p^2, whatever the number of points.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,10 +33,18 @@ class Reduced:
     def r_inverse(self) -> Floats:
         """The inverse of R's leading rank x rank block. Its leading blocks serve lower orders."""
         r = self.r[:, : self.rank, : self.rank]
-        # Rounding can leave a pivot of exactly 0. A tiny one in its place gives a huge inverse
-        # and no exception, so the fit is marked inaccurate.
-        pivots = np.eye(self.rank) * (r == 0) * EPS * np.abs(r[:, :1, :1])
-        return np.linalg.inv(r + pivots).astype(np.float64, copy=False)
+        try:
+            return np.asarray(np.linalg.inv(r), np.float64)
+        except np.linalg.LinAlgError:
+            # Rounding can leave a pivot of exactly 0. A tiny one in its place gives a huge
+            # inverse, so the fit is marked inaccurate.
+            pivots = np.eye(self.rank) * (r == 0) * EPS * np.abs(r[:, :1, :1])
+            return np.asarray(np.linalg.inv(r + pivots), np.float64)
+
+    def condition(self, size: int) -> float:
+        """About the condition number of the first draw's T, whose first column is its longest."""
+        entries = self.r_inverse[0, :size, :size].ravel().tolist()
+        return math.hypot(*entries) * abs(self.r.item(0))
 
     def coordinates(self, curves: Floats) -> Floats:
         """Rc for curves of shape (draws, fits, p): their values, in the coordinates of Q."""
@@ -74,8 +83,8 @@ def reduce(sample: Sample, space: Space, size: int) -> Reduced:
 def from_triangle(triangle: Triangle, rows: int, rank: int) -> Reduced:
     r, z, outside = triangle
     size = r.shape[-1]
-    square, short = np.zeros((len(r), size, size)), np.zeros((len(z), size))
-    square[:, :rank], short[:, :rank] = r[:, :rank], z[:, :rank]
-    outside = outside + squares(z[:, rank:])
-    tail = tail_sums(np.concatenate([short**2, outside[:, None]], axis=1))
-    return Reduced(square, short, tail, rows, rank)
+    if rank < size:
+        square, short = np.zeros((len(r), size, size)), np.zeros((len(z), size))
+        square[:, :rank], short[:, :rank] = r[:, :rank], z[:, :rank]
+        r, z, outside = square, short, outside + squares(z[:, rank:])
+    return Reduced(r, z, tail_sums(np.concatenate([z * z, outside[:, None]], axis=1)), rows, rank)

@@ -7,11 +7,8 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, norm
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.powers import exact_powers
-from polyfit_cli.core.reduce import refinement
 from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
-from polyfit_cli.core.sample import Sample
-from polyfit_cli.core.status import Status
 
 
 @dataclass(frozen=True)
@@ -45,13 +42,8 @@ def unit_std_errors(fits: Filtered) -> Floats:
     return errors
 
 
-def estimate(
-    cell: Optimum, sigma: float | None, weights: Floats | None, exact_on: Sample | None
-) -> Estimate:
-    """Describe an optimum of one draw and one cell, or the `weights` that a solver found there.
-
-    With `exact_on`, its sample, a sound least-squares fit is refined and converted exactly.
-    """
+def estimate(cell: Optimum, sigma: float | None, weights: Floats | None = None) -> Estimate:
+    """Describe an optimum of one draw and one cell, or the `weights` that a solver found there."""
     basis, reduced, fits = cell.basis, cell.reduced, cell.groups[0][1]
     space, size = basis.space, fits.size
     chebyshev, rss = fits.chebyshev[0, 0], float(cell.rss[0, 0, 0])
@@ -59,17 +51,6 @@ def estimate(
         padded = basis.to_chebyshev[:, :size] @ weights[:size]
         chebyshev, rss = padded[:size], float(reduced.rss(padded[None, None, None])[0, 0, 0])
     powers = basis.powers(chebyshev, fits.weights()[0, 0] if weights is None else weights[:size])
-
-    if exact_on and weights is None and not fits.ridge:
-        correction = np.zeros(size)
-        if not exact_on.correlation and (
-            refinement.worthwhile(reduced, size) or cell.status[0, 0, 0] == Status.inaccurate
-        ):
-            refined = refinement.refine(exact_on, space, reduced, chebyshev)
-            if np.isfinite(refined.correction).all():  # extended precision overflows sooner
-                correction, rss, _ = refined
-        powers = exact_powers(space, [chebyshev, correction])
-        chebyshev = chebyshev + correction
 
     noise = float(noise_level(sigma, np.array(rss), cell.dof[0, 0, 0], reduced.rows))
     # Where the data leave the weights undetermined, their uncertainty has no bound.
@@ -83,7 +64,7 @@ def estimate(
 
 def estimate_about(cell: Optimum, sigma: float | None, chebyshev: Floats, rss: float) -> Estimate:
     """Another curve, which leaves this rss, with the covariance of the cell's optimum."""
-    unit, space = estimate(cell, 1.0, None, None), cell.basis.space
+    unit, space = estimate(cell, 1.0), cell.basis.space
     noise = float(noise_level(sigma, np.array(rss), np.array(unit.dof), cell.reduced.rows))
     powers = np.concatenate([np.zeros(int(space.through_origin)), exact_powers(space, [chebyshev])])
     curve = Curve(space, chebyshev, noise * unit.curve.covariance_factor)

@@ -9,6 +9,6 @@ LEAST_SQUARES = Objective(
     misfit="1/2 sum_i {r}^2",
     penalty="1/2 lambda sum_({j}) w_j^2",
     optimum=lambda design: design.ridge,
-    estimate=lambda design, sigma, weights: estimate(design.ridge, sigma, weights, None),
+    estimate=lambda design, sigma, weights: estimate(design.ridge, sigma, weights),
     closed_form=True,
 )

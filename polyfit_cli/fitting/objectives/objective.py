@@ -17,7 +17,7 @@ Estimator = Callable[[Design, float | None, Floats], Estimate]
 
 def without_uncertainty(design: Design, sigma: float | None, weights: Floats) -> Estimate:
     """The curve of these weights, for an objective that has no formula for their covariance."""
-    found, dof = estimate(design.ridge, sigma, weights, None), np.count_nonzero(weights)
+    found, dof = estimate(design.ridge, sigma, weights), np.count_nonzero(weights)
     return replace(
         found,
         curve=replace(found.curve, covariance_factor=np.nan * found.curve.covariance_factor),

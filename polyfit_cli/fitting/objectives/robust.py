@@ -149,7 +149,7 @@ def robust_estimate(design: Design, sigma: float | None, weights: Floats) -> Est
     """
     rows, size = design.sample.rows, int(design.sizes[0])
     if size >= rows:
-        return estimate(design.ridge, sigma, None, None)
+        return estimate(design.ridge, sigma)
     sample, found = single(design)
     near, variance = found.near[0], noise_variance(found).item()
     weighted = design.on(reweighted(sample, near))
@@ -164,7 +164,7 @@ def robust_estimate(design: Design, sigma: float | None, weights: Floats) -> Est
     else:
         spread = 0.0
     return replace(
-        estimate(weighted.ridge, float(spread), None, None),
+        estimate(weighted.ridge, float(spread)),
         rss=variance * (rows - size),
         noise=variance**0.5 if sigma is None else sigma,
     )
