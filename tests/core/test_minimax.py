@@ -6,7 +6,7 @@ from numpy.polynomial.chebyshev import chebvander
 from scipy.interpolate import BSpline
 from scipy.optimize import linprog
 
-from polyfit_cli.core.minimax.pieces import cheapest, fewest, single, with_count, with_knots
+from polyfit_cli.core.minimax.pieces import cheapest, single, with_count, with_knots
 
 ORDERS = range(16)
 
@@ -130,12 +130,12 @@ def test_noise_is_not_followed(deviations):
     found = cheapest(x, y, None, tolerance, ORDERS)[0]
     assert tolerance < found.error <= abs(noise).max()
     assert found.pieces <= 16
-    assert fewest(x, y, None, 3, tolerance) is None
+    assert cheapest(x, y, None, tolerance, [3])[0].error > tolerance
 
 
 def test_a_rounded_table_is_met_to_little_more_than_its_rounding():
     x = np.linspace(0, 1, 2000)
-    assert fewest(x, np.sin(20 * x).round(3), None, 3, 0.0006).error <= 0.0006
+    assert cheapest(x, np.sin(20 * x).round(3), None, 0.0006, [3])[0].error <= 0.0006
 
 
 @pytest.fixture
@@ -157,6 +157,6 @@ def test_type_k_ranges(type_k, low, high, order, error, enough):
 @pytest.mark.parametrize(("order", "count"), [(3, 7), (5, 4)])
 def test_type_k_in_pieces(type_k, order, count):
     x, y = type_k
-    for found in fewest(x, y, None, order, 0.05), with_count(x, y, None, order, count):
+    for found in cheapest(x, y, None, 0.05, [order])[0], with_count(x, y, None, order, count):
         assert found.pieces == count
         assert abs(found.curve(x) - y).max() <= 0.05

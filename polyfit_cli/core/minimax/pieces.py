@@ -71,17 +71,6 @@ def with_count(x: Floats, y: Floats, scale: Floats | None, order: int, count: in
     return _solved(min(tried, key=lambda joined: joined.best().error))
 
 
-def fewest(
-    x: Floats, y: Floats, scale: Floats | None, order: int, tolerance: float
-) -> Approximation | None:
-    """The fewest pieces found that meet it. None if they would be too many, or follow noise."""
-    points = Points.of(x, y, scale)
-    whole = _judged(points, _single(points, order), tolerance)
-    if whole.error <= tolerance:
-        return whole
-    return next(iter(_in_pieces(points, [order], tolerance)), None)
-
-
 def cheapest(
     x: Floats,
     y: Floats,
