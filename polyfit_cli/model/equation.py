@@ -143,7 +143,8 @@ def in_fitted_units(model: FittedCurve, variable: str, to_y: Steps = ()) -> Equa
 def own_ranges(model: FittedCurve) -> list[tuple[str, str]]:
     """The ends of each piece, in x's own units. As pieces meet, either serves at a join."""
     edges = [model.own_range[0], *model.own_knots.tolist(), model.own_range[1]]
-    return list(pairwise(map(plain, edges)))[:: -1 if model.x_scale.is_falling else 1]
+    ranges = list(pairwise(map(plain, edges)))
+    return ranges[::-1] if model.x_scale.is_falling else ranges
 
 
 def _polynomials(model: FittedCurve) -> list[Equation]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polyfit_cli.model import calculus
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.units import columns
 
@@ -20,7 +21,8 @@ def turns(model: FittedCurve) -> list[Turn]:
     (x, y), shape = columns(model.labels), model.shape
     at = np.array(shape.turning_points)
     # A branch is tabulated with y ascending, so one that rises has x ascending too.
-    peaks = [bool(y.sign * (branch.x[-1] - branch.x[0]) > 0) for branch in shape.inside[:-1]]
+    rises = [bool(branch.x[-1] > branch.x[0]) for branch in shape.inside[:-1]]
+    peaks = [rising != model.y_scale.is_falling for rising in rises]
     return sorted(map(Turn, x.own(at).tolist(), y.own(model.curve(at)).tolist(), peaks))
 
 
@@ -29,8 +31,7 @@ def direction(model: FittedCurve) -> str:
     if not shape.inside:
         return "The curve is flat."
     if len(shape.inside) == 1:
-        rises = (shape.direction == "rises") == (x.sign == y.sign)
-        return f"The curve is monotonic: it {'rises' if rises else 'falls'}."
+        return f"The curve is monotonic: it {calculus.direction(model)}."
     found, ends = turns(model), np.array(model.x_range)
     width = float(np.ptp(x.own(ends)))
     height = float(np.ptp([*y.own(model.curve(ends)), *(turn.y for turn in found)]))

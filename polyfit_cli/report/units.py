@@ -44,14 +44,6 @@ class Column(NamedTuple):
         steps = np.diff(self.transform(np.geomspace(self.transform.low, self.transform.high, 5)))
         return bool(np.allclose(steps, steps[0], rtol=1e-9, atol=0))
 
-    @property
-    def sign(self) -> int:
-        """-1 where the fitted value falls as the column's own rises."""
-        if not self.transform:
-            return 1
-        first, last = self.transform([self.transform.low, self.transform.high])
-        return 1 if last >= first else -1
-
     @np.errstate(all="ignore")
     def own(self, fitted: Any) -> Floats:
         """Zero and the ends of the range come back exactly."""
@@ -82,7 +74,9 @@ def own_bands(model: FittedCurve, own_x: Floats, level: float) -> Table:
     table = forward(model, x.transform(own_x) if x.transform else own_x, level, True).table
     found = {"y": y.own(table["y"])}
     for kind in ("ci", "pi"):
-        ends = (table[f"{kind}_low"], table[f"{kind}_high"])[:: y.sign]
+        ends = [table[f"{kind}_low"], table[f"{kind}_high"]]
+        if model.y_scale.is_falling:
+            ends.reverse()
         for name, side, fitted in zip(("low", "high"), (-1, 1), ends, strict=True):
             end = y.own(fitted)
             lost = np.isfinite(fitted + found["y"]) & ~(side * end >= side * found["y"])
