@@ -6,6 +6,7 @@ import numpy as np
 
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.solution import Solution
+from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import (
     Block,
     Bullets,
@@ -56,11 +57,13 @@ def _of_model(
     study: Study, dataset: Dataset, best: Solution, pictures: list[Picture]
 ) -> list[Section]:
     repeats, used = repeats_of(best), data_used(dataset, study.spec.x_err)
+    model = best.model
+    equation = [*equation_and_range(model), coefficients(model, ROWS), quality(model, best)]
     leading = [picture for picture in pictures if picture.title in OF_THE_MODEL]
     others = [picture for picture in pictures if picture.title not in OF_THE_MODEL]
     return [
         Section("Data", [*origin(dataset), used, *split(study, dataset)]),
-        Section("Equation", _equation(best)),
+        Section("Equation", equation),
         Section("Checks", checks(study, best, repeats)),
         Section("Uncertainty", uncertainty(best)),
         Section("Repeatability and lack of fit", repeatability(best, repeats)),
@@ -77,8 +80,7 @@ def origin(dataset: Dataset) -> list[Block]:
     return [Paragraph(f"Date: {date.today()}."), Paragraph(f"Source: {source.name}{digest}.")]
 
 
-def _equation(best: Solution) -> list[Block]:
-    model = best.model
+def equation_and_range(model: FittedCurve) -> list[Block]:
     x, y = columns(model.labels)
     valid = (
         f"Valid for {x.name} from {x.span_text(*model.x_range)}{model.labels.since}. "
@@ -88,8 +90,6 @@ def _equation(best: Solution) -> list[Block]:
         *equation_of(model),
         Paragraph(f"Here x is {x.name} and y is {y.name}."),
         Paragraph(valid, strong=True),
-        coefficients(model, ROWS),
-        quality(model, best),
     ]
 
 

@@ -15,8 +15,9 @@ from polyfit_cli.report.blocks import (
     Verbatim,
     number,
 )
-from polyfit_cli.report.document import origin
+from polyfit_cli.report.document import equation_and_range, origin
 from polyfit_cli.report.model_summary import data_used, equation_of
+from polyfit_cli.report.summary import check_verdicts, omitted_residuals
 from polyfit_cli.report.turns import direction
 from polyfit_cli.report.units import columns
 from polyfit_cli.spec.writer import to_yaml
@@ -31,30 +32,19 @@ def summary(run: PiecesRun) -> list[Block]:
     blocks = [verdict(fit), data_used(run.dataset), candidates(fit, SCREEN_ROWS)]
     blocks += equation_of(fit.model) if fit.model.pieces == 1 else [_joins(fit, 8)]
     blocks.append(_quality(fit))
-    if (kept := len(run.tables["residuals"]["x"])) < fit.points.rows:
-        text = f"residuals.csv has only the largest {kept:,} residuals"
-        blocks.append(Paragraph(f"{text}; `all_residuals=True` keeps every row."))
-    return [*blocks, *_checks(run)]
+    blocks += omitted_residuals(run.tables["residuals"], fit.points.rows)
+    return blocks + check_verdicts(run.checks)
 
 
 def document(run: PiecesRun, pictures: list[Picture]) -> list[Section]:
-    fit, (x, y) = run.fit, columns(run.dataset.labels)
-    valid = (
-        f"Valid for {x.name} from {x.span_text(*fit.model.x_range)}{fit.model.labels.since}. "
-        "Outside that range the curve can be far off."
-    )
-    equation: list[Block] = [
-        *equation_of(fit.model),
-        Paragraph(f"Here x is {x.name} and y is {y.name}."),
-        Paragraph(valid, strong=True),
-    ]
+    fit = run.fit
     joins = [_joins(fit, REPORT_ROWS)] if fit.model.pieces > 1 else []
     notes = [*run.failures, *fit.warnings]
     sections = [
         Section("Data", [*origin(run.dataset), data_used(run.dataset)]),
-        Section("Result", [verdict(fit), *joins, _quality(fit), *_checks(run)]),
+        Section("Result", [verdict(fit), *joins, _quality(fit), *check_verdicts(run.checks)]),
         Section("Warnings", [Bullets(notes)] if notes else []),
-        Section("Equation", equation),
+        Section("Equation", equation_and_range(fit.model)),
         Section("Figures", [*pictures]),
         Section("How the fit was chosen", [candidates(fit, REPORT_ROWS)]),
         Section("Settings", [Verbatim(to_yaml(run.spec).rstrip(), "yaml")]),
@@ -116,10 +106,3 @@ def _quality(fit: PiecesFit) -> Paragraph:
     if math.isfinite(model.residual_sd):
         parts.append(f"residual SD {model.residual_sd:.4g}{y.in_fitted}")
     return Paragraph(f"{'; '.join(parts)}. {direction(model)}")
-
-
-def _checks(run: PiecesRun) -> list[Block]:
-    return [
-        Paragraph(f"Check {'passed' if one.passed else 'FAILED'}: {one.verdict}", not one.passed)
-        for one in run.checks
-    ]

@@ -2,8 +2,10 @@
 
 import math
 
+from polyfit_cli.core.arrays import Table
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.resampling import held_count
+from polyfit_cli.fitting.checks import Check
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.report.blocks import Block, Code, Paragraph, number
 from polyfit_cli.report.candidates import candidates
@@ -25,12 +27,22 @@ def summary(study: Study, most: int = ROWS) -> list[Block]:
         if study.dataset is None
         else _of_measured(study, study.dataset, most)
     )
-    return blocks + [
-        Paragraph(
-            f"Check {'passed' if check.passed else 'FAILED'}: {check.verdict}", not check.passed
-        )
-        for check in study.checks
+    return blocks + check_verdicts(study.checks)
+
+
+def check_verdicts(checks: list[Check]) -> list[Block]:
+    return [
+        Paragraph(f"Check {'passed' if one.passed else 'FAILED'}: {one.verdict}", not one.passed)
+        for one in checks
     ]
+
+
+def omitted_residuals(residuals: Table, rows: int) -> list[Block]:
+    """Says so if residuals.csv does not hold all the rows."""
+    if (kept := len(residuals["x"])) >= rows:
+        return []
+    text = f"residuals.csv has only the largest {kept:,} residuals"
+    return [Paragraph(f"{text}; `all_residuals=True` keeps every row.")]
 
 
 def _of_drawn(study: Study, most: int) -> list[Block]:
@@ -58,9 +70,7 @@ def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
     blocks += contest(study, max(3, most - 3 - len(decided) - (best.model.order if best else 0)))
     if best:
         blocks += model_found(best.model, best, most - 1)
-        if (kept := len(study.tables["residuals"]["x"])) < best.residuals.points.rows:
-            text = f"residuals.csv has only the largest {kept:,} residuals"
-            blocks.append(Paragraph(f"{text}; `all_residuals=True` keeps every row."))
+        blocks += omitted_residuals(study.tables["residuals"], best.residuals.points.rows)
     return blocks
 
 
