@@ -23,7 +23,8 @@ from polyfit_cli.report.handover.points import point_errors
 from polyfit_cli.report.handover.repeats import repeatability, repeats_of
 from polyfit_cli.report.handover.uncertainty import uncertainty
 from polyfit_cli.report.model_summary import coefficients, data_used, equation_of, quality
-from polyfit_cli.report.summary import contest, objective, split, summary
+from polyfit_cli.report.objective import objective
+from polyfit_cli.report.summary import contest, split, summary
 from polyfit_cli.report.units import columns
 from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.cell import spread
