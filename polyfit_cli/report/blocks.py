@@ -63,6 +63,10 @@ def number(value: object, digits: int = 3) -> str:
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e6 else f"{value:.{digits}g}"
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "\u2026"
+
+
 def wrap(pieces: list[str], width: int) -> list[str]:
     """Lines that break only between pieces."""
     lines = pieces[:1]

@@ -12,6 +12,7 @@ from polyfit_cli.core.arrays import Bools
 from polyfit_cli.core.status import Status
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.report import explore_scales as scales
+from polyfit_cli.report.blocks import shortened
 from polyfit_cli.report.html import templates
 from polyfit_cli.report.units import columns
 from polyfit_cli.study.explore import Draw, Exploration
@@ -33,6 +34,7 @@ MEASURES = {
     "loo_rmse": {"name": "leave-one-out", "colour": "#E69F00", "symbol": "square"},
     "kfold_rmse": {"name": "k-fold", "colour": "#56B4E9", "symbol": "triangle-up"},
 }
+LONGEST_NAME = 45
 TITLES = {"sample_size": "sample size", "sigma": "noise (sigma)"}
 STATUSES = {
     Status.min_norm: "Many curves fit equally; this has the shortest weights.",
@@ -82,8 +84,8 @@ def _data(found: Exploration) -> dict[str, Any]:
         "medians": [_packed(values) for values in found.medians.values()],
         "x": _packed(found.x),
         "truth": None if found.truth is None else _packed(found.truth),
-        "xName": _short(x.fitted_name) + since,
-        "yName": _short(y.fitted_name),
+        "xName": shortened(printable(x.fitted_name), LONGEST_NAME) + since,
+        "yName": shortened(printable(y.fitted_name), LONGEST_NAME),
         "xRange": scales.x_range(found),
         "yRange": scales.y_range(found),
         "errorRange": scales.error_range(found, *names),
@@ -143,11 +145,6 @@ def _label(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.4g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
     return printable(str(value))
-
-
-def _short(name: str, most: int = 45) -> str:
-    name = printable(name)
-    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def _packed(values: ArrayLike) -> str:

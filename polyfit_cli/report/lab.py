@@ -8,7 +8,7 @@ from typing import Any
 from polyfit_cli import latest
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.report import html
-from polyfit_cli.report.blocks import Block, Listing, Picture, Section, Verbatim
+from polyfit_cli.report.blocks import Block, Listing, Picture, Section, Verbatim, shortened
 from polyfit_cli.report.folder import write_whole
 from polyfit_cli.report.formats import metric
 from polyfit_cli.report.runs import Run, read_run
@@ -91,14 +91,10 @@ def _differences(titles: list[str], runs: list[dict[str, str]], caption: str) ->
     names = list(dict.fromkeys(name for run in runs for name in run))
     names = [name for name in names if len({run.get(name) for run in runs}) > 1]
     rows = [
-        [title, *(_short(run.get(name, "")) for name in names)]
+        [title, *(shortened(run.get(name, ""), LONGEST) for name in names)]
         for title, run in zip(titles, runs, strict=True)
     ]
     return Listing(["run", *names], rows, caption=caption) if names else None
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= LONGEST else text[: LONGEST - 1] + "\u2026"
 
 
 def _article(folder: Path) -> str:

@@ -18,6 +18,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 from polyfit_cli.core.solvers import SOLVERS
 from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.data.dataset import Labels
+from polyfit_cli.report.blocks import shortened
 from polyfit_cli.report.units import columns as columns_of
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import printable
@@ -189,8 +190,7 @@ def legend_beside(figure: Figure, axes: Axes, handles: list[Artist]) -> None:
 
 
 def label(text: str, most: int = 70) -> str:
-    text = printable(text)
-    return text if len(text) <= most else text[: most - 1] + "\u2026"
+    return shortened(printable(text), most)
 
 
 def names(study: Study) -> tuple[str, str]:
