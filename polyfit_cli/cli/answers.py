@@ -12,6 +12,7 @@ from polyfit_cli.data.dates import as_text
 from polyfit_cli.data.groups import split
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.model import loading, own_units
+from polyfit_cli.model.band import lacks_reading_noise
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.groups import GroupModels
 from polyfit_cli.model.reading import Reading
@@ -81,8 +82,8 @@ class Question:
             table, problems = own_units.invert(*asked)
         else:
             table, problems = own_units.predict(*asked, self.derivative)
-        noise, (low, high) = model.noise, model.own_range
-        if self.inverse and noise.weighted and noise.stated is None and self.reading.err is None:
+        low, high = model.own_range
+        if self.inverse and lacks_reading_noise(model, self.reading):
             warnings.append(
                 "The interval covers the curve alone: this model was saved without its `y_err`. "
                 "Fit the data again to allow for a new reading's noise."
@@ -94,5 +95,5 @@ class Question:
             )
         if model.labels.date_origin:
             table = {**table, "date": as_text(table["x"], model.labels.date_origin)}
-        warnings += filter(None, [noise.widening_note, model.status_warning])
+        warnings += filter(None, [model.noise.widening_note, model.status_warning])
         return Answers(model, table, warnings, problems)

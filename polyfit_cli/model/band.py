@@ -13,6 +13,11 @@ INSIDE, OUTSIDE = 2049, 400  # nodes over the range, and on each side of it
 SETTLED = 1e-7  # a bound is found to this share of its distance from the estimate
 
 
+def lacks_reading_noise(model: FittedCurve, reading: Reading) -> bool:
+    """Format 1 did not keep a weighted fit's y_err, so only the reading itself can state one."""
+    return model.noise.weighted and model.noise.stated is None and reading.err is None
+
+
 @dataclass(frozen=True)
 class Band:
     model: FittedCurve
@@ -21,10 +26,9 @@ class Band:
 
     def deviation(self, x: Floats) -> tuple[Floats, Floats]:
         """The curve, and a new reading's standard deviation about it."""
-        noise = self.model.noise
         y, error = self.model.band.with_error(x)
-        if noise.weighted and noise.stated is None and self.reading.err is None:
-            return y, error  # format 1 did not keep the y_err, so it is the curve's alone
+        if lacks_reading_noise(self.model, self.reading):
+            return y, error
         return y, self.model.deviation(x, y, error, self.reading)
 
     def bounds(self, y: Floats, x: Floats) -> tuple[Floats, Floats]:

@@ -164,8 +164,7 @@ def _polynomial(model: FittedCurve, piece: Curve, powers: Floats, x: Floats) -> 
     """Powers of x if they can hold the curve, else centred powers, else Chebyshev polynomials."""
     curve = piece(x)
     size = float(np.abs(curve).max())
-    uneven = model.noise.weighted or model.noise.pattern.kind == "proportional"
-    noise = np.fmin(model.residual_sd, piece.std_error(x).min() if uneven else np.inf)
+    noise = np.fmin(model.residual_sd, piece.std_error(x).min() if noise_varies(model) else np.inf)
     wanted = SHARE_OF_SD * np.fmin(noise, np.ptp(curve) or size) if noise < np.inf else 0.0
     forms = list(_power_forms(piece, powers, x, size))
     keeps_tolerance = _tolerance_check(model, piece, x[0], x[-1])
@@ -215,6 +214,11 @@ def _power_forms(piece: Curve, powers: Floats, x: Floats, size: float) -> Iterat
         form = Equation([repr(c) for c in values.tolist()], shift, times_x=times_x)
         rounding_only = np.abs(form.terms(x)).max(axis=0) < 4 * EPS * size
         yield replace(form, coefficients=np.where(rounding_only, "0", form.coefficients).tolist())
+
+
+def noise_varies(model: FittedCurve) -> bool:
+    """Whether the residual SD may be far above the noise on a part of the curve."""
+    return model.noise.weighted or model.noise.pattern.kind == "proportional"
 
 
 def round_centre(centre: float, half: float) -> float:

@@ -10,7 +10,7 @@ from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.piecewise import in_pieces
 from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.data.steps import Steps, applied
-from polyfit_cli.model.equation import SHARE_OF_SD
+from polyfit_cli.model.equation import SHARE_OF_SD, noise_varies
 from polyfit_cli.model.export.accuracy import Accuracy, measured, scatter
 from polyfit_cli.model.fitted import FittedCurve
 
@@ -90,8 +90,7 @@ def _negligible(model: FittedCurve) -> float:
     if (tolerance := model.tolerance) and model.points is not None:
         least = float(np.abs(model.points[:, 1]).min()) if tolerance.relative else 1.0
         return SHARE_OF_TOLERANCE * tolerance.size * least
-    uneven = model.noise.weighted or model.noise.pattern.kind == "proportional"
-    return 0.0 if uneven or model.labels.y_transform else SHARE_OF_SD * scatter(model)
+    return 0.0 if noise_varies(model) or model.labels.y_transform else SHARE_OF_SD * scatter(model)
 
 
 def plain_pieces(model: FittedCurve) -> list[Curve]:
