@@ -1,12 +1,10 @@
 """polyfit run, sweep-lambda and compare-solvers"""
 
-import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from polyfit_cli.cli.options import complete_key, run_options
+from polyfit_cli.cli.options import complete_key, leading_file, run_options
 
 if TYPE_CHECKING:
     from polyfit_cli.spec.spec import Spec
@@ -85,9 +83,10 @@ def _sweeping(key: str, config: str, words: tuple[str, ...]) -> "Spec":
     from polyfit_cli.spec import bundled, entries, loader
 
     standard = entries.from_file(bundled.FOLDER / config)
-    if not words or (re.match(r"[\w.-]+=", words[0]) and not Path(words[0]).is_file()):
-        return loader.load([*standard, *entries.from_overrides(words)])
-    given = entries.from_file(words[0])
+    path, overrides = leading_file(words)
+    if path is None:
+        return loader.load([*standard, *entries.from_overrides(overrides)])
+    given = entries.from_file(path)
     own = loader.load(entry for entry in given if entry.key == key)
     supplied = [entry for entry in standard if entry.key == key and len(own[key]) == 1]
-    return loader.load([*given, *supplied, *entries.from_overrides(words[1:])])
+    return loader.load([*given, *supplied, *entries.from_overrides(overrides)])

@@ -1,7 +1,6 @@
 """polyfit explore"""
 
 import os
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from polyfit_cli.cli.messages import complain
-from polyfit_cli.cli.options import complete_key
+from polyfit_cli.cli.options import complete_key, leading_file
 from polyfit_cli.errors import PolyfitError
 
 if TYPE_CHECKING:
@@ -50,15 +49,14 @@ def explore(words: tuple[str, ...], output: Path) -> None:
     from polyfit_cli.report.explore import page
     from polyfit_cli.report.folder import write_whole
     from polyfit_cli.report.progress import progress_bar
+    from polyfit_cli.spec.entries import PATHS
     from polyfit_cli.study.explore import exploration
     from polyfit_cli.study.explore_plan import plan
     from polyfit_cli.study.pipeline import prepare
 
-    path = None
-    if words and (not re.match(r"[\w.-]+=", words[0]) or os.path.isfile(words[0])):  # noqa: PTH113
-        path, words = words[0], words[1:]
-    spec = _spec(path, words)
-    target = _target(output, [path, *_data_files(spec)])
+    path, overrides = leading_file(words)
+    spec = _spec(path, overrides)
+    target = _target(output, [path, *(spec[key] for key in PATHS)])
     planned = plan(prepare(spec))
     with progress_bar("Fitting") as progress:
         found = exploration(planned, progress)
@@ -91,12 +89,6 @@ def _spec(path: str | None, overrides: tuple[str, ...]) -> "Spec":
     if is_closed_form(spec):
         return loader.load([entries.Entry("repeats", DEFAULT_REPEATS), *given])
     return spec
-
-
-def _data_files(spec: "Spec") -> list[str | None]:
-    from polyfit_cli.spec.spec import KEYS
-
-    return [spec[key] for key in KEYS if key == "data" or key.endswith("_data")]
 
 
 def _target(output: Path, inputs: list[str | None]) -> Path:

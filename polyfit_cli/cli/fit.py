@@ -2,7 +2,6 @@
 
 import glob
 import os
-from itertools import filterfalse
 from typing import Any
 
 import click
@@ -54,11 +53,7 @@ SWITCHES = {
 @click.option("--max-residual", metavar="T", help="Exit 1 if a residual's size exceeds T.")
 @click.option("--all-residuals", is_flag=True, help="Write every row of residuals.csv.")
 @run_options
-def fit(
-    data: str,
-    overrides: tuple[str, ...],
-    **options: Any,
-) -> None:
+def fit(data: str, overrides: tuple[str, ...], **options: Any) -> None:
     """Fit a polynomial to a file, choosing its order, noise and outliers.
 
     DATA is a text table or a workbook, as it was saved; - is stdin.
@@ -73,8 +68,9 @@ def fit(
 
     more = [word for word in overrides if "=" not in word or _files(word)]
     overrides = tuple(word for word in overrides if word not in more)
-    for word in filterfalse(_files, more):
-        raise PolyfitError(f"{quoted(word)} is not a file, or KEY=VALUE with no spaces.")
+    for word in more:
+        if not _files(word):
+            raise PolyfitError(f"{quoted(word)} is not a file, or KEY=VALUE with no spaces.")
     files = [file for word in (data, *more) for file in _files(word) or [word]]
     given = [entries.Entry("data", files)]
     for key in ("y", "by"):

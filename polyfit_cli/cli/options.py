@@ -1,6 +1,8 @@
 """The options that every command which runs a spec shares."""
 
 import glob
+import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,6 +54,13 @@ def complete_key(ctx: click.Context, parameter: click.Parameter, typed: str) -> 
     keys = [CompletionItem(f"{name}=") for name in names if name.startswith(typed)]
     takes_file = isinstance(parameter.type, click.Path) and glob.glob(f"{glob.escape(typed)}*")  # noqa: PTH207
     return keys if keys and not takes_file else [CompletionItem(typed, type="file")]
+
+
+def leading_file(words: tuple[str, ...]) -> tuple[str | None, tuple[str, ...]]:
+    """Split `[SPEC] [KEY=VALUE]...`. A file's name may itself look like KEY=VALUE."""
+    if words and (not re.match(r"[\w.-]+=", words[0]) or os.path.isfile(words[0])):  # noqa: PTH113
+        return words[0], words[1:]
+    return None, words
 
 
 def run_options(command: Command) -> Command:
