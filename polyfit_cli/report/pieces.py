@@ -72,7 +72,7 @@ def verdict(fit: PiecesFit) -> Paragraph:
 
 
 def candidates(fit: PiecesFit, most: int) -> Block:
-    """The chosen one, with those nearest to it in size. Any that a cheaper one beats go first."""
+    """The chosen one and those nearest in size, preferring any that no cheaper one beats."""
     rows, chosen = fit.rows, fit.row
     if len(rows) > most:
         least = np.minimum.accumulate([row["max_error"] for row in rows])

@@ -15,7 +15,8 @@ from polyfit_cli.core.status import OPTIMAL_GAP
 
 NUDGE = 1e-11  # added to the first multipliers, so that ties cannot make the exchanges cycle
 SMALLEST_PIVOT = 1e-11  # of the largest
-STEPS_AN_UNKNOWN = 50
+MOST_ROUNDS = 10
+STEPS_AN_UNKNOWN = 5  # in each round
 
 
 class Reference(NamedTuple):
@@ -67,7 +68,7 @@ def exchange(a: Floats, b: Floats, start: Reference, limit: float | None = None)
     rows, signs, shares = start.rows.copy(), start.signs.copy(), start.shares.copy()
     size, entering = len(rows), np.ones(len(rows))
     rounding = 4 * EPS * size**0.5 * float(np.abs(b).max())
-    for _ in range(STEPS_AN_UNKNOWN // 5):  # each round starts afresh, without the updates' drift
+    for _ in range(MOST_ROUNDS):  # each round starts afresh, without the updates' drift
         matrix, targets = np.ones((size, size)), signs * b[rows]
         matrix[:, :-1] = signs[:, None] * a[rows]
         inverse = np.linalg.inv(matrix)
@@ -78,7 +79,7 @@ def exchange(a: Floats, b: Floats, start: Reference, limit: float | None = None)
         bound = max(float(z[-1] / np.abs(inverse[-1]).sum()), 0.0)
         reference = Reference(rows.copy(), signs.copy(), shares.copy())
         found = Levelled(z[:-1].copy(), float(np.abs(errors).max()), bound, rounding, reference)
-        for step in range(5 * size):
+        for step in range(STEPS_AN_UNKNOWN * size):
             worst = np.abs(errors).argmax()
             error, level = abs(errors[worst]), z[-1]
             decided = limit is not None and not level <= limit < error

@@ -51,8 +51,8 @@ class Joined:
 
     @np.errstate(all="ignore")
     def eased(self, found: Levelled) -> Floats:
-        """The optimum leaves most pieces free to be as bad as the worst. Hold that, and fit the
-        rest again; and so on, for the next few worst.
+        """The optimum leaves most pieces free to be as bad as the worst. So hold the worst pieces
+        fixed and fit the rest again, then do the same for the worst of those, a few times over.
         """
         unknowns, free = found.coefficients, np.ones(len(self.spaces), bool)
         for _ in range(MOST_EASINGS):

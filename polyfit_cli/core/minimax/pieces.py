@@ -87,7 +87,8 @@ def cheapest(
     points, ascending = Points.of(x, y, scale), sorted(set(map(int, orders)))
     tried: list[Approximation] = []
     for order in ascending:
-        if tried and order + 1 - through_origin > len(points.sites):
+        size = order if through_origin else order + 1
+        if tried and size > len(points.sites):
             break
         tried.append(_judged(points, _single(points, order, through_origin), tolerance))
         if tried[-1].error <= tolerance:
@@ -140,6 +141,10 @@ def _judged(points: Points, found: Approximation, tolerance: float) -> Approxima
     return found._replace(error=worst) if worst > max(tolerance, found.error) else found
 
 
+def _attempt(points: Points, order: int, edges: Ints, tolerance: float) -> Approximation:
+    return _judged(points, _solved(_joined(points, order, edges), ease=False), tolerance)
+
+
 def _in_pieces(points: Points, orders: list[int], tolerance: float) -> list[Approximation]:
     """Pieces that meet the tolerance, at each order that might be the cheapest."""
     if tolerance < max(least_error(points), EPS * np.abs(points.y / points.scale).max()):
@@ -171,14 +176,12 @@ def _meeting(
     if least > most:
         return None
 
-    def attempt(choice: Ints) -> Approximation:
-        return _judged(points, _solved(_joined(points, order, choice), ease=False), tolerance)
-
     for _ in range(TIGHTENINGS):
         even = joins.balanced(points, order, edges, max(len(edges) - 1, 2))[0]
-        found = attempt(even)
+        found = _attempt(points, order, even, tolerance)
         if found.error > tolerance and len(edges) > 2 and not np.array_equal(even, edges):
-            found = min(found, attempt(edges), key=lambda each: each.error)
+            uneven = _attempt(points, order, edges, tolerance)
+            found = min(found, uneven, key=lambda each: each.error)
         if found.error <= tolerance:
             break
         level *= min(max(tolerance / found.error, 0.5), 0.9)
@@ -190,7 +193,7 @@ def _meeting(
         return None
     while found.pieces > least:
         even = joins.balanced(points, order, even, found.pieces - 1)[0]
-        if (fewer := attempt(even)).error > tolerance:
+        if (fewer := _attempt(points, order, even, tolerance)).error > tolerance:
             break
         found = fewer
     return found
@@ -209,7 +212,7 @@ def _doubled(points: Points, orders: list[int], tolerance: float) -> Iterator[Ap
             edges, apart = joins.balanced(points, order, edges, min(2 * (len(edges) - 1), most))
             if apart > WORTHWHILE * errors[-2] or apart < floor * WORTHWHILE:
                 break
-            found = _judged(points, _solved(_joined(points, order, edges), ease=False), tolerance)
+            found = _attempt(points, order, edges, tolerance)
             if found.error < floor:
                 break
             errors.append(apart)

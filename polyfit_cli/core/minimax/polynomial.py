@@ -39,9 +39,9 @@ def best_polynomial(
     if found is None or not np.isfinite(found.error):  # the x are too close to tell so many apart
         lower = best_polynomial(points, space, used - 1, limit)
         found = lower._replace(bound=0.0)
-    if len(found.coefficients) == size:
-        return found
-    return found._replace(coefficients=np.pad(found.coefficients, (0, size - len(found[0]))))
+    if missing := size - len(found.coefficients):
+        return found._replace(coefficients=np.pad(found.coefficients, (0, missing)))
+    return found
 
 
 def _zero(points: Points, space: Space, size: int) -> Levelled:

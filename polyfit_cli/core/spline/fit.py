@@ -153,7 +153,9 @@ def _fitted(
     placed: bool,
 ) -> Spline:
     solution = Solution(x, y, y_err, order, knots)
-    rows, rss, dof = len(x), solution.rss, order + 1 + len(knots) * (1 + placed)
+    rows, rss, dof = len(x), solution.rss, order + 1 + len(knots)
+    if placed:
+        dof += len(knots)
     length = dof / 2 * math.log(rows)
     if sigma is None:
         noise = math.sqrt(rss / (rows - dof))

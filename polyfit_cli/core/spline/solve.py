@@ -24,7 +24,7 @@ class Solution:
         triangles = np.array(
             [
                 _triangle(
-                    space, order, x[a:b], y[a:b] - level, y_err if y_err is None else y_err[a:b]
+                    space, order, x[a:b], y[a:b] - level, None if y_err is None else y_err[a:b]
                 )
                 for space, (a, b) in zip(self._spaces, shares, strict=True)
             ]

@@ -18,7 +18,7 @@ from polyfit_cli.fitting.pieces.request import Request
 from polyfit_cli.fitting.pieces.search import Search, fewer_pieces, search
 from polyfit_cli.fitting.solution import errors_along_x, is_understated
 from polyfit_cli.model.fitted import FittedCurve
-from polyfit_cli.model.noise import Noise, Pattern
+from polyfit_cli.model.noise import Noise
 from polyfit_cli.model.pieces import powers_of
 from polyfit_cli.model.prediction import x_for
 from polyfit_cli.model.scale import Scale
@@ -84,10 +84,12 @@ class PiecesFit:
             labels=self.dataset.labels,
             tolerance=self.request.tolerance,
             points=self._kept_points() if self.request.tolerance else None,
-            **{
-                k: row[k]
-                for k in ("objective", "status", "dof", "r2", "residual_sd", "max_residual")
-            },
+            objective=row["objective"],
+            status=row["status"],
+            dof=row["dof"],
+            r2=row["r2"],
+            residual_sd=row["residual_sd"],
+            max_residual=row["max_residual"],
         )
 
     @property
@@ -195,17 +197,14 @@ class PiecesFit:
     def _row(self, one: Any) -> dict[str, Any]:
         rows, fitted = self.points.rows, one.curve(self.points.x[0])
         missed, minimax = self.points.y[0] - fitted, isinstance(one, Approximation)
-        rss, total, lost = (
-            float(missed @ missed),
-            self._total_squares,
-            self.request.options.through_origin,
-        )
-        dof = float(one.pieces * one.order + 1 - lost if minimax else one.dof)
+        rss, total = float(missed @ missed), self._total_squares
+        fixed = 1 if self.request.options.through_origin else 0  # the constant is then not fitted
+        dof = float(one.pieces * one.order + 1 - fixed if minimax else one.dof)
         row: dict[str, Any] = {
             "objective": self.request.options.objective[0],
             "order": int(one.order),
             "pieces": int(one.pieces),
-            "coefficients": int(one.pieces * (one.order + 1) - lost),
+            "coefficients": int(one.pieces * (one.order + 1) - fixed),
             "status": "inaccurate" if minimax and not one.optimal else "optimal",
             "train_rmse": math.sqrt(rss / rows),
             "max_residual": float(np.abs(missed).max()),
@@ -230,18 +229,17 @@ class PiecesFit:
 
     def _noise(self) -> Noise:
         best, stated, weighted = self.found.best, self.dataset.sigma, self.points.y_err is not None
-        freedom, rss = (
-            self.points.rows - self.row["dof"],
-            self._weighted_squares(self.points.y[0] - self.fitted),
-        )
+        freedom = self.points.rows - self.row["dof"]
+        rss = self._weighted_squares(self.points.y[0] - self.fitted)
         seen = math.sqrt(rss / freedom) if freedom > 0 else math.nan
         along = errors_along_x(self.points) if weighted else None
         if stated is None:
             sigma = seen if isinstance(best, Approximation) else float(best.noise)
             return Noise(sigma, False, max(freedom, 0.0), weighted=weighted, stated=along)
         widened = not isinstance(best, Approximation) and is_understated(rss / stated**2, freedom)
+        scatter = seen if widened else 0.0
         return Noise(
-            stated, True, max(freedom, 0.0), Pattern(), weighted, along, seen if widened else 0.0
+            stated, True, max(freedom, 0.0), weighted=weighted, stated=along, scatter=scatter
         )
 
     def _kept_points(self) -> Floats:

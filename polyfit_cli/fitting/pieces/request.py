@@ -27,7 +27,8 @@ def supported_orders(request: Request, dataset: Dataset) -> list[int]:
     """Ascending. One that was asked for and that the points cannot fix is a fault."""
     options, top = request.options, max(request.options.order, default=0)
     rank = dataset.sample.rank(options.through_origin, top + 1)
-    if 0 < rank < top + 1 - options.through_origin:
+    size = top if options.through_origin else top + 1
+    if 0 < rank < size:
         raise KeyFault("order", f"{rank} distinct x are too few for order {top}. Lower the order.")
     return sorted(options.completed(dataset).order)
 
