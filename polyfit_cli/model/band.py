@@ -10,6 +10,7 @@ from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.reading import SINGLE, Reading
 
 INSIDE, OUTSIDE = 2049, 400  # nodes over the range, and on each side of it
+LOWER, UPPER = 0, 1  # the edges
 SETTLED = 1e-7  # a bound is found to this share of its distance from the estimate
 
 
@@ -58,16 +59,16 @@ class Band:
     def _bound(self, y: Floats, x: Floats, side: int) -> Floats:
         end = OUTSIDE if side < 0 else OUTSIDE + INSIDE - 1
         outwards, inwards = (slice(end, None, step) for step in (side, -side))
-        under, over = y < self._edges[0, end], y > self._edges[1, end]
+        under, over = y < self._edges[LOWER, end], y > self._edges[UPPER, end]
         past = (~under & ~over) | (side * (x - self._nodes[end]) > 0)
         bound = np.full(len(y), side * np.inf)
         # Coming in from that end, the bound is where the nearer edge first reaches the reading.
-        self._cross(bound, y, x, under & ~past, inwards, edge=0, direction=-1)
-        self._cross(bound, y, x, over & ~past, inwards, edge=1, direction=1)
+        self._cross(bound, y, x, under & ~past, inwards, edge=LOWER, direction=-1)
+        self._cross(bound, y, x, over & ~past, inwards, edge=UPPER, direction=1)
         if past.any():  # going out, it is where either edge first passes the reading
             other = bound.copy()
-            self._cross(bound, y, x, past & ~under, outwards, edge=0, direction=1)
-            self._cross(other, y, x, past & ~over, outwards, edge=1, direction=-1)
+            self._cross(bound, y, x, past & ~under, outwards, edge=LOWER, direction=1)
+            self._cross(other, y, x, past & ~over, outwards, edge=UPPER, direction=-1)
             bound = side * np.minimum(side * bound, side * other)
         return bound
 
@@ -88,13 +89,13 @@ class Band:
         at = np.flatnonzero(wanted)
         k = np.searchsorted(np.fmax.accumulate(values), direction * y[at]).clip(min=1)
         at, k = at[k < len(nodes)], k[k < len(nodes)]
-        goal = direction * y[at]
+        goal, sign = direction * y[at], 1 if edge == UPPER else -1
         a, b, short, past = nodes[k - 1], nodes[k], values[k - 1] - goal, values[k] - goal
         for _ in range(50):  # regula falsi, on brackets so short that it needs a step or two
             slope = (past - short) / (b - a)
             guess = np.where(past > short, a - short / slope, b)
             curve, deviation = self.deviation(guess)
-            miss = direction * (curve + (2 * edge - 1) * self.factor * deviation) - goal
+            miss = direction * (curve + sign * self.factor * deviation) - goal
             step = np.nan_to_num(miss / slope, posinf=0, neginf=0)
             found[at] = guess - step
             # The step leaves about a hundredth of the error that it mends.

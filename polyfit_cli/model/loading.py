@@ -217,9 +217,18 @@ def _migrated(old: Format1) -> Format2:
 
 def _fitted(stored: Format2) -> FittedCurve:
     space, noise = Space(*stored.domain, stored.intercept == "none"), stored.noise
-    same = "order lambda_ status basis intercept objective solver rows dropped x_range dof"
     return FittedCurve(
-        **{name: getattr(stored, name) for name in same.split()},
+        order=stored.order,
+        lambda_=stored.lambda_,
+        status=stored.status,
+        basis=stored.basis,
+        intercept=stored.intercept,
+        objective=stored.objective,
+        solver=stored.solver,
+        rows=stored.rows,
+        dropped=stored.dropped,
+        x_range=stored.x_range,
+        dof=stored.dof,
         labels=Labels(
             stored.x_name,
             stored.y_name,

@@ -29,7 +29,8 @@ def excel_formula(model: FittedCurve, decimal_comma: bool) -> Export:
     origin = spreadsheet_day(model.labels.date_origin) if model.labels.date_origin else 0.0
     cell = f"(A1-{_date(origin)})" if model.labels.date_origin else "A1"
     if str(model.labels.date_origin).startswith("1900-01-01"):  # a time of day, with no date
-        cell = f"(A1-{_literal(origin := origin % 1)})"
+        origin %= 1
+        cell = f"(A1-{_literal(origin)})"
     elif origin < 0:
         raise PolyfitError("a spreadsheet has no dates before 1900. Export to `python` or `c`.")
     from_x, to_y = (
@@ -39,7 +40,9 @@ def excel_formula(model: FittedCurve, decimal_comma: bool) -> Export:
     notation = Notation(_literal, str.upper, FORMS)
     cell = notation.written(from_x, cell, needs=ATOM)
     pieces, knots = plain_pieces(model), _kept(model.knots)
-    times_x, nesting = pieces[0].space.through_origin, len(from_x + to_y) + (len(pieces) > 1)
+    times_x, nesting = pieces[0].space.through_origin, len(from_x + to_y)
+    if len(pieces) > 1:
+        nesting += 1  # for CHOOSE
     texts, functions = zip(*(_sum(piece, cell, NESTING - nesting) for piece in pieces), strict=True)
 
     def in_sheet(x: Floats) -> Any:

@@ -179,7 +179,9 @@ def _coefficients(series: Series) -> str:
 
 def _mapping(series: Series) -> dict[str, Any]:
     """The constants that give t from x."""
-    return {"centre": series.centre, **({} if series.is_horner else {"half": series.half})}
+    if series.is_horner:
+        return {"centre": series.centre}
+    return {"centre": series.centre, "half": series.half}
 
 
 def _literals(series: Series, f: str = "") -> dict[str, str]:
