@@ -31,7 +31,8 @@ def axis(kind: Kind) -> Kind:
             elif numeric and isinstance(item, str) and re.search(r"\.\.|:|\d-\d", item):
                 more, short = _range(item, kind, whole)
             else:
-                more = [short := _single(item, kind)]
+                short = _single(item, kind)
+                more = [short]
             values += more
             written.append(short)
             if len(values) > limits.AXIS_VALUES:
@@ -59,7 +60,8 @@ def _single(item: Any, kind: Kind) -> Any:
 def _range(text: str, kind: Kind, whole: bool) -> tuple[list[Any], Any]:
     match = re.fullmatch(r"\s*([\w+-]+)\s*(\.\.|:|-)\s*([\w+-]+)\s*", text[:100])
     if ".." not in text and ":" not in text and not (whole and match):
-        return [value := kind.read(text)], value  # a difference, such as 2*3-1
+        value = kind.read(text)  # a difference, such as 2*3-1
+        return [value], value
     if not whole:
         advice = "Write {linspace: [first, last, count]} or {logspace: [-12, 2, 50]}."
         raise Invalid(f"{quoted(text)} is not a number. {advice}", text)
@@ -88,7 +90,8 @@ def _grid(mapping: dict[Any, Any], kind: Kind, whole: bool) -> tuple[list[Any], 
     if whole:
         values = values.round()
     try:
-        kind.read(float(values.min())), kind.read(float(values.max()))
+        for end in (values.min(), values.max()):
+            kind.read(float(end))
     except Invalid as error:
         hint = " The ends of `logspace` are exponents of 10." if name == "logspace" else ""
         raise Invalid(f"in `{name}`, {error}{hint}", key) from None

@@ -95,8 +95,9 @@ def _override(text: str, source: str) -> Entry:
     if not equals:
         raise PolyfitError(f"{source}: write KEY=VALUE with no spaces, such as `order=0..9`.")
     key = normal_key(name)
-    opens = "'\"[" if key in ("missing", "expect", "by", "y", "data") else "'\""
-    if key in KEYS and KEYS[key].kind.verbatim and not value.startswith(tuple(opens)):
+    takes_list = key in ("missing", "expect", "by", "y", "data")
+    is_yaml = value.startswith(("'", '"')) or (takes_list and value.startswith("["))
+    if key in KEYS and KEYS[key].kind.verbatim and not is_yaml:
         return Entry(key, value.split(",") if key in ("missing", "by") else value or None, source)
     if "," in value and re.match(r"\s*[^\s'\"\[{]", value):
         # Only an axis or the domain can be a list; elsewhere the comma earns its own message.

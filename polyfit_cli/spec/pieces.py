@@ -61,7 +61,8 @@ def leading_key(keys: Any) -> str | None:
 def check(keys: Mapping[str, Any], defaults: Mapping[str, Any], origins: Mapping[str, str]) -> None:
     if (leader := leading_key(keys)) is None:
         return
-    for key, problem in _faults(keys, defaults, leader):
+    if fault := next(_faults(keys, defaults, leader), None):
+        key, problem = fault
         raise KeyFault(key, problem, origins.get(key, ""))
 
 

@@ -111,10 +111,9 @@ def items(value: Any) -> list[Any]:
         or getattr(value, "ndim", 1) == 0
     ):
         return [value]
-    if (
-        len(value[: limits.AXIS_VALUES + 1] if isinstance(value, range) else value)
-        > limits.AXIS_VALUES
-    ):
+    if isinstance(value, range):  # the length of a vast one would overflow
+        value = value[: limits.AXIS_VALUES + 1]
+    if len(value) > limits.AXIS_VALUES:
         raise Invalid(f"has more values than the limit of {limits.AXIS_VALUES:,}.")
     return list(value)
 
@@ -161,9 +160,8 @@ def _delimiter(value: Any) -> str:
 
 
 def _decimal(value: Any) -> str:
-    return {"point": ".", "dot": ".", "comma": ","}.get(
-        word := one_of(value, (".", ",", "point", "dot", "comma")), word
-    )
+    marks = {".": ".", ",": ",", "point": ".", "dot": ".", "comma": ","}
+    return marks[one_of(value, marks)]
 
 
 def _encoding(value: Any) -> str:
