@@ -87,7 +87,7 @@ def _as_code(printed: Equation) -> list[Block]:
 
 
 def coefficients(model: FittedCurve, most: int) -> Block:
-    powers = range(model.intercept == "none", model.order + 1)
+    powers = range(1 if model.intercept == "none" else 0, model.order + 1)
     if len(powers) > most or model.pieces > 1:
         return Paragraph("The coefficients and their errors are in coefficients.csv.")
     printed, (x, y) = equation(model), columns(model.labels)
@@ -119,14 +119,9 @@ def _statistics(model: FittedCurve, solution: Solution | None) -> str:
         kind = " (uncentred)" if model.intercept == "none" else ""
         parts.append(f"R^2 {r2:.{digits}g}{kind}")
     if not math.isnan(model.residual_sd):
-        kind = (
-            ""
-            if model.objective == "minimax"
-            or model.noise.known
-            or model.noise.weighted
-            or model.noise.pattern.kind != "constant"
-            else " (the estimate of sigma)"
-        )
+        noise = model.noise
+        plain = noise.pattern.kind == "constant" and not (noise.known or noise.weighted)
+        kind = " (the estimate of sigma)" if plain and model.objective != "minimax" else ""
         parts.append(f"residual SD {model.residual_sd:.4g}{kind}")
     if solution:
         residuals = solution.residuals

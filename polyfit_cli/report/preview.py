@@ -11,7 +11,7 @@ def preview(dataset: Dataset) -> list[str]:
     source, labels, sample = dataset.source, dataset.labels, dataset.sample
     assert source
     lines = [f"Table {k}: {table}" for k, table in enumerate(source.tables, 1)]
-    lines += [f"Passed over {lines}" for lines in source.passed_over]
+    lines += [f"Passed over {part}" for part in source.passed_over]
     x_name, y_name = (column.fitted_name for column in columns(labels))
     lines.append(f"x is {x_name}{labels.since}, and y is {y_name}. The first rows:")
     for k in range(min(ROWS, sample.rows)):

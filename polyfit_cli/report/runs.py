@@ -58,21 +58,21 @@ def in_folder(parent: Path) -> list[Run]:
 def print_runs(runs: list[Run], *, as_csv: bool) -> None:
     header = [name.rstrip("_") for name in Run._fields]
     if as_csv:
-        cells = np.array([[_cell(value, 17) for value in run] for run in runs], object)
+        cells = np.array([[_cell(value, exact=True) for value in run] for run in runs], object)
         columns = cells.reshape(-1, len(header)).T
         sys.stdout.buffer.writelines(csv_pieces(dict(zip(header, columns, strict=True))))
         return
     from polyfit_cli.report.terminal import show
 
     # A folder's name holds its start and the run's name, so those columns are the first to go.
-    rows = [[run.folder, *(_cell(v, 3) for v in run[3:]), run.name, run.started] for run in runs]
+    rows = [[run.folder, *map(_cell, run[3:]), run.name, run.started] for run in runs]
     order = [header[0], *header[3:], *header[1:3]]
     show([Listing(order, rows, essential=2) if runs else Paragraph("There are no runs.")])
 
 
-def _cell(value: object, digits: int) -> str:
+def _cell(value: object, exact: bool = False) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if value is None:
         return ""
-    return repr(value) if isinstance(value, float) and digits > 15 else number(value, digits)
+    return repr(value) if isinstance(value, float) and exact else number(value)

@@ -56,7 +56,8 @@ def _raise_broken_pipe() -> None:
 
 def _table(listing: Listing, width: int) -> Table:
     """Drop the last columns and fold a long solver label before ever cutting a number."""
-    header, marks = listing.header, int(listing.marked is not None)
+    header, marks = listing.header, listing.marked is not None
+    mark_width = 1 + GAP if marks else 0
     columns = list(zip(header, *listing.rows, strict=True))
     widths = [max(map(cell_len, column)) for column in columns]
     label = header.index("solver") if "solver" in header else None
@@ -67,7 +68,7 @@ def _table(listing: Listing, width: int) -> Table:
     )
 
     def excess() -> int:
-        return sum(widths) + GAP * (len(widths) - 1) + (1 + GAP) * marks - width
+        return sum(widths) + GAP * (len(widths) - 1) + mark_width - width
 
     while excess() > slack and len(widths) > listing.essential:
         widths.pop()

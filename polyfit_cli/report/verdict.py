@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from polyfit_cli.core.arrays import Floats
 from polyfit_cli.fitting.axes import TUNED
 from polyfit_cli.report.formats import metric
 from polyfit_cli.study.cell import Cell, cell_at
@@ -56,18 +57,21 @@ def _selection(study: Study, cell: Cell) -> str:
         return f"{text}, {metric(spec.score, study.grid(spec.score)[cell])}."
     won = {name: spec.axes[name][at] for name, at in study.winners(cell).items()}
     if study.pools_draws:
-        low, high = np.quantile(won["lambda"], [0.05, 0.95], method="nearest")
         return (
             f"{text}, {metric(spec.score, study.grid(spec.score)[cell])}, as a median of "
             f"{spec.repeats:,} draws. One draw is a poor guide: 90% of them choose anywhere from "
-            f"{low:.2g} to {high:.2g}."
+            f"{_middle_90(won['lambda'])}."
         )
     text += f" on the first draw; over all {spec.repeats:,}, "
     if "order" in tuned:
         order, wins = Counter(won["order"].tolist()).most_common(1)[0]
         return f"{text}order {order} wins most often ({wins / spec.repeats:.0%})."
-    low, high = np.quantile(won["lambda"], [0.05, 0.95], method="nearest")
-    return f"{text}90% choose from {low:.2g} to {high:.2g}."
+    return f"{text}90% choose from {_middle_90(won['lambda'])}."
+
+
+def _middle_90(lambdas: Floats) -> str:
+    low, high = np.quantile(lambdas, [0.05, 0.95], method="nearest")
+    return f"{low:.2g} to {high:.2g}"
 
 
 def _solvers(study: Study) -> str:

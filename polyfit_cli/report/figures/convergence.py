@@ -31,7 +31,8 @@ def convergence(study: Study, shown: FigureData) -> Figure:
     handles: dict[str, Artist] = {}
     for axes, (_, across, paths) in zip(grid, panels, strict=True):
         for k, (solver, path) in enumerate(paths.items()):
-            look, start = style.solver_line(solver, list(paths)[:k]), int(len(path.gap) > 1)
+            look = style.solver_line(solver, list(paths)[:k])
+            start = 1 if len(path.gap) > 1 else 0  # a log axis has no iteration 0
             # A run that leaves the top of the scale ends there.
             stop = start + int(np.append(~(path.gap[start:] <= HIGHEST), True).argmax()) + 1
             x, gap = getattr(path, across)[start:stop], np.clip(path.gap[start:stop], LOWEST, top)

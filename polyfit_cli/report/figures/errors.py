@@ -24,9 +24,8 @@ def error_by(name: str, study: Study, shown: FigureData) -> Figure:
     figure, (axes,) = style.canvas(f"Error by {name}", draws + style.held(study, name), left=1.3)
     ends = ("", "_q25", "_q75") if spec.repeats > 1 else ("",)
     series = {column: np.array([sweep.cut(column + end) for end in ends]) for column in columns}
-    floor = np.hypot(
-        sweep.values if name == "sigma" else (spec.sigma or [0.0])[study.focus.sigma], 0 * sweep.x
-    )
+    sigma = spec.sigma[study.focus.sigma] if spec.sigma else 0.0
+    floor = sweep.values if name == "sigma" else np.full(len(sweep.x), sigma)
 
     low, high = positive_range([*series.values()], margin=1.25)
     best = positive_range([series[column][0] for column in columns[1:]], margin=1)[0]
@@ -83,7 +82,7 @@ def _standard_errors(axes: Axes, sweep: Sweep, low: float) -> list[Artist]:
 def _mark_interpolation(axes: Axes, sweep: Sweep) -> None:
     """Where there are as many weights as points, if the axis goes past it."""
     spec, cell = sweep.study.spec, sweep.through
-    constant = spec.intercept != "none"
+    constant = 0 if spec.options.through_origin else 1  # the weights are the order plus this
     rows, order = spec.sample_size[cell.sample_size], spec.order[cell.order]
     at = {"order": rows - constant, "sample_size": order + constant}.get(sweep.name)
     if at and sweep.values[0] < at < sweep.values[-1]:

@@ -18,6 +18,7 @@ from polyfit_cli.report.figures.fits import clipped, points, y_range
 from polyfit_cli.report.units import Column, columns, own_bands, own_errors, weights_name
 
 ERROR_BARS = 500  # with more points than this, bars would hide them
+MOST_NAMED = 5  # outliers of one kind
 
 
 def fit(model: FittedCurve, found: Residuals | None, sample: Sample | None = None) -> Figure:
@@ -98,7 +99,9 @@ def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]
         if len(at):
             label += " (at the edge if beyond it)" if off.any() else ""
             handles += axes.plot(x, y, ls="", mec=style.OUTLIER, clip_on=False, label=label, **look)  # type: ignore[arg-type]
-        for k in range(len(at) if len(at) <= 5 else 0):
+        if len(at) > MOST_NAMED:
+            continue
+        for k in range(len(at)):
             text = found.place(at[k])
             if x[k] != true_x[k]:
                 text += f"\nx = {true_x[k]:.6g}"

@@ -39,13 +39,13 @@ def log_axis(
     first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
     decades = math.log10(high) - math.log10(low)
     stride = max(1, math.ceil(decades / ticks))
-    steps = (
-        (1,)
-        if decades > 2.6 or ticks < 5
-        else (1, 2, 5)
-        if decades > 1.1
-        else (1, 1.5, 2, 3, 4, 5, 6, 8)
-    )
+    steps: tuple[float, ...]
+    if decades > 2.6 or ticks < 5:
+        steps = (1,)
+    elif decades > 1.1:
+        steps = (1, 2, 5)
+    else:
+        steps = (1, 1.5, 2, 3, 4, 5, 6, 8)
     marks = [step * 10.0**k for k in range(first, last + 1) if k % stride == 0 for step in steps]
     marks = [tick for tick in marks if low <= tick <= high]
     if zero:

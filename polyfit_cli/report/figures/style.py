@@ -224,7 +224,7 @@ def selected_label(study: Study) -> str:
 
 
 def marker(count: int, shape: str = "o") -> str:
-    """None for a line of many points."""
+    """A line of many points has no marker."""
     return shape if count <= 25 else ""
 
 
