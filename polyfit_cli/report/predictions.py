@@ -14,7 +14,7 @@ TABLE_ROWS = 1_000  # more than this is for a program, even on a terminal
 
 
 def print_predictions(
-    model: FittedCurve, table: Table, level: float, *, as_csv: bool, replicates: int = 1
+    model: FittedCurve, table: Table, level: float, *, as_csv: bool, replicates: int
 ) -> None:
     if as_csv or len(table["x"]) > TABLE_ROWS:
         sys.stdout.buffer.writelines(csv_pieces(table))

@@ -60,7 +60,7 @@ class Exploration:
     source: Source | None
 
 
-def exploration(plan: Plan, progress: Callable[[float], None] = lambda share: None) -> Exploration:
+def exploration(plan: Plan, progress: Callable[[float], None]) -> Exploration:
     spec, job = plan.spec, replace(plan.job, spec=plan.spec)
     require_room(job)
     shape = (*spec.shape[:2], plan.draws)

@@ -102,8 +102,8 @@ def _axes_to_widen(spec: Spec) -> tuple[str, ...]:
     if spec.measured and (spec.repeats > 1 or len(spec.sample_size) > 1):
         return ()
     if spec.monotone or spec.x_err or not all(OBJECTIVES[name].penalty for name in spec.objective):
-        return SLIDERS[:1]  # they take no lambda
-    return SLIDERS if is_closed_form(spec) and not spec.measured else SLIDERS[:2]
+        return ("order",)  # they take no lambda
+    return SLIDERS if is_closed_form(spec) and not spec.measured else ("order", "lambda")
 
 
 def _draws_wanted(spec: Spec) -> int:

@@ -27,7 +27,7 @@ def grade(
     function: str | None,
     timeout: float,
     jobs: int,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Callable[[float], None],
 ) -> list[Grade]:
     """A grade for each file, in the order given."""
     paths = [Path(file).absolute() for file in files]
@@ -71,4 +71,6 @@ def _first_fault(replies: Iterator[Any], ending: str) -> str | None:
 
 
 def _is_weights(reply: Any, size: int) -> bool:
-    return isinstance(reply, list) and list(map(type, reply)) == [float] * size
+    return (
+        isinstance(reply, list) and len(reply) == size and all(isinstance(w, float) for w in reply)
+    )
