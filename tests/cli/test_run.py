@@ -151,6 +151,11 @@ def test_sweeps_supply_only_an_axis_with_one_value(cli, write):
     assert "nesterov" in cli("compare-solvers", spec, "--dry-run").stdout
 
 
+def test_a_first_override_may_be_longer_than_any_file_name(cli):
+    lambdas = ",".join(str(k / 1000) for k in range(1, 101))
+    assert "# 100 fits" in cli("sweep-lambda", f"lambda={lambdas}", "repeats=1", "--dry-run").stdout
+
+
 def test_init_overwrites_nothing(cli):
     cli("init")
     Path("configs/noise.yaml").write_text("mine")
