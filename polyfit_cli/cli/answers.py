@@ -45,8 +45,8 @@ class Question:
         return self._answers(model, *queries.from_file(file, query).values(query))
 
     def of_groups(self, models: GroupModels, file: str) -> Answers:
-        first = next(tuple(group["labels"]) for group in models.groups if "note" not in group)
-        model = loading.one_of(models, first)
+        first = next((group for group in models.groups if "note" not in group), models.groups[0])
+        model = loading.one_of(models, tuple(first["labels"]))
         asked = queries.from_file(file, self._query(model), models.by)
         count, warnings, problems = len(asked.table.lines), [], []
         table: dict[str, Any] = {}

@@ -185,3 +185,12 @@ def test_a_cut_or_newer_model(cli, write):
         in cli("export", write(LINE.read_text()[:80], "m.json"), "--to", "c", status=2).stderr
     )
     assert "newer" in cli("predict", write('{"format": 3}', "m.json"), 0, status=2).stderr
+
+
+def test_a_model_that_holds_only_failed_groups_is_refused(cli, write):
+    data = write("x,y,unit\n0,0,a\n1,1,a\n2,3,a\n")
+    cli("fit", data, "--x", "x", "--y", "y", "--by", "unit", "--no-plots")
+    fields = json.loads(latest("model.json").read_text())
+    fields["groups"] = [{"labels": ["a"], "note": "too few points."}]
+    model = write(json.dumps(fields), "failed.json")
+    assert "could not be fitted" in cli("predict", model, "--from", data, status=2).stderr
