@@ -20,5 +20,5 @@ def models_of(
     if spec.pieces_key:
         from polyfit_cli.api.pieces import PiecesModels
 
-        return PiecesModels(batch.models, batch)
-    return Models(batch.models, batch)
+        return PiecesModels(batch)
+    return Models(batch)

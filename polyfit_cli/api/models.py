@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from polyfit_cli.api.model import Model
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.fitting import fit as library
+from polyfit_cli.fitting.plain import plain_solution
 from polyfit_cli.model import loading
 from polyfit_cli.model.file import NAME
 from polyfit_cli.model.groups import GroupModels
@@ -31,8 +32,12 @@ class Models(Mapping[Any, Model]):
     (3.0, ['a', 'b'])
     """
 
-    def __init__(self, stored: GroupModels, batch: Batch | None = None) -> None:
-        self._stored, self._batch = stored, batch
+    def __init__(self, source: GroupModels | Batch) -> None:
+        self._source, self._batch = source, source if isinstance(source, Batch) else None
+
+    @property
+    def _stored(self) -> GroupModels:
+        return self._source.models if isinstance(self._source, Batch) else self._source
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -53,7 +58,10 @@ class Models(Mapping[Any, Model]):
         if self._batch is None:
             return Model(loading.one_of(self._stored, label))
         spec, dataset = self._batch.spec, self._batch.groups.members[place].dataset
-        found = library.fit(spec.with_noise(dataset), spec.options)  # for its residuals and plots
+        dataset = spec.with_noise(dataset)  # it is fitted again, for its residuals and plots
+        if best := plain_solution(dataset, spec.options):
+            return Model(best)
+        found = library.fit(dataset, spec.options)
         assert found.best
         return Model(found.best, found.advice)
 

@@ -2,6 +2,7 @@
 
 import math
 from statistics import NormalDist
+from typing import Any
 
 
 def two_sided(outside: float, freedom: float = math.inf) -> float:
@@ -19,7 +20,8 @@ def chi2_above(value: float, freedom: float) -> float:
     return float(chdtrc(freedom, value))
 
 
-def f_above(value: float, extra: float, freedom: float) -> float:
+def f_above(value: Any, extra: Any, freedom: Any) -> Any:
+    """Of numbers or of arrays."""
     from scipy.special import fdtrc
 
-    return float(fdtrc(extra, freedom, value))
+    return fdtrc(extra, freedom, value)

@@ -1,66 +1,107 @@
-"""Least squares on many small sets of points at once, each over its own range of x."""
+"""Least squares on many small sets of points at once, at every order up to a highest.
 
-import math
-from typing import NamedTuple
+Each set has its own orthonormal polynomials, which follow from a three-term recurrence (Forsythe,
+1957). At the points they are the columns of Q, and their Chebyshev coefficients those of R^-1:
+
+    b[j+1] q[j+1] = (t - a[j]) q[j] - b[j] q[j-1].
+
+That takes a few array operations an order, where LAPACK would be called for each set. It is
+accurate only while T is well conditioned, so the caller must look at `condition`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import Bools, Floats, norm, squares
-from polyfit_cli.core.polynomial.space import Space
-
-WORST_CONDITION = 1e4  # beyond this a set is left to the careful solver, which refines it
+from polyfit_cli.core.arrays import Floats, Ints, tail_sums
 
 
-class Stacked(NamedTuple):
-    """Arrays are (sets, ...)."""
+@dataclass(frozen=True)
+class Stack:
+    """Points are (sets, points), with x mapped to t in [-1, 1]."""
 
-    domain: Floats
-    chebyshev: Floats
-    covariance_factor: Floats
-    coefficients: Floats
-    std_errors: Floats
-    residual_sd: Floats
-    max_residual: Floats
-    r2: Floats
-    trusted: Bools
+    t: Floats
+    y: Floats  # times its weight
+    q: Floats  # (size, sets, points)
+    a: Floats  # (size, sets, 1), as are b and z
+    b: Floats
+    z: Floats
+    tail: Floats  # (sets, size + 1): the residual sum of squares left by the first j polynomials
+
+    @property
+    def rows(self) -> int:
+        return int(self.t.shape[1])
+
+    def take(self, sets: Ints, size: int) -> "Stack":
+        """Some of the sets, up to a lower size."""
+        q, a, b, z = (part[:size, sets] for part in (self.q, self.a, self.b, self.z))
+        return Stack(self.t[sets], self.y[sets], q, a, b, z, self.tail[sets, : size + 1])
+
+    def residuals(self) -> Iterator[Floats]:
+        """Of each size in turn."""
+        left = self.y
+        for z, q in zip(self.z, self.q, strict=True):
+            yield (left := left - z * q)
+
+    def largest_leverage(self, count: int) -> Floats:
+        """Column j: of a curve of j + 1 weights, at any of `count` values of t over the range."""
+        total, largest = np.zeros((len(self.t), count)), []
+        for values in self._recur(np.ones(count), partial(np.multiply, np.linspace(-1, 1, count))):
+            total += np.square(values)
+            largest.append(total.max(axis=1))
+        return np.transpose(largest)
+
+    def at(self, t: Floats) -> Floats:
+        """The polynomials without their weights, at any t, of shape (size, sets, points)."""
+        return np.array(list(self._recur(np.ones_like(t), partial(np.multiply, t))))
+
+    @cached_property
+    def r_inverse(self) -> Floats:
+        """Transposed, of shape (size, sets, size): the polynomials' Chebyshev coefficients."""
+        size = len(self.q)
+        times_t = (np.eye(size, k=1) + np.eye(size, k=-1)) / 2  # t T_j = (T_(j+1) + T_|j-1|) / 2
+        times_t[0] *= 2
+        return np.array(list(self._recur(np.eye(size)[0], lambda series: series @ times_t)))
+
+    @property
+    def condition(self) -> Floats:
+        return np.asarray(np.sqrt(np.square(self.r_inverse).sum(axis=(0, 2))) * self.b[0, :, 0])
+
+    def _recur(self, one: Floats, times_t: Callable[[Floats], Floats]) -> Iterator[Floats]:
+        """The polynomials in turn, in whatever form `one` and `times_t` hold them."""
+        scale = 1 / self.b
+        last = now = one * scale[0]
+        yield now
+        for j in range(len(self.q) - 1):
+            following = times_t(now)
+            following -= self.a[j] * now
+            if j:
+                following -= self.b[j] * last
+            following *= scale[j + 1]
+            last, now = now, following
+            yield now
 
 
-@np.errstate(all="ignore")
-def fit_stack(x: Floats, y: Floats, size: int) -> Stacked:
-    """x and y are (sets, points), with more points than weights."""
-    low, high = x.min(axis=1), x.max(axis=1)
-    centre, half = low / 2 + high / 2, high / 2 - low / 2
-    t = Space(-1, 1).matrix(np.nan_to_num((x - centre[:, None]) / half[:, None]), size).mT
-    mean = y.mean(axis=1)
-    centred = y - mean[:, None]  # so that a large offset costs the other weights no digits
-    triangle = np.asarray(np.linalg.qr(np.concatenate([t, centred[..., None]], axis=-1), mode="r"))
-    r, z = triangle[:, :size, :size], triangle[:, :size, size]
-    diagonal = np.abs(r.diagonal(axis1=1, axis2=2))
-    trusted = diagonal.min(axis=1) * WORST_CONDITION > diagonal.max(axis=1)
-    inverse = np.linalg.inv(np.where(trusted[:, None, None], r, np.eye(size)))
-    series = np.matvec(inverse, z)
-    left = centred - np.matvec(t, series)
-    series += np.matvec(inverse, np.vecmat(np.vecmat(left, t), inverse))  # one step of refinement
-    residuals = centred - np.matvec(t, series)
-    series[:, 0] += mean
-    rss, null_rss = squares(residuals), squares(centred)
-    sd = np.sqrt(rss / (x.shape[1] - size))
-    factor, powers = sd[:, None, None] * inverse.mT, _to_powers(centre, half, size)
-    coefficients, errors = np.vecmat(series, powers), norm((factor @ powers).mT)
-    trusted &= np.abs(inverse).max(axis=(1, 2)) * diagonal[:, 0] < WORST_CONDITION
-    trusted &= np.isfinite(coefficients + errors).all(axis=1) & (null_rss > 1e-20 * squares(y))
-    largest, domain = np.abs(residuals).max(axis=1), np.column_stack([low, high])
-    r2 = 1 - rss / null_rss
-    return Stacked(domain, series, factor, coefficients, errors, sd, largest, r2, trusted)
+def stack(t: Floats, y: Floats, size: int, weight: Floats | None = None) -> Stack:
+    """`weight` multiplies each residual, so it is 1 / y_err."""
+    following, y = (np.ones_like(t), y) if weight is None else (weight, weight * y)
+    q, (a, b, z) = np.empty((size, *t.shape)), np.zeros((3, size, len(t), 1))
+    left = y.copy()
+    for j in range(size):
+        b[j] = np.sqrt(_dot(following, following))
+        np.divide(following, b[j], out=q[j])
+        z[j] = _dot(left, q[j])
+        left -= z[j] * q[j]
+        if j + 1 < size:
+            following = t * q[j]
+            if j:
+                following -= b[j] * q[j - 1]
+            a[j] = _dot(following, q[j])
+            following -= a[j] * q[j]
+    return Stack(t, y, q, a, b, z, tail_sums(np.hstack([z[..., 0].T ** 2, _dot(left, left)])))
 
 
-def _to_powers(centre: Floats, half: Floats, size: int) -> Floats:
-    """For each set, row j holds T_j((x - centre) / half) in powers of x."""
-    of_t = np.array(
-        [np.pad(chebyshev.cheb2poly([0] * j + [1]), (0, size - 1 - j)) for j in range(size)]
-    )
-    j, k = np.indices((size, size))
-    binomials = np.vectorize(math.comb)(j, k).astype(float)
-    shift, scale = (-centre / half)[:, None, None], half[:, None, None]
-    return np.asarray(of_t @ (binomials * shift ** np.maximum(j - k, 0) / scale**k))
+def _dot(u: Floats, v: Floats) -> Floats:
+    return np.asarray(np.vecdot(u, v))[:, None]

@@ -12,7 +12,7 @@ from polyfit_cli.data.dataset import Labels, Unusable
 from polyfit_cli.data.expression import CONSTANTS, calculate, holds, parse, rewritten
 from polyfit_cli.data.recipe import ROLES, Expression, Recipe
 from polyfit_cli.data.table.columns import Column
-from polyfit_cli.data.transform import Transform
+from polyfit_cli.data.transform import Transform, with_width
 from polyfit_cli.errors import Invalid, KeyFault, quoted
 from polyfit_cli.wording import counted, listed
 
@@ -145,7 +145,7 @@ def _label(
     if names.count(name) > 1 or not len(own):
         return part.text, None
     text = rewritten(part.text, lambda word: "x" if word == name else word.lower())
-    transform = Transform(text, float(own.min()), float(own.max()))
+    transform = Transform(text, *with_width(float(own.min()), float(own.max())))
     return (
         (column.name, transform)
         if transform.undoes(own[:: 1 + len(own) // 1000])

@@ -85,7 +85,7 @@ def _recipe(frame: pd.DataFrame, names: list[str], wanted: Wanted) -> Recipe:
 def _column(read: dict[int, Any], recipe: Recipe, options: ReadOptions, column: Column) -> Any:
     cells = read[column.position]
     if column.as_text:
-        return cells.astype(str).fillna("").to_numpy(object)
+        return _as_text(cells)
     role = next((role for role, part in recipe.roles.items() if part == column), column.name)
     values = x_values(cells, role, options.date_format) if role == "x" else floats(cells, role)
     if isinstance(values, Times):
@@ -95,6 +95,13 @@ def _column(read: dict[int, Any], recipe: Recipe, options: ReadOptions, column: 
         if options.marks
         else values
     )
+
+
+def _as_text(cells: "pd.Series[Any]") -> Any:
+    if cells.dtype.kind in "iu":  # labels repeat, so each is written once
+        codes, distinct = pd.factorize(cells)
+        return np.append(distinct.astype(str).to_numpy(object), "")[codes]
+    return cells.astype(str).to_numpy(object, na_value="")
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.data.transform import Transform
+from polyfit_cli.data.transform import Transform, with_width
 from polyfit_cli.errors import KeyFault
 
 NO_ROWS = np.zeros(0, np.int64)
@@ -86,8 +86,15 @@ def grouped(names: Sequence[str], parts: Iterable[tuple[tuple[str, ...], Dataset
 def _narrowed(transform: Transform | None, fitted: Floats) -> Transform | None:
     if transform is None:
         return None
-    low, high = sorted(transform.inverse([fitted.min(), fitted.max()]).tolist())
+    low, high = own_range(transform, fitted.min(), fitted.max())
     return replace(transform, low=low, high=high)
+
+
+def own_range(transform: Transform, low: float, high: float) -> tuple[float, float]:
+    """Of fitted values. An end is 700 and not 699.9999999999998, if both give that value."""
+    own = transform.inverse([low, high])
+    short = np.array([float(f"{value:.13g}") for value in own.tolist()])
+    return with_width(*sorted(np.where(transform(short) == [low, high], short, own).tolist()))
 
 
 def split(labels: Iterable[Any], count: int) -> Iterator[tuple[tuple[str, ...], Ints]]:
@@ -96,12 +103,13 @@ def split(labels: Iterable[Any], count: int) -> Iterator[tuple[tuple[str, ...], 
     if not columns:
         yield (), np.arange(count)
         return
-    keys: list[Any] = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
-    places = {key: k for k, key in enumerate(dict.fromkeys(keys))}
-    _require_few(len(places))
-    codes = np.fromiter(map(places.__getitem__, keys), np.int64, len(keys))
-    order, ends = np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)).tolist()
-    for key, start, end in zip(places, [0, *ends], ends, strict=False):
+    keys = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
+    first_rows: dict[Any, int] = {}
+    codes = np.fromiter(map(first_rows.setdefault, keys, range(count)), np.int64, count)
+    _require_few(len(first_rows))
+    order = np.argsort(codes, kind="stable")
+    ends = np.cumsum(np.bincount(codes)[list(first_rows.values())]).tolist()
+    for key, start, end in zip(first_rows, [0, *ends], ends, strict=False):
         yield (key,) if len(columns) == 1 else key, order[start:end]
 
 

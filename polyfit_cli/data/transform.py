@@ -57,3 +57,9 @@ class Transform:
         rise = np.diff(self(np.linspace(self.low, self.high, 257)))
         close = np.allclose(back, own, rtol=1e-6, atol=1e-6 * (self.high - self.low))
         return bool(close and ((rise >= 0).all() or (rise <= 0).all()))
+
+
+def with_width(low: float, high: float) -> tuple[float, float]:
+    """A column that is stuck at one value gets a little range, over which to undo a transform."""
+    margin = 0.0 if low < high else 1e-3 * (abs(low) or 1.0)
+    return low - margin, high + margin

@@ -7,7 +7,8 @@ import numpy as np
 from polyfit_cli.core.arrays import Ints
 from polyfit_cli.core.distributions import chi2_above
 from polyfit_cli.core.reduce.triangle import Reduced
-from polyfit_cli.fitting.automatic.account import UNDETERMINED, Account, Points
+from polyfit_cli.fitting.automatic.account import Account, Points
+from polyfit_cli.fitting.automatic.order import UNDETERMINED
 from polyfit_cli.fitting.downweighted import Downweighted
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.residuals import Residuals

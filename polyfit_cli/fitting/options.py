@@ -155,5 +155,8 @@ class Options:
             )
         if self.order:
             return self
-        highest = max(lowest, min(HIGHEST_ORDER, sample.rows // 2, supported))
-        return replace(self, order=tuple(range(lowest, highest + 1)))
+        return replace(self, order=default_orders(sample.rows, lowest, supported))
+
+
+def default_orders(rows: int, lowest: int, supported: int) -> tuple[int, ...]:
+    return tuple(range(lowest, max(lowest, min(HIGHEST_ORDER, rows // 2, supported)) + 1))

@@ -73,7 +73,7 @@ def lack_of_fit(
     between, within = levels.count - dof, len(levels.x) - levels.count
     defined = (between > 1e-9) & (pure_error > 0)
     f = np.where(defined, np.maximum(rss - pure_error, 0) / between * within / pure_error, np.nan)
-    return f, np.vectorize(f_above, otypes=[float])(f, between, within)
+    return f, np.asarray(f_above(f, between, within))
 
 
 def likeness(values: Floats) -> float:

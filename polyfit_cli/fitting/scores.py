@@ -92,7 +92,7 @@ class Scores:
 
     @property
     def rounding_rss(self) -> Floats:
-        return rounding_rss(self.design.reduced)[:, None, None]
+        return rounding_rss(self.design.reduced.tail)[:, None, None]
 
     @property
     def floored_rss(self) -> Floats:
@@ -121,12 +121,14 @@ class Scores:
         return total.reshape(shape), largest.reshape(shape)
 
 
-def rounding_rss(reduced: Reduced) -> Floats:
+def rounding_rss(tail: Floats) -> Floats:
     """For each draw, the residual sum of squares that rounding alone could leave."""
-    return ROUNDING**2 * reduced.tail[:, 0] + 1e-300
+    return ROUNDING**2 * tail[:, 0] + 1e-300
 
 
 def r_squared(rss: Floats, reduced: Reduced, has_constant: bool) -> Floats:
     """For sums of squares of shape (draws, orders, lambdas). It is undefined for a constant y."""
     null_rss = reduced.tail[:, int(has_constant), None, None]
-    return np.where(null_rss > rounding_rss(reduced)[:, None, None], 1 - rss / null_rss, np.nan)
+    return np.where(
+        null_rss > rounding_rss(reduced.tail)[:, None, None], 1 - rss / null_rss, np.nan
+    )

@@ -14,7 +14,8 @@ import orjson
 from polyfit_cli.core.arrays import Table, blocks
 
 ROWS = 20_000
-WHOLE_NUMBERS = ("iterations", "nonzero", "order")  # held as floats, because they may be undefined
+# Held as floats, where they may be undefined.
+WHOLE_NUMBERS = ("iterations", "nonzero", "order", "pieces")
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 

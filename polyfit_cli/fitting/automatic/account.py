@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, Ints
-from polyfit_cli.core.distributions import f_above
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.ridge.estimate import spare
 from polyfit_cli.core.sample import Sample
+from polyfit_cli.fitting.automatic.order import GRID, RIVALS, WILD, Orders, rivals
 from polyfit_cli.fitting.criteria.information import description_length
 from polyfit_cli.fitting.patterns import Levels
 from polyfit_cli.fitting.scores import rounding_rss
@@ -23,12 +23,6 @@ from polyfit_cli.model.noise import Pattern
 
 # What leaving constant noise adds to the length. Serial noise could swallow a weak term.
 PRICES = {"constant": 0.0, "proportional": 4.0, "shared": 4.0, "serial": 10.0}
-STEP_RISK = 0.012  # of going up one order in vain; j orders at once are tested at this over j^2
-WILD = 4.0  # times a lower order's worst variance, above which an order is ruled out
-DISCOUNTS = (0.25, 3.0)  # for each higher order that the intervals allow for, in noise variances
-RIVALS = len(DISCOUNTS)
-UNDETERMINED = 100.0  # a leverage above this between the points says that they do not fix the curve
-GRID = 200
 EXACT = 1000 * EPS  # residuals below this share of y are rounding, and say nothing
 
 
@@ -88,16 +82,27 @@ class Points:
         return replace(self, sample=self.sample.take(kept))
 
     def lengths(self, reduced: Reduced, log_determinant: Floats | float) -> Floats:
-        """For each whitening in the stack and each size; infinite where it is undefined."""
-        constant, rounding = not self.through_origin, rounding_rss(reduced)[:, None]
-        rss, null_rss = (
-            np.maximum(reduced.tail[:, at], rounding) for at in (self.sizes, [int(constant)])
-        )
-        length = description_length(rss, self.sizes.astype(float), null_rss, reduced.rows, constant)
-        length += np.reshape(log_determinant, (-1, 1)) / 2
-        if constant:
-            length += np.log(np.abs(reduced.r[:, :1, 0]))
-        return np.where(np.isnan(length), np.inf, length)
+        by_size = reduced.tail, np.abs(reduced.r[:, :1, 0]), log_determinant
+        return lengths(self.sizes, reduced.rows, *by_size, constant=not self.through_origin)
+
+
+def lengths(
+    sizes: Ints,
+    rows: int,
+    tail: Floats,
+    r00: Floats,
+    log_determinant: Floats | float,
+    *,
+    constant: bool = True,
+) -> Floats:
+    """For each row of `tail` and each size; infinite where it is undefined."""
+    floored = np.maximum(tail, rounding_rss(tail)[:, None])
+    rss, null_rss = floored[:, sizes], floored[:, [int(constant)]]
+    length = description_length(rss, sizes.astype(float), null_rss, rows, constant)
+    length += np.reshape(log_determinant, (-1, 1)) / 2
+    if constant:
+        length += np.log(r00)
+    return np.where(np.isnan(length), np.inf, length)
 
 
 @dataclass(frozen=True)
@@ -128,15 +133,15 @@ class Account:
         return np.asarray(np.cumsum(q * q, axis=0).max(axis=1))
 
     @cached_property
+    def orders(self) -> Orders:
+        freedom = np.array([self.freedom(size) for size in range(len(self._rss))])
+        by_size = self.lengths[None], self._rss[None], self.leverage[None], freedom
+        correlated = bool(self.pattern.share)
+        return Orders(self.points.sizes, self.reduced.rows, *by_size, correlated, self.wild)
+
+    @property
     def admitted(self) -> Floats:
-        """The lengths, less those of orders that could blow up between the points."""
-        sizes = self.points.sizes
-        worst = (
-            self._rss[sizes]
-            / spare(self.reduced.rows - 1.0 * sizes)
-            * (1 + self.leverage[sizes - 1])
-        )
-        return np.where(worst <= self.wild * np.fmin.accumulate(worst), self.lengths, np.inf)
+        return np.asarray(self.orders.admitted[0])
 
     @cached_property
     def length(self) -> float:
@@ -144,34 +149,16 @@ class Account:
 
     @property
     def shortest(self) -> int:
-        return int(self.points.sizes[self.admitted.argmin()])
+        return int(self.orders.shortest[0])
 
     @cached_property
+    @np.errstate(all="ignore")
     def size(self) -> int:
-        """From the shortest description, go up while an F test finds a higher order better."""
-        size, lowest = self.shortest, int(self.points.sizes[0])
-        # mdl finds a slope in one sample of pure noise in ten, so it must pass the test as well.
-        if self.reduced.rows >= 12 and size > lowest and self._by_chance(lowest, size):
-            size = lowest
-        higher = self.points.sizes[np.isfinite(self.admitted)].tolist()
-        for wider in higher:
-            if wider > size and self._is_better(size, wider):
-                size = wider
-        return size
-
-    def _by_chance(self, lowest: int, size: int) -> bool:
-        # Under a correlation the test has too few degrees of freedom to overrule mdl.
-        plain = lowest == 1 and not self.pattern.share
-        return plain and not self._is_better(lowest, size)
-
-    def _is_better(self, size: int, wider: int) -> bool:
-        return self.p_value(size, wider) < STEP_RISK / (wider - size) ** 2
+        return int(self.orders.size[0])
 
     def p_value(self, size: int, wider: int) -> float:
         """Of the F test that the further weights explain no more than noise would."""
-        rest = self._rss[wider] / (self.reduced.rows - wider)
-        f = (self._rss[size] - self._rss[wider]) / (wider - size) / rest
-        return f_above(f, wider - size, self.freedom(wider)) if f > 1.2 else 1.0
+        return float(self.orders.p_values(np.array([0]), np.array([size]), np.array([wider]))[0, 0])
 
     def freedom(self, dof: float) -> float:
         """About how many independent residuals a fit of that many weights leaves."""
@@ -208,17 +195,8 @@ class Account:
 
     @property
     def rivals(self) -> Floats:
-        """What each of the next orders would add to the curve, as rows of Chebyshev coefficients.
-
-        Had the choice gone up, the curve would have moved by that much, so its square is added
-        to the variance. It is discounted by part of what noise alone would give.
-        """
-        rows, z = np.zeros((RIVALS, self.size + RIVALS)), self.reduced.z[0]
-        for k, j in enumerate(range(self.size, min(self.size + RIVALS, self.reduced.rank))):
-            if self.leverage[j] < UNDETERMINED and np.isfinite(self.sigma):
-                amount = np.sqrt(max(0.0, float(z[j]) ** 2 - DISCOUNTS[k] * self.sigma**2))
-                rows[k, : j + 1] = amount * self.reduced.r_inverse[0, : j + 1, j]
-        return rows
+        z, inverse, sigma = self.reduced.z, self.reduced.r_inverse, np.array([self.sigma])
+        return np.asarray(rivals(self.size, z, inverse, sigma, self.leverage[None])[0])
 
     @property
     def _judged(self) -> Reduced:
@@ -226,7 +204,7 @@ class Account:
 
     @cached_property
     def _rss(self) -> Floats:
-        return np.asarray(np.maximum(self._judged.tail[0], rounding_rss(self.reduced)))
+        return np.asarray(np.maximum(self._judged.tail[0], rounding_rss(self.reduced.tail)))
 
 
 def account(points: Points, pattern: Pattern, curve: Curve | None = None) -> Account:

@@ -8,12 +8,14 @@ from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
-from polyfit_cli.fitting.automatic.account import RIVALS, Account, Points
+from polyfit_cli.fitting.automatic.account import Account, Points, account
 from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_account
 from polyfit_cli.fitting.automatic.noise_search import best_account
+from polyfit_cli.fitting.automatic.order import RIVALS
 from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
+from polyfit_cli.fitting.automatic.screen import ROWS, screen
 from polyfit_cli.fitting.options import Options
-from polyfit_cli.model.noise import KINDS
+from polyfit_cli.model.noise import KINDS, Pattern
 
 FEWEST_ROWS = 6  # with fewer, neither the noise nor an outlier can be told from chance
 
@@ -59,7 +61,9 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     if options.noise == "auto" and automatic and enough and not stated:
         kinds = list(KINDS)
     seek = enough and (options.outliers == "drop" or (automatic and options.outliers == "auto"))
-    if seek:
+    if is_screened(dataset, options) and _is_clean(points):
+        verdict = Verdict(account(points, Pattern()), NONE, np.zeros(0))
+    elif seek:
         verdict = judge(points, kinds, random_starts(options))
     else:
         verdict = Verdict(best_account(points, kinds), NONE, np.zeros(0))
@@ -67,6 +71,20 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     if options.monotone and automatic:
         rest = monotone_account(rest, len(kinds) > 1)
     return Decisions(dataset, rest, verdict.dropped, verdict.distances, len(kinds) > 1, seek)
+
+
+def is_screened(dataset: Dataset, options: Options) -> bool:
+    """Whether noise and outliers are both left to polyfit, on points of equal weight."""
+    stated = dataset.sigma is not None or not dataset.sample.is_plain
+    left_open = options.automatic and options.noise == options.outliers == "auto"
+    return left_open and not (stated or options.through_origin)
+
+
+def _is_clean(points: Points) -> bool:
+    sample = points.sample
+    if sample.rows not in ROWS or points.levels.repeats:
+        return False
+    return bool(screen(points.space.mapped(sample.x), sample.y, points.sizes).clean[0])
 
 
 def check(dataset: Dataset, options: Options) -> None:

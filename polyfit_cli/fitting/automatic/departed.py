@@ -8,8 +8,9 @@ from polyfit_cli.core.feet import Feet
 from polyfit_cli.core.monotone import best_monotone, is_monotone
 from polyfit_cli.core.orthogonal import Orthogonal, by_size
 from polyfit_cli.core.reduce.triangle import reduce
-from polyfit_cli.fitting.automatic.account import RIVALS, Account, Points, account
+from polyfit_cli.fitting.automatic.account import Account, Points, account
 from polyfit_cli.fitting.automatic.noise_search import best_account
+from polyfit_cli.fitting.automatic.order import RIVALS
 from polyfit_cli.model.noise import KINDS, Pattern
 
 

@@ -1,0 +1,54 @@
+"""10,000 groups of 30 rows in a DataFrame, to a table of their coefficients."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import polars_ds as pds
+
+import polyfit_cli as pf
+from benchmarks.measure import Comparison, call
+from polyfit_cli.core.arrays import Floats
+
+GROUPS, ROWS = 10_000, 30
+
+
+def compare() -> Iterator[Comparison]:
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 2, (GROUPS, ROWS))
+    weights = random.normal([1, -3, 1, 2], 0.2, (GROUPS, 4))
+    y = np.matvec(x[..., None] ** np.arange(4), weights) + random.normal(0, 0.05, x.shape)
+    units = np.repeat([f"unit {k}" for k in range(GROUPS)], ROWS)
+    columns = {"unit": units, "x": x.ravel(), "y": y.ravel()}
+    frame, polars_frame = pd.DataFrame(columns), pl.DataFrame(columns)
+
+    def by_polars() -> pl.DataFrame:
+        powers = [(pl.col("x") ** k).alias(f"x{k}") for k in (1, 2, 3)]
+        fitted = pds.lin_reg(*powers, target="y", add_bias=True)
+        return polars_frame.group_by("unit", maintain_order=True).agg(fitted)
+
+    ours = call(lambda: pf.fit("x", "y", 3, data=frame, by="unit").table, tries=7)
+    theirs = call(by_polars, tries=7, memory=False)
+    found = np.array(theirs.answer["coeffs"].to_list())
+    np.testing.assert_allclose(ours.answer[["c1", "c2", "c3", "c0"]], found, atol=1e-7)
+    work = "10,000 groups of 30 rows, order 3, to `.table`"
+    yield Comparison(work, "polars-ds `lin_reg` by group", ours, theirs, 2)
+
+    ours = call(lambda: pf.fit("x", "y", data=frame, by="unit").table)
+    theirs = call(lambda: list(map(by_bic, x, y)), tries=2, memory=False)
+    # BIC often goes too high on 30 rows, so the two are compared where they agree on a cubic.
+    same = [
+        k for k, order in enumerate(ours.answer.order) if order == 3 == len(theirs.answer[k]) - 1
+    ]
+    assert len(same) > 0.7 * GROUPS and np.mean(ours.answer.order == 3) > 0.97
+    cubics = ours.answer[["c3", "c2", "c1", "c0"]].to_numpy()[same]
+    misses = np.abs(cubics - [theirs.answer[k] for k in same])
+    assert np.mean(misses.max(axis=1) < 1e-8) > 0.98  # a few get another noise model
+    yield Comparison("The same, automatic", "`np.polyfit` at orders 0 to 7", ours, theirs, 3)
+
+
+def by_bic(x: Floats, y: Floats) -> Floats:
+    fits = [np.polyfit(x, y, order, full=True)[:2] for order in range(8)]
+    rss = np.concatenate([rss for _, rss in fits])
+    return fits[np.argmin(ROWS * np.log(rss) + np.arange(8) * np.log(ROWS))][0]

@@ -1,0 +1,116 @@
+"""Cheap tests that spare clean points the search for a noise pattern and for outliers.
+
+They work on a stack of point sets, so that a group passes or fails them just as it would alone.
+Each is generous: a set that fails one is only searched, and may still prove to be clean.
+"""
+
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
+from polyfit_cli.core.distributions import two_sided
+from polyfit_cli.core.least_squares import SOUND
+from polyfit_cli.core.stacked import Stack, stack
+from polyfit_cli.fitting.automatic.account import PRICES, lengths
+from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders
+from polyfit_cli.fitting.automatic.outliers import GROSS
+from polyfit_cli.fitting.automatic.trimming import kept_count
+from polyfit_cli.fitting.scores import rounding_rss
+
+ROWS = range(20, 1025)  # among fewer, two outliers can hide each other from these tests
+RISK = 0.001  # that a clean point is taken for a stray one, at each order
+FLOORS = (0.3, 0.1, 0.03, 0.003)  # of proportional noise, as shares of the largest y
+# The most by which the search is expected to shorten the rough descriptions that are made here.
+MARGINS = {"proportional": 0.5, "serial": 7.0}
+
+
+class Screened(NamedTuple):
+    fits: Stack
+    orders: Orders
+    clean: Bools
+
+
+@np.errstate(all="ignore")
+def screen(t: Floats, y: Floats, sizes: Ints) -> Screened:
+    """Each set's t rises from -1 to 1 with no value repeated, and determines all the `sizes`."""
+    rows = t.shape[1]
+    fits = stack(t, y, min(rows, int(sizes[-1]) + RIVALS))
+    rss = np.maximum(fits.tail, rounding_rss(fits.tail)[:, None])
+    freedom = rows - np.arange(rss.shape[1], dtype=float)
+    described = lengths(sizes, rows, fits.tail, fits.b[0], 0.0)
+    orders = Orders(sizes, rows, described, rss, fits.largest_leverage(GRID), freedom)
+    clean = np.zeros(len(t), bool)
+    for size in np.unique(orders.size[orders.size <= rows // 2]).tolist():
+        sets = np.flatnonzero(orders.size == size)
+        some, length = fits.take(sets, size + RIVALS), orders.admitted[sets].min(axis=1)
+        clean[sets] = (
+            (some.condition <= SOUND)
+            & (orders.leverage[sets, size - 1] <= 2)  # no wide gaps
+            & (some.tail[:, size] > 1e-20 * some.tail[:, 0])  # not an exact fit
+            & _has_no_stray(some, size)
+            & _has_no_strays(some, size)
+            & _has_no_drift(some, size, length)
+            & _has_even_scatter(some, sizes[sizes <= size + 1], length)
+        )
+    return Screened(fits, orders, clean)
+
+
+def _has_no_stray(fits: Stack, size: int) -> Bools:
+    """By each point's studentized residual. A stray reading can raise the chosen order or lower
+    it, so the orders around that one count too; below it, misfit can also make a point stand out.
+    """
+    slack, passed = np.ones(fits.y.shape), np.ones(len(fits.y), bool)
+    for j, left in enumerate(fits.residuals()):
+        slack -= np.square(fits.q[j])
+        own = (np.square(left) / np.maximum(slack, 1e-12)).max(axis=1)  # its share of the RSS
+        freedom = fits.rows - j - 2
+        limit = GROSS if j + 1 < size else two_sided(RISK / fits.rows, freedom)
+        passed &= own * freedom <= limit**2 * (fits.tail[:, j + 1] - own)
+    return passed
+
+
+def _has_no_strays(fits: Stack, size: int) -> Bools:
+    """Several hide each other by inflating the scatter, so twice the worst fifth is left out."""
+    kept, top = kept_count(fits.rows), size + 3
+    left = next(islice(fits.residuals(), size - 1, None))
+    for _ in range(2):
+        misses = np.abs(left)
+        inside = misses <= np.sort(misses)[:, kept - 1, None]
+        rest = stack(fits.t, fits.y, top, inside.astype(float))
+        values = rest.at(fits.t)
+        left = fits.y - np.einsum("jsp,js->sp", values, rest.z[..., 0])
+    spread, passed = 1 + squares(np.moveaxis(values, 0, -1)), np.ones(len(left), bool)
+    for j in reversed(range(size - 1, top)):
+        worst = (np.square(left) / spread).max(axis=1)
+        passed &= worst <= (0.8 * GROSS) ** 2 * rest.tail[:, j + 1] / (kept - j - 1)
+        left += rest.z[j] * values[j]
+        spread -= np.square(values[j])
+    return passed
+
+
+def _has_no_drift(fits: Stack, size: int, length: Floats) -> Bools:
+    """Neighbours must not be alike, nor may a lower order do as well with AR(1) noise."""
+    rows = fits.rows
+    steps = [squares(np.diff(left)) for left in islice(fits.residuals(), size)]
+    alike = np.maximum(1 - np.transpose(steps) / (2 * fits.tail[:, 1 : size + 1]), 0)
+    serial = lengths(np.arange(1, size + 1), rows, fits.tail, fits.b[0], 0.0)
+    serial += (rows - 1) / 2 * np.log1p(-np.square(alike)) + PRICES["serial"]
+    # A fit leaves white noise with a likeness of about -size / rows.
+    is_white = (alike[:, -1] + size / rows) * np.sqrt(rows) <= 2.8
+    return np.asarray(is_white & (serial.min(axis=1) - MARGINS["serial"] >= length))
+
+
+def _has_even_scatter(fits: Stack, sizes: Ints, length: Floats) -> Bools:
+    """Noise in proportion to y itself must not do as well."""
+    least, largest = np.abs(fits.y).min(axis=1), np.abs(fits.y).max(axis=1)
+    passed, sets = np.ones(len(length), bool), np.flatnonzero(largest > 2 * least)
+    t, y = fits.t[sets], fits.y[sets]
+    for floor in FLOORS:
+        variance = np.square(floor * largest[sets, None]) + y * y
+        weighted = stack(t, y, int(sizes[-1]), 1 / np.sqrt(variance))
+        own = lengths(sizes, fits.rows, weighted.tail, weighted.b[0], np.log(variance).sum(axis=1))
+        own += PRICES["proportional"]
+        passed[sets] &= own.min(axis=1) - MARGINS["proportional"] >= length[sets]
+    return passed

@@ -1,0 +1,133 @@
+"""The two ways to fit a group: in a stack with others of its size, or alone."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats, Ints, blocks
+from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.groups import Group, own_range
+from polyfit_cli.errors import PolyfitError
+from polyfit_cli.fitting.fit import fit
+from polyfit_cli.fitting.plain import plain_solution
+from polyfit_cli.fitting.stacks import Stacked, can_stack, fit_stack
+from polyfit_cli.model.file import fields_of
+from polyfit_cli.spec.spec import Spec
+from polyfit_cli.wording import listed
+
+STACKED_POINTS = 16_384  # so many stay in the processor's cache
+
+
+class Fitted(NamedTuple):
+    fields: dict[str, Any] | None  # of model.json, or None if it could not be fitted
+    largest: float = math.nan  # residual, counting those of dropped outliers
+    note: str = ""
+    pieces: int | None = None
+    within: bool = True  # any tolerance
+
+
+class Together(NamedTuple):
+    """Groups with one number of rows that got one order."""
+
+    places: Ints
+    fits: Stacked
+    largest: Floats
+    y_range: Floats
+
+    @property
+    def order(self) -> int:
+        return int(self.fits.chebyshev.shape[1]) - 1
+
+
+def fit_each(spec: Spec, datasets: list[Dataset]) -> list[Fitted]:
+    return [_fit_alone(spec, dataset) for dataset in datasets]
+
+
+def _fit_alone(spec: Spec, dataset: Dataset) -> Fitted:
+    notes = []
+    try:
+        if spec.pieces_key:
+            return _in_pieces(spec, dataset)
+        dataset = spec.with_noise(dataset)
+        if (best := plain_solution(dataset, spec.options)) is None:
+            found = fit(dataset, spec.options)
+            best, notes = found.best, found.advice
+    except PolyfitError as error:
+        return Fitted(None, note=str(error))
+    if best is None:
+        return Fitted(None, note=" ".join(notes))
+    residuals = best.residuals
+    if best.model.dropped and dataset.source:
+        numbers = sorted(residuals.numbers(residuals.dropped).tolist())
+        notes.insert(0, f"Dropped as outliers: {listed(dataset.source.place, numbers)}.")
+    largest = abs(residuals.value(residuals.largest))
+    return Fitted(fields_of(best.saved_model), largest, " ".join(notes))
+
+
+def _in_pieces(spec: Spec, dataset: Dataset) -> Fitted:
+    from polyfit_cli.study.pieces import fit_as_asked
+
+    found = fit_as_asked(spec, dataset)
+    model, missed = found.model, found.shortfall
+    return Fitted(fields_of(model), model.max_residual, missed, model.pieces, not missed)
+
+
+def in_stacks(spec: Spec, members: list[Group], wholes: list[Dataset]) -> Iterator[Together]:
+    """Any group that this cannot do well is left out. So are dates: each has its own origin."""
+    able = [
+        whole
+        for whole in ([] if spec.pieces_key else wholes)
+        if can_stack(spec.with_noise(whole), spec.options) and not whole.labels.date_origin
+    ]
+    if not able:
+        return
+    x, y = (np.concatenate([getattr(whole.sample, name)[0] for whole in able]) for name in "xy")
+    ends = np.cumsum([whole.sample.rows for whole in able]).tolist()
+    starts, by_rows = dict(zip(map(id, able), [0, *ends], strict=False)), defaultdict(list)
+    for k, group in enumerate(members):
+        if (start := starts.get(id(group.whole))) is not None:
+            by_rows[len(group.rows)].append((k, start, group.rows))
+    for count, alike in by_rows.items():
+        places, offsets, own = (np.array(column) for column in zip(*alike, strict=True))
+        for part in blocks(len(places), 1 + STACKED_POINTS // count):
+            rows = offsets[part, None] + own[part]
+            for fits in fit_stack(x[rows], values := y[rows], spec.options):
+                y_range = np.column_stack([values.min(axis=1), values.max(axis=1)])[fits.sets]
+                largest = np.abs(fits.residuals).max(axis=1)
+                yield Together(places[part][fits.sets], fits, largest, y_range)
+
+
+def stacked_fields(
+    spec: Spec, members: list[Group], stacks: list[Together]
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each stacked group's place and its keys of model.json."""
+    common: dict[tuple[int, int], dict[str, Any]] = {}
+    for stack in (stack for stack in stacks if len(stack.places)):
+        # One fit alone supplies all that models of one order on as many rows have in common.
+        first = members[stack.places[0]]
+        if (kind := (len(first.rows), stack.order)) not in common:
+            alone = _fit_alone(replace(spec, order=(stack.order,)), first.dataset)
+            common[kind] = alone.fields or {}
+        columns = dict(list(stack.fits._asdict().items())[2:], max_residual=stack.largest)
+        values = zip(*(column.tolist() for column in columns.values()), strict=True)
+        for k, y_range, own in zip(stack.places.tolist(), stack.y_range, values, strict=True):
+            fields = common[kind] | dict(zip(columns, own, strict=True))
+            fields |= {"sigma": fields["residual_sd"], "x_range": fields["domain"]}
+            yield k, fields | _of_labels(members[k], fields["domain"], y_range)
+
+
+def _of_labels(group: Group, x_range: list[float], y_range: Floats) -> dict[str, Any]:
+    assert group.whole
+    labels = group.whole.labels
+    fields: dict[str, Any] = {"x_name": labels.x, "y_name": labels.y}
+    for name, transform, (low, high) in (
+        ("x", labels.x_transform, x_range),
+        ("y", labels.y_transform, y_range),
+    ):
+        fields[f"{name}_transform"] = transform and transform.text
+        fields[f"{name}_own_range"] = transform and own_range(transform, low, high)
+    return fields

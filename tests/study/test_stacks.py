@@ -1,0 +1,123 @@
+"""Groups that are fitted together get just what each would get alone."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import polyfit_cli as pf
+from polyfit_cli.core.stacked import stack
+from polyfit_cli.fitting.automatic import decisions
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+CURVES = (
+    lambda u: 5 + 0 * u,
+    lambda u: 1 + 2 * u,
+    lambda u: 2 - 3 * u + u**2 + 4 * u**3,
+    lambda u: 2 + np.sin(6 * u),
+)
+
+
+def batch(count, low=0.0, high=1.0):
+    """Clean groups among those with outliers, growing noise, repeated x, a gap or no noise."""
+    random, parts = np.random.default_rng(4), []
+    for k in range(count):
+        u = random.uniform(0, 1, random.choice([24, 30, 45]))
+        u = [u, u, u, u.round(1), np.where(u < 0.9, u / 5, u)][k // 4 % 5]
+        curve = CURVES[k % 4](u)
+        y = curve + random.normal(size=len(u)) * [0.02, 0.02, 0.02, 0.01 * curve**2, 0][k % 7 % 5]
+        y[:2] += 3 * (k % 11 == 0)
+        parts.append(pd.DataFrame({"unit": k, "x": low + (high - low) * u, "y": y}))
+    return pd.concat(parts).sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "order", "span"),
+    [
+        ("x", "y", None, (0, 1)),
+        ("x", "y", "1..6", (1990, 2020)),
+        ("x", "y", 3, (1990, 2020)),
+        ("x", "y", 0, (0, 1)),
+        ("ln(x)", "1/(y + 273.15)", 2, (700, 200_000)),
+        ("sqrt(x)", "ln(y)", None, (1, 4)),
+    ],
+)
+def test_every_key_of_each_model(tmp_path, x, y, order, span):
+    frame = batch(60, *span)
+    models = pf.fit(x, y, order, data=frame, by="unit")
+    assert len(models._batch.alone) < 50
+    models.save(tmp_path / "all.json")
+    stored, table = json.loads((tmp_path / "all.json").read_text()), models.table.set_index("unit")
+    for own in stored.pop("groups"):
+        [label] = own.pop("labels")
+        one = pf.fit(x, y, order, data=frame[frame.unit == int(label)])
+        alone, together = json.loads(one.save(tmp_path / "one.json").read_text()), stored | own
+        assert together.keys() == alone.keys()
+        for key in alone.keys() - {"by", "noise"}:
+            found, expected = together[key], alone[key]
+            if key in ("covariance_factor", "rivals"):  # each row is known only up to its sign
+                found, expected = (np.abs(np.array(v, float)) for v in (found, expected))
+            if isinstance(expected, str | bool | None):
+                assert found == expected, key
+            else:
+                found, expected = np.array(found, float), np.array(expected, float)
+                reach = 1e-9 * np.abs(expected).max(initial=0) + 1e-13
+                if one.residual_sd > 1e-12 or key not in ("coefficients", "std_errors"):
+                    np.testing.assert_allclose(found, expected, 1e-7, reach, err_msg=key)
+        assert together["noise"] == alone["noise"]
+        row = table.loc[label]
+        assert (row["order"], row["rows"]) == (one.order, one.rows)
+        assert row[f"c{one.order}"] == together["coefficients"][-1]
+        assert row["max_residual"] == together["max_residual"]
+
+
+def test_the_recurrence_agrees_with_a_weighted_qr():
+    random = np.random.default_rng(0)
+    t, y, weight = random.uniform(-1, 1, (3, 5, 40))
+    fits = stack(t, y, 7, 2 + weight)
+    for k in range(5):
+        design = np.polynomial.chebyshev.chebvander(t[k], 6) * (2 + weight[k, :, None])
+        series, [rss], *_ = np.linalg.lstsq(design, y[k] * (2 + weight[k]))
+        assert (fits.z * fits.r_inverse).sum(axis=0)[k] == pytest.approx(series, abs=1e-13)
+        assert fits.tail[k, -1] == pytest.approx(rss, rel=1e-13)
+
+
+@pytest.mark.parametrize("rows", [20, 30, 80])
+def test_the_screen_passes_clean_points_and_next_to_no_gross_outlier(rows, monkeypatch):
+    random, verdicts, screened = np.random.default_rng(rows), [], decisions._is_clean
+
+    def noted(points):
+        verdicts.append(screened(points))
+        return False
+
+    monkeypatch.setattr(decisions, "_is_clean", noted)
+    passed, missed = [], []
+    for k in range(240):
+        u = np.sort(random.uniform(0, 1, rows))
+        y = CURVES[k % 3](u) + 0.02 * random.normal(size=rows)
+        bad = random.choice(rows, random.integers(1, rows // 5 + 1) * (k % 2), replace=False)
+        y[bad] += 0.02 * 10 ** random.uniform(1.1, 2.5) * random.choice([-1, 1], len(bad))
+        if pf.fit(u, y).dropped:
+            missed.append(verdicts[-1])
+        elif not len(bad):
+            passed.append(verdicts[-1])
+    assert np.mean(passed) >= 0.93
+    assert len(missed) > 90 and sum(missed) <= 1
+
+
+def test_each_group_of_dates_states_its_origin():
+    days = pd.to_datetime(["2023-01-01", "2023-01-03", "2023-01-05", "2023-07-01", "2023-07-02"])
+    frame = pd.DataFrame({"unit": list("aaabb"), "day": days, "y": [0, 2, 4, 1, 4]})
+    table = pf.fit("day", "y", 1, data=frame, by="unit").table
+    assert [origin[:10] for origin in table.date_origin] == ["2023-01-01", "2023-07-01"]
+    assert table[["c0", "c1"]].to_numpy() == pytest.approx(np.array([[0, 1], [1, 3]]))
+
+
+def test_a_stuck_sensor_keeps_its_transform(tmp_path):
+    frame = pd.DataFrame(
+        {"u": list("aaaabbbb"), "x": [1, 2, 3, 4] * 2, "y": [5] * 4 + [1, 2, 4, 8]}
+    )
+    pf.fit("x", "ln(y)", 1, data=frame, by="u").save(tmp_path / "all.json")
+    assert pf.load(tmp_path / "all.json")["a"](2.5) == pytest.approx(5)
+    assert pf.fit("x", "ln(y)", 1, data=frame[:4])(2.5) == pytest.approx(5)
