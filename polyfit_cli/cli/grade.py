@@ -14,6 +14,7 @@ import click
 from polyfit_cli import limits
 from polyfit_cli.cli.messages import reader_may_leave
 from polyfit_cli.cli.options import out_option
+from polyfit_cli.errors import PolyfitError
 from polyfit_cli.wording import counted
 
 
@@ -24,7 +25,7 @@ from polyfit_cli.wording import counted
 @click.option(
     "--function",
     metavar="NAME",
-    help="The function to grade.  [default: each file's only one of three arguments]",
+    help="The function to grade.  [default: each file's main one of three arguments]",
 )
 @click.option(
     "--timeout",
@@ -67,6 +68,9 @@ def grade(
     from polyfit_cli.study.parallel.processes import cores
 
     names = [name for word in files for name in _expanded(word)]
+    for name in filter(os.path.isdir, names):
+        example = f"`polyfit grade {Path(name, '*.py')}`"
+        raise PolyfitError(f"{name} is a folder. Name the files to grade, as in {example}.")
     folder = Folder(claim(out, "grades"), ["polyfit", *sys.argv[1:]])
     with (
         _termination_interrupts(),

@@ -14,6 +14,7 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.bias import Extrapolation, extrapolation
 from polyfit_cli.study.cell import Cell
 from polyfit_cli.study.chunk import FirstDraw
+from polyfit_cli.study.mine.function import UserFunction
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,13 @@ class Study:
     @cached_property
     def warnings(self) -> list[str]:
         checked = self.best.diagnostics.warnings if self.best and self.dataset else []
-        return [*self.advice, *checked]
+        return [*self.advice, *filter(None, [self.mine_excuse]), *checked]
+
+    @property
+    def mine_excuse(self) -> str | None:
+        """What the user's solver missed without being failed for it."""
+        function = self.spec.solver[-1].function
+        return function.excuse if isinstance(function, UserFunction) else None
 
     @property
     def mine_missed(self) -> bool:
@@ -81,8 +88,13 @@ class Study:
     @cached_property
     def marked(self) -> Cell | None:
         """The cell that the verdict names. It is the saved model's, unless the draws are pooled."""
-        if self.selected is None or not self.pools_draws:
-            return self.selected
+        return self.best_median if self.pools_draws else self.selected
+
+    @cached_property
+    def best_median(self) -> Cell | None:
+        """Of the saved model's rivals in order and lambda, the one with the best median score."""
+        if self.selected is None:
+            return None
         cost = self.spec.options.criterion.cost(self.grid(self.spec.score))
         cost = np.nan_to_num(cost[self.selected.across(*TUNED)], nan=np.inf)
         order, lambda_ = map(int, np.unravel_index(cost.argmin(), cost.shape))

@@ -191,3 +191,25 @@ def test_the_problems_are_easy():
         x, _, lam = exercise.arguments()
         curvatures = np.linalg.svd(x, compute_uv=False) ** 2 + lam
         assert 2 < curvatures.min() < curvatures.max() < 25
+
+
+def test_the_solver_is_the_function_that_calls_the_others(expect):
+    grad = "def grad(X, y, w): return X.T @ (X @ w - y)\n"
+    descent = """w = np.zeros(X.shape[1])
+    for _ in range(1000):
+        w -= 0.04 * ({} + lam * w)
+    return w"""
+    through = "def slope(data, w): return (lambda: grad(*data, w))()"
+    expect(
+        [
+            (solver(descent.format("grad(X, y, w)"), grad), None),
+            (solver(descent.format("slope((X, y), w)"), grad + through), None),
+            (solver(descent.format("grad(X, y, w)"), grad + "def f(a, b, c): ..."), "several"),
+        ]
+    )
+
+
+def test_a_folder_is_refused(cli):
+    Path("class").mkdir()
+    assert str(Path("class/*.py")) in cli("grade", "class", status=2).stderr
+    assert not Path("results").exists()

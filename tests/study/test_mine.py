@@ -151,3 +151,35 @@ def test_a_function_that_cannot_load(cli, write, tmp_path, source, target, messa
 
 def test_a_spec_cannot_name_code(cli):
     assert "not known" in cli("compare-solvers", "solver=mine", status=2).stderr
+
+
+def descent(steps):
+    def ridge(x, y, lam):
+        w = np.zeros(x.shape[1])
+        for _ in range(steps):
+            w -= (x.T @ (x @ w - y) + lam * w) / (np.linalg.norm(x, 2) ** 2 + lam)
+        return w
+
+    return ridge
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("steps", [5, 20, 40, 60, 73, 79, 80, 81, 87, 93, 100, 130])
+def test_an_unfinished_descent_is_not_blamed_on_its_formula(order, steps):
+    # Each step of 1/L leaves 1 - 1/18 or more of the error along the flattest direction.
+    keys = {"order": order, "solver": "direct", "mine": descent(steps)}
+    assert "stopped too soon" in pf.run(CONFIGS / "solvers.yaml", **keys)._study.mine_fault
+
+
+def test_a_fixed_lambda_is_still_named_with_two_weights(check):
+    assert "lambda 0.5, not 0.01" in check(RIGHT.replace("lam", "0.5"), "order=1", status=1).stderr
+
+
+@pytest.mark.parametrize(("step", "excused"), [(0.13, True), (0.04, False)])
+def test_an_excused_problem_is_declared_and_fails_grade(cli, check, step, excused):
+    # A step must be under 2/L. L is about 12 on this spec, and between 16 and 25 on some others.
+    body = DESCENT.format(step).replace("300", "1000")
+    result = check(body, "order=1", "sample_size=10", status=0)
+    assert ("`polyfit grade` would fail it" in result.stderr) == excused
+    assert ("not on every harder problem" in flat(result.stdout)) == excused
+    assert f"{0 if excused else 1} of 1 file passed" in cli("grade", "mine.py").stdout

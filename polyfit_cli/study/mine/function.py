@@ -24,6 +24,7 @@ class UserFunction:
             raise KeyFault("mine", f"must be a function (X, y, lam), not {quoted(function)}.")
         self.function = function
         self.fault: str | None = None
+        self.excuse: str | None = None  # the problems that it missed, but is not failed for
         code = getattr(inspect.unwrap(function), "__code__", None)
         self._file = code.co_filename if code else ""
         self._defined = f"`{getattr(function, '__name__', 'the function')}`"
@@ -65,7 +66,7 @@ def from_target(target: str) -> UserFunction:
 
 
 def from_file(file: Path, name: str | None) -> UserFunction:
-    """The function of this name, or with no name the file's only one of three arguments."""
+    """The function of this name, or with no name the file's main one of three arguments."""
     names = _import(file)
     own = {
         key: value
@@ -84,14 +85,29 @@ def _only_solver(file: Path, own: dict[str, Any]) -> str:
     functions = {id(value): name for name, value in own.items() if not inspect.isclass(value)}
     possible = [name for name in functions.values() if _accepts_three(own[name])]
     found = [name for name in possible if _has_three(own[name])] or possible
-    if len(found) == 1:
-        return found[0]
+    mains = [name for name in found if {id(own[other]) for other in found} <= _used_by(name, own)]
+    if len(mains) == 1:
+        return mains[0]
     if found:
         problem = f"has several functions of three arguments: {first_few(found)}. Use --function."
     else:
         defined = first_few(list(functions.values())) or "none"
         problem = f"has no function of three arguments (X, y, lam). It defines {defined}."
     raise KeyFault("mine", f"{file} {problem}")
+
+
+def _used_by(name: str, own: dict[str, Any]) -> set[int]:
+    """The ids of this function and of the file's others that it names, directly or through them."""
+    used, waiting = set(), [own[name]]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, types.CodeType):  # its constants hold its inner functions' code
+            waiting += [own[word] for word in item.co_names if word in own]
+            waiting += item.co_consts
+        elif callable(item) and id(item) not in used:
+            used.add(id(item))
+            waiting.append(getattr(inspect.unwrap(item), "__code__", None))
+    return used
 
 
 def _accepts_three(function: Callable[..., Any]) -> bool:

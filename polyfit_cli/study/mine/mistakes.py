@@ -6,7 +6,7 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import OPTIMAL_GAP
 
-MATCH = 1e-3  # how much nearer to a mistake's answer than to the optimum, in E
+MATCH = 1e-3  # how much nearer to a mistake's answer than to the optimum, in E and in its gradient
 BLOWN_UP = 1e6  # a gap
 
 
@@ -63,12 +63,18 @@ def known_mistake(p: Problem, w: Floats) -> str | None:
         (best[::-1], "the weights are in reverse order: the first goes with X's first column"),
         (-best, "every weight has the wrong sign"),
     ]
-    if lam[-1] > 0:  # the lambda, if any, at which the gradient at w would vanish
+    # The lambda, if any, at which the gradient at w would vanish. For one weight there always is.
+    if np.count_nonzero(lam) > 1:
         used = lam[-1] * (1 + w @ (b - hessian @ w) / (lam * w @ w))
         scaling = "a mean where a sum belongs, a factor of 2 or a fixed value"
         cause = f"it solves for lambda {used:.3g}, not {lam[-1]:.3g}; look for {scaling}"
-        known.append((with_penalty(used * lam / lam[-1]), cause))
+        if f"{used:.3g}" != f"{lam[-1]:.3g}":
+            known.append((with_penalty(used * lam / lam[-1]), cause))
+    # An unfinished descent lags along the flattest direction, which is also where a larger lambda
+    # acts most. E can hardly tell the two apart, and the gradient can.
+    slope = np.linalg.norm(hessian @ (w - best))
     for answer, cause in known:
-        if p.bend((w - answer)[None, None])[0, 0, 0] < MATCH * 2 * gap * p.start_excess[0, 0]:
+        near = p.bend((w - answer)[None, None])[0, 0, 0] < MATCH * 2 * gap * p.start_excess[0, 0]
+        if near and np.linalg.norm(hessian @ (w - answer)) < MATCH * slope:
             return cause
     return None

@@ -40,6 +40,7 @@ def _on_spec(spec: Spec, grid: Grid) -> str | None:
 
 
 def _on_exercises(function: UserFunction, grid: Grid) -> str | None:
+    excused = []
     for exercise in exercises():
         opening = f"Your solver fails on another problem ({exercise.name}):"
         if (w := function(*exercise.arguments())) is None:
@@ -48,6 +49,14 @@ def _on_exercises(function: UserFunction, grid: Grid) -> str | None:
         # A step size and a count of steps that suit the spec need not suit a harder problem.
         if fault and (known_mistake(p, w) or not _harder(p, grid)):
             return f"{opening} {fault}"
+        if fault:
+            excused.append(exercise.name)
+    if excused:
+        function.excuse = (
+            f"Your solver misses the optimum on {len(excused)} of {len(exercises())} other "
+            f"problems (first on {excused[0]}). That is excused here, as a descent may need a "
+            "smaller step or more steps there, but `polyfit grade` would fail it."
+        )
     return None
 
 
