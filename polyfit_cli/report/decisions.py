@@ -36,7 +36,7 @@ def _order(account: Account) -> str:
         reason = "no order does better than chance, and it is the lowest"
     elif order > shortest:
         p = account.p_value(account.shortest, account.size)
-        reason = f"an F test finds it better than order {shortest} (p = {p:.1g}), which mdl favours"
+        reason = f"mdl favours order {shortest}, but an F test prefers order {order} (p = {p:.1g})"
     elif order < shortest:
         reason = f"order {shortest}, which mdl favours, does no better than chance"
     elif account.lengths.min() < account.admitted.min():

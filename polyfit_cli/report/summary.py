@@ -49,7 +49,7 @@ def _of_drawn(study: Study, most: int) -> list[Block]:
     low, high = spec.domain
     draws = f"{counted(spec.repeats, 'draw')} of {spec.function} on [{low:g}, {high:g}]"
     opening = Paragraph(f"{spec.name}: {draws}; {_axes(spec, *spec.axes)}.")
-    blocks: list[Block] = [opening, candidates(study, most), Paragraph(verdict(study), strong=True)]
+    blocks: list[Block] = [opening, candidates(study, most), *_verdict(study)]
     if beyond := study.extrapolation:
         where = f"At {study.describe(beyond.cell, *study.varying)}, " if study.varying else ""
         draw = "the first draw's" if spec.repeats > 1 else "the"
@@ -82,7 +82,8 @@ def contest(study: Study, most: int) -> list[Block]:
         tried = _axes(
             spec, *(name for name in spec.axes if name != "sample_size" or spec.resamples)
         )
-        blocks.append(Paragraph(f"Tried {tried}; intercept {spec.intercept}."))
+        verb = "Tried" if study.varying else "Fitted with"
+        blocks.append(Paragraph(f"{verb} {tried}; intercept {spec.intercept}."))
     if study.varying or not best or not spec.solver[0].direct:
         table = candidates(study, most)
         if study.dataset and (y := columns(study.dataset.labels)[1]).transform:
@@ -90,8 +91,12 @@ def contest(study: Study, most: int) -> list[Block]:
             table = table._replace(caption=caption[0].upper() + caption[1:])
         blocks.append(table)
     if not automatic or spec.solver[-1].function:
-        blocks.append(Paragraph(verdict(study), strong=True))
+        blocks += _verdict(study)
     return blocks
+
+
+def _verdict(study: Study) -> list[Block]:
+    return [Paragraph(text, strong=True)] if (text := verdict(study)) else []
 
 
 def split(study: Study, dataset: Dataset) -> list[Block]:

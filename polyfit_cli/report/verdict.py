@@ -1,4 +1,4 @@
-"""One sentence on what was selected, and why."""
+"""What was selected, and why."""
 
 from collections import Counter
 
@@ -12,11 +12,21 @@ from polyfit_cli.study.results import Study
 
 
 def verdict(study: Study) -> str:
+    """Empty if there was nothing to choose and no error to report."""
+    if study.selected is None or study.selected == study.marked:
+        return _finding(study)
+    saved = study.describe(study.selected, *study.tuned)
+    return f"{_finding(study)} The saved model is the first draw's choice, {saved}."
+
+
+def _finding(study: Study) -> str:
     if study.selected is None:
         return "Nothing was selected: no fit has a usable score."
     if study.spec.solver[-1].function:
         if study.mine_fault and not study.mine_missed:
             return "Your solver is optimal on this spec, but fails on another problem."
+        if study.mine_excuse:
+            return "Your solver is optimal on this spec, but not on every harder problem."
         failed = study.mine_fault
         return "Your solver did not reach the optimum." if failed else "Your solver is optimal."
     if study.tuned:
@@ -59,19 +69,26 @@ def _selection(study: Study, cell: Cell) -> str:
     if study.pools_draws:
         return (
             f"{text}, {metric(spec.score, study.grid(spec.score)[cell])}, as a median of "
-            f"{spec.repeats:,} draws. One draw is a poor guide: 90% of them choose anywhere from "
-            f"{_middle_90(won['lambda'])}."
+            f"{spec.repeats:,} draws. Taken one by one, {_middle_90(won['lambda'])}."
         )
-    text += f" on the first draw; over all {spec.repeats:,}, "
-    if "order" in tuned:
-        order, wins = Counter(won["order"].tolist()).most_common(1)[0]
-        return f"{text}order {order} wins most often ({wins / spec.repeats:.0%})."
-    return f"{text}90% choose from {_middle_90(won['lambda'])}."
+    text += f" on the first draw, whose fit is saved. Over all {spec.repeats:,} draws, "
+    if "order" not in tuned:
+        return f"{text}{_middle_90(won['lambda'])}."
+    order, wins = Counter(won["order"].tolist()).most_common(1)[0]
+    often = f"wins most often ({wins / spec.repeats:.0%})"
+    if spec.one_se or study.best_median is None:
+        return f"{text}order {order} {often}."
+    median = spec.order[study.best_median.order]
+    if median == order:
+        return f"{text}order {order} has the best median and {often}."
+    return f"{text}order {median} has the best median, and order {order} {often}."
 
 
 def _middle_90(lambdas: Floats) -> str:
     low, high = np.quantile(lambdas, [0.05, 0.95], method="nearest")
-    return f"{low:.2g} to {high:.2g}"
+    if low == high:
+        return f"90% or more choose lambda {low:.3g}"
+    return f"90% choose a lambda from {low:.3g} to {high:.3g}"
 
 
 def _solvers(study: Study) -> str:
@@ -93,18 +110,18 @@ def _solvers(study: Study) -> str:
 
 
 def _fixed(study: Study, cell: Cell) -> str:
-    text = f"The spec fixes {study.describe(cell, 'order', 'lambda')}"
+    text = f"At {study.describe(cell, 'order', 'lambda')}"
     column = (
         "true_rmse" if study.scored_on("true") else f"{(study.spec.holdouts or ['true'])[-1]}_rmse"
     )
     errors = study.tables["metrics"][column]
     measure = "the distance from the true curve" if column == "true_rmse" else column
     if not np.isfinite(errors).any():
-        return f"{text}."
+        return ""
     if not study.varying:
-        return f"{text}; {measure} is {errors[0]:.3g}."
+        return f"{text}, {measure} is {errors[0]:.3g}."
     worst, best = (
         f"{errors[k]:.3g} at {study.describe(cell_at(k, study.spec.shape), *study.varying)}"
         for k in (np.nanargmax(errors), np.nanargmin(errors))
     )
-    return f"{text}; {measure} goes from {worst} to {best}."
+    return f"{text}, {measure} goes from {worst} to {best}."

@@ -12,6 +12,16 @@ from polyfit_cli.fitting.checks import Check
 TEXT_COLUMNS = ("basis", "solver", "objective", "status")
 
 
+class Expectation(Check):
+    """Its `where` is the column that gave the value."""
+
+    @property
+    def verdict(self) -> str:
+        value = f"{self.value:.6g}" if isinstance(self.value, float) else self.value
+        found = f"{self.where} is {'empty' if value is None else value}"
+        return f"`{self.condition}` {'holds' if self.passed else 'does not hold'}: {found}."
+
+
 def expectation(condition: str, row: Mapping[str, Any]) -> Check:
     """Its value is that of the first column that it names. An empty cell fails it."""
     seen = []
@@ -19,7 +29,7 @@ def expectation(condition: str, row: Mapping[str, Any]) -> Check:
     def lookup(name: str) -> Any:
         column = name.lower().rstrip("_")
         if column in row:
-            seen.append(row[column])
+            seen.append(column)
             return _placeholder(column) if row[column] is None else row[column]
         if column in Status.__members__:  # a shell may have taken its quotes
             return column
@@ -28,12 +38,12 @@ def expectation(condition: str, row: Mapping[str, Any]) -> Check:
         raise Invalid(f"uses `{name}`, which is not a column of this run. {suggest(name, row)}")
 
     try:
-        passed = bool(holds(condition, lookup)) and None not in seen
+        passed = bool(holds(condition, lookup)) and all(row[name] is not None for name in seen)
     except Invalid as error:
         raise KeyFault("expect", str(error)) from None
     if not seen:
         raise KeyFault("expect", f"`{condition}` names no column of metrics.csv.")
-    return Check(str(condition), seen[0], passed)
+    return Expectation(str(condition), row[seen[0]], passed, seen[0])
 
 
 def _placeholder(column: str) -> Any:

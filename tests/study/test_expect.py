@@ -49,3 +49,9 @@ def test_every_lesson_is_checked_and_no_config_asserts():
 def test_a_flag_given_twice_is_refused(cli):
     result = cli("compare-solvers", "--mine", "a.py:f", "--mine", "b.py:f", status=2)
     assert "--mine" in result.stderr
+
+
+def test_the_verdict_names_the_column_of_its_value(cli):
+    shown = flat(cli(*RUN, "--expect", "abs(dof - 10) < 1", status=1).stdout)
+    assert "does not hold: dof is 4." in shown  # a cubic has four weights
+    assert record()["checks"] == [{"condition": "abs(dof - 10) < 1", "value": 4, "passed": False}]
