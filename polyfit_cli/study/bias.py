@@ -24,20 +24,24 @@ class Extrapolation(NamedTuple):
     x_range: tuple[float, float]  # of its training points
 
 
-def exact_bias(spec: Spec, grid: Grid) -> None:
-    """Replace the estimate of bias2 where the fit is linear in y and x is the same in every draw.
-
-    The expected curve is then the fit to the noise-free points.
-    """
+def exact_variant(spec: Spec) -> Cell | None:
+    """The solver and objective whose fit is linear in y, if x is the same in every draw."""
     direct = [v for v, solver in enumerate(spec.solver) if solver.direct]
     linear = [o for o, name in enumerate(spec.objective) if OBJECTIVES[name].closed_form]
-    if not (grid.over_repeats and direct and linear) or spec.spacing == "random" or spec.x_sigma:
+    if not (direct and linear) or spec.spacing == "random" or spec.x_sigma:
+        return None
+    return Cell(solver=direct[0], objective=linear[0])
+
+
+def exact_bias(spec: Spec, grid: Grid) -> None:
+    """Replace the estimate of bias2 where the expected curve is the fit to noise-free points."""
+    if not grid.over_repeats or (exact := exact_variant(spec)) is None:
         return
-    solver, objective = spec.solver[direct[0]], spec.objective[linear[0]]
+    solver, objective = spec.solver[exact.solver], spec.objective[exact.objective]
     options = replace(spec.options, solver=(solver,), objective=(objective,), select="validation")
     for n, size in enumerate(spec.sample_size):
         found = fit(spec.population.dataset(size, 0.0, range(1)), options)
-        cells = Cell(n, solver=direct[0], objective=linear[0]).where(
+        cells = exact._replace(sample_size=n).where(
             sigma=EVERY, basis=EVERY, order=EVERY, lambda_=EVERY
         )
         grid.over_repeats["bias2"][cells] = found.column("true_rmse")[..., 0, 0, 0] ** 2

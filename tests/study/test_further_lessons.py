@@ -115,3 +115,25 @@ def test_runge():
 def test_senseless_settings(cli, tmp_path, overrides, word):
     assert word in cli("run", CONFIGS / "overfit.yaml", *overrides, status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_figure_keeps_the_peak_and_draws_only_a_resolved_bias():
+    axes = pf.run(CONFIGS / "double-descent.yaml").plot("bias-variance").axes[-1]
+    bias, variance, _ = (line.get_ydata() for line in axes.get_lines())
+    assert bias[0] == pytest.approx(0.5, abs=0.01)  # the mean of sin^2
+    assert np.isnan(bias[6:21]).all()
+    assert variance.argmax() == 14  # as many weights as points
+    assert variance.max() < axes.get_ylim()[1]
+
+
+def test_an_exact_bias_is_drawn_however_small():
+    axes = pf.run(CONFIGS / "overfit.yaml", repeats=3).plot("bias-variance").axes[-1]
+    assert np.isfinite(axes.get_lines()[0].get_ydata()).all()
+
+
+def test_every_path_is_drawn_or_the_figure_says_so():
+    figure = pf.run(CONFIGS / "solvers.yaml", order=1).plot("paths")
+    assert len(figure.axes) == 14  # all but `direct` and `normal`
+    many = pf.run(order=1, solver={"name": "gd", "step": {"linspace": [0.01, 0.1, 20]}})
+    for name in ("paths", "convergence"):
+        assert many.plot(name).texts[1].get_text().endswith("16 of 20 solvers")

@@ -8,11 +8,13 @@ from matplotlib.ticker import MaxNLocator
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.fits import backdrop, clipped, panel_range
 from polyfit_cli.report.figures.scales import Sweep, log_axis, positive_range
+from polyfit_cli.study.bias import exact_variant
 from polyfit_cli.study.cell import Cell
 from polyfit_cli.study.figure_data import FigureData
 from polyfit_cli.study.results import Study
 
 HEIGHT = 7.4
+RESOLVED = 3  # standard errors of the mean curve
 
 
 def bias_variance(study: Study, shown: FigureData) -> Figure:
@@ -73,19 +75,27 @@ def bias_variance(study: Study, shown: FigureData) -> Figure:
 def _split(axes: Axes, study: Study, name: str, through: Cell) -> None:
     sweep = Sweep(study, name, through)
     bias, variance = sweep.cut("bias2"), sweep.cut("variance")
-    best, worst = positive_range(bias + variance)
-    low, high = best / 30, min(worst, 1e6 * best)
+    total = bias + variance
+    best, worst = positive_range(total)
+    low, high = best / 30, worst * (worst / best) ** 0.04
+    if exact_variant(study.spec) != Cell(solver=through.solver, objective=through.objective):
+        # The mean curve has a variance of its own, which was taken out of bias2.
+        lost = bias < (RESOLVED**2 - 1) * variance / study.spec.repeats
+        bias = np.where(lost, np.nan, bias)
+        if lost.any():
+            text = "bias\xb2 is left out where the draws are too few to resolve it"
+            axes.figure.text(0.97, 3.45 / HEIGHT, text, ha="right", size=10, color=style.GUIDE)
     for values, colour, label, dashes in (
         (bias, style.BIAS, "bias\xb2", "-"),
         (variance, style.VARIANCE, "variance", "-"),
-        (bias + variance, style.SELECTED, "their sum", ":"),
+        (total, style.SELECTED, "their sum", ":"),
     ):
         axes.plot(
             sweep.x,
             np.clip(values, low / 10, high * 10),
             dashes,
             color=colour,
-            marker=style.marker(len(values)),
+            marker="o" if np.isnan(values).any() else style.marker(len(values)),
             ms=4,
             label=label,
         )

@@ -16,7 +16,7 @@ from polyfit_cli.study.figure_data import FigureData
 from polyfit_cli.study.results import Study
 
 LOWEST, HIGHEST = 1e-14, 1e4
-PANELS = 4
+PANELS, PATHS = 4, 16
 
 Panel = tuple[str, str, dict[Solver, History]]  # its title, what x is, and its lines
 
@@ -93,6 +93,7 @@ def _panels(study: Study, shown: FigureData) -> list[Panel]:
 def _canvas(study: Study, title: str, panels: list[Panel]) -> tuple[Figure, list[Axes]]:
     """Panels that share their vertical scale, and their horizontal one if it is the same thing."""
     note = style.first_draw(study) + style.held(study, "solver", "basis", "objective")
+    note += left_out(study, panels[0][2])
     top = 1.15 if panels[0][0] else 0.9
     figure, grid = style.canvas(title, note, columns=len(panels), right=2.4, across=0.3, top=top)
     for axes, (heading, across, _) in zip(grid, panels, strict=True):
@@ -111,8 +112,14 @@ def _canvas(study: Study, title: str, panels: list[Panel]) -> tuple[Figure, list
     return figure, grid
 
 
-def longest_paths(study: Study, paths: dict[int, History], most: int = 16) -> dict[Solver, History]:
+def longest_paths(study: Study, paths: dict[int, History]) -> dict[Solver, History]:
     """The longest path of each descent: a list of max_iter values is one line."""
     members = descents(study.spec.solver)
     longest = {descent: paths[at[-1]] for descent, at in members.items() if at[-1] in paths}
-    return {solver: longest[solver] for solver in spread(list(longest), most, None)}
+    return {solver: longest[solver] for solver in spread(list(longest), PATHS, None)}
+
+
+def left_out(study: Study, drawn: dict[Solver, History]) -> str:
+    """The end of a note, where there are more descents than a figure holds."""
+    count = sum(solver.iterative for solver in descents(study.spec.solver))
+    return f"; {PATHS} of {count:,} solvers" if count > len(drawn) == PATHS else ""

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from polyfit_cli.report.figures import style
-from polyfit_cli.report.figures.convergence import has_diverged, longest_paths
+from polyfit_cli.report.figures.convergence import has_diverged, left_out, longest_paths
 from polyfit_cli.study.figure_data import FigureData
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted
@@ -16,13 +16,13 @@ from polyfit_cli.wording import counted
 def paths(study: Study, shown: FigureData) -> Figure:
     land = shown.landscape
     assert land is not None
-    descents = longest_paths(study, land.histories, 12)
+    descents = longest_paths(study, land.histories)
     columns = min(len(descents), 2 if len(descents) == 4 else 3 if len(descents) < 10 else 4)
     rows = math.ceil(len(descents) / columns)
     note = f"Contours of the loss; order {land.order}, {style.held(study, 'solver', 'order')}"
     figure, grid = style.canvas(
         "The way down",
-        note,
+        note + left_out(study, descents),
         rows,
         columns,
         height=max(style.HEIGHT, 1.5 + 2.9 * rows),
