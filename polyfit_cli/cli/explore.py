@@ -9,6 +9,7 @@ import click
 
 from polyfit_cli.cli.messages import complain
 from polyfit_cli.cli.options import complete_key, leading_file
+from polyfit_cli.cli.output import is_stream, require_html, write
 from polyfit_cli.errors import PolyfitError
 
 if TYPE_CHECKING:
@@ -47,7 +48,6 @@ def explore(words: tuple[str, ...], output: Path) -> None:
       polyfit explore calibration.csv x=load y=signal -o calibration.html
     """
     from polyfit_cli.report.explore import page
-    from polyfit_cli.report.folder import write_whole
     from polyfit_cli.report.progress import progress_bar
     from polyfit_cli.spec.entries import PATHS
     from polyfit_cli.study.explore import exploration
@@ -61,11 +61,13 @@ def explore(words: tuple[str, ...], output: Path) -> None:
     with progress_bar("Fitting") as progress:
         found = exploration(planned, progress)
     try:
-        write_whole(target, [page(found).encode()])
+        write(target, page(found).encode())
     except OSError as error:
         raise _unwritable(output, error.strerror) from None
     for warning in found.source.warnings if found.source else ():
         complain("Warning", warning)
+    if is_stream(output):
+        return
     click.echo(f"Wrote {click.format_filename(output)}")
     if _at_a_terminal():
         import webbrowser
@@ -93,7 +95,10 @@ def _spec(path: str | None, overrides: tuple[str, ...]) -> "Spec":
 
 def _target(output: Path, inputs: list[str | None]) -> Path:
     """The file to write, checked before anything is fitted."""
+    require_html(output)
     try:
+        if is_stream(output):
+            return output
         target = Path(os.path.realpath(output))
         if not target.parent.is_dir():
             raise _unwritable(output, "its folder does not exist")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from polyfit_cli.cli.messages import complain
+from polyfit_cli.cli.output import write
 from polyfit_cli.errors import KeyFault, PolyfitError
 
 
@@ -76,8 +77,6 @@ def export(
 
 
 def _write(output: Path, source: str) -> None:
-    from polyfit_cli.report.folder import write_whole
-
     if output.suffix.lower() in (".json", ".yaml", ".csv", ".xlsx") and output.exists():
         raise PolyfitError(f"{output} holds a model, a spec or data. Give another file with -o.")
-    write_whole(output, [source.encode()])
+    write(output, source.encode())

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import click
 
+from polyfit_cli.cli.messages import complain
 from polyfit_cli.cli.options import out_option
+from polyfit_cli.cli.output import is_stream, require_html, write
+from polyfit_cli.errors import PolyfitError
 
 
 @click.command("list")
@@ -43,7 +46,17 @@ def report(folders: tuple[Path, ...], output: Path) -> None:
     Example:
       polyfit report results/*_overfit results/latest -o lab.html
     """
-    from polyfit_cli.report.lab import write_lab_report
+    from polyfit_cli.report import lab
+    from polyfit_cli.spec.stored import record_beside
 
-    write_lab_report(folders, output)
-    click.echo(f"Report: {output}")
+    require_html(output)
+    if record_beside(output) and output.exists():
+        raise PolyfitError(f"{output} is part of a run. Give another file with -o.")
+    found = lab.matching(folders)
+    for folder in filter(lab.holds_grades, found):
+        complain("Warning", f"Passed over {folder}: it is from `grade`, and has no report.")
+    if not (runs := [folder for folder in found if not lab.holds_grades(folder)]):
+        raise PolyfitError("there is no run to report. `polyfit list` finds them.")
+    write(output, lab.page(runs).encode(errors="backslashreplace"))
+    if not is_stream(output):
+        click.echo(f"Report: {output}")

@@ -9,7 +9,6 @@ from polyfit_cli import latest
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.report import html
 from polyfit_cli.report.blocks import Block, Listing, Picture, Section, Verbatim, shortened
-from polyfit_cli.report.folder import write_whole
 from polyfit_cli.report.formats import metric
 from polyfit_cli.report.runs import Run, read_run
 from polyfit_cli.spec import entries
@@ -19,14 +18,22 @@ RESULTS = ("train_rmse", "validation_rmse", "test_rmse", "true_rmse", "residual_
 LONGEST = 40  # characters of a value in the table; each run's own settings have all of it
 
 
-def write_lab_report(given: Sequence[Path], output: Path) -> None:
+def matching(given: Sequence[Path]) -> list[Path]:
+    """Each folder once."""
     # Windows leaves wildcards to the program.
     matches = [sorted(glob.glob(str(path))) or [str(path)] for path in given]  # noqa: PTH207
     folders = [latest.resolved(found) for match in matches for found in match]
     folders = [folder for folder in folders if folder.name != latest.NOTE]
-    folders = list({folder.resolve(): folder for folder in folders}.values())
-    if record_beside(output) and output.exists():
-        raise PolyfitError(f"{output} is part of a run. Give another file with -o.")
+    return list({folder.resolve(): folder for folder in folders}.values())
+
+
+def holds_grades(folder: Path) -> bool:
+    """An interrupted `grade` leaves only a run.json, in which a fit would have its name."""
+    record = record_beside(folder / "run.json")
+    return bool(record) and "name" not in record and record["folder"].endswith("_grades")
+
+
+def page(folders: Sequence[Path]) -> str:
     runs = [_complete(folder) for folder in folders]
     titles = [f"{k}. {run.name}" for k, run in enumerate(runs, 1)]
     keys = [_keys(folder) for folder in folders]
@@ -36,15 +43,17 @@ def write_lab_report(given: Sequence[Path], output: Path) -> None:
         _differences(titles, results, "The results of each run's saved model, where they differ"),
     ]
     articles = [_article(folder) for folder in folders]
-    page = html.lab_page(
+    return html.lab_page(
         [table for table in tables if table], list(zip(titles, articles, strict=True))
     )
-    write_whole(output, [page.encode(errors="backslashreplace")])
 
 
 def _complete(folder: Path) -> Run:
     if not folder.is_dir():
         raise PolyfitError(f"{folder} is not a results folder. `polyfit list` finds them.")
+    if not (folder / "run.json").exists() and any(folder.glob("*/run.json")):
+        example = f"`polyfit report {folder / '*'}`"
+        raise PolyfitError(f"{folder} holds runs. Name those to join, as in {example}.")
     run = read_run(folder)
     if run.status == "damaged":
         raise _damaged(folder, "its run.json cannot be read")

@@ -1,4 +1,6 @@
+import os
 import shutil
+import threading
 from pathlib import Path
 
 import pandas as pd
@@ -51,3 +53,43 @@ def test_a_damaged_folder_is_named(cli, name, damage):
     cli("list")
     assert latest().name in flat(cli("report", latest(), "-o", "lab.html", status=2).stderr)
     assert not Path("lab.html").exists()
+
+
+def test_a_lab_report_passes_over_grades_and_points_into_a_parent(cli):
+    cli("grade", "gone.py")
+    assert "no run to report" in cli("report", "results/*", status=2).stderr
+    cli("run", CONFIGS / "overfit.yaml", "name=grades", "--no-plots")
+    assert cli("report", "results/*").stderr.count("Passed over") == 1
+    assert Path("report.html").read_text(encoding="utf-8").count("<article") == 1
+    assert f"report {Path('results/*')}" in cli("report", "results", status=2).stderr
+
+
+@pytest.mark.parametrize("command", [["report", "results/latest"], ["explore", "solver=cg"]])
+def test_a_page_is_not_written_over_another_kind_of_file(cli, write, command):
+    cli("run", CONFIGS / "overfit.yaml", "--no-plots")
+    for name in ("lab.pdf", "hw1.yaml"):
+        file = write("mine", name)
+        assert "the page is HTML" in cli(*command, "-o", name, status=2).stderr
+        assert file.read_text() == "mine"
+    for name in ("page", "page.HTM"):
+        cli(*command, "-o", name)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["report", "results/latest"],
+        ["explore", "solver=cg"],
+        ["export", "results/latest", "--to", "c"],
+    ],
+)
+def test_a_pipe_is_written_through_and_not_replaced(cli, command):
+    cli("run", CONFIGS / "overfit.yaml", "--no-plots")
+    os.mkfifo(pipe := Path("pipe"))
+    read = []
+    reader = threading.Thread(target=lambda: read.append(pipe.read_bytes()), daemon=True)
+    reader.start()
+    assert cli(*command, "-o", pipe).stdout == ""
+    reader.join(60)
+    assert pipe.is_fifo() and read[0]
