@@ -71,7 +71,9 @@ def _on_measurements(spec: Spec, frame: Any) -> Job:
     from polyfit_cli.spec.reading import read
 
     if spec.is_grouped:
-        raise KeyFault("by", "groups are for `fit` and `run`. Choose one group with `where`.")
+        key = "by" if spec.by else next(iter(spec.several))
+        advice = "Choose one group with `where`" if spec.by else "Give just one"
+        raise KeyFault(key, f"makes groups, which are for `fit` and `run`. {advice}.")
     dataset = read(spec, frame)
     rows = dataset.sample.rows - held_count(dataset.sample.rows, spec.holdout)
     if max(sizes := spec.sample_size or (rows,)) > rows:

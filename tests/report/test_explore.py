@@ -270,3 +270,18 @@ def test_the_page_opens_only_from_a_terminal(cli, points, monkeypatch):
     monkeypatch.setattr("polyfit_cli.cli.explore._at_a_terminal", lambda: True)
     cli("explore", file, "-o", "my page.html")
     assert opened == [Path("my page.html").resolve().as_uri()]
+
+
+def test_another_draw_is_offered_only_where_draws_differ(explore):
+    assert explore(CONFIGS / "runge.yaml").is_hidden("#draw")
+    assert explore("sigma=0", "spacing=random").is_visible("#draw")
+    page = explore("sigma=0,0.1")
+    assert page.is_hidden("#draw")
+    assert press(page, "sigma", "End") > 0
+    assert page.is_visible("#draw")
+
+
+@pytest.mark.parametrize(("words", "key"), [(["y=[b,c]"], "`y`"), (["y=b", "by=c"], "`by`")])
+def test_groups_are_blamed_on_the_key_that_made_them(cli, write, words, key):
+    file = write("a,b,c\n0,1,1\n1,2,1\n2,4,1\n")
+    assert f"{key}: makes groups" in cli("explore", file, "x=a", *words, status=2).stderr

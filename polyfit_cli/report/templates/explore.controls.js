@@ -17,7 +17,11 @@ function showReadings() {
     byId(`${name}-value`).textContent = labels[current[name]];
     byId(name).setAttribute("aria-valuetext", labels[current[name]]);
   }
-  if (byId("draw")) byId("draw-value").textContent = `${current.draw + 1} of ${data.drawCount}`;
+  if (byId("draw")) {
+    const [first, second] = [0, 1].map((draw) => drawAt({ ...current, draw }));
+    byId("draw").disabled = first.x === second.x && first.y === second.y;
+    byId("draw-value").textContent = `${current.draw + 1} of ${data.drawCount}`;
+  }
   data.measures.forEach((_, m) => (byId(`error-${m}`).textContent = number(errorAt(current, m))));
   byId("largest").textContent = number(Math.max(...vectorAt(current, "weights").map(Math.abs)));
   const draw = drawAt(current);
