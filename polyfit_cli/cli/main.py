@@ -104,4 +104,5 @@ for command in (
     init,
     schema,
 ):
+    command.short_help = command.get_short_help_str(limit=200)  # wrapped, where click would cut it
     main.add_command(command)

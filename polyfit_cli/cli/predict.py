@@ -55,12 +55,12 @@ def predict(
 ) -> None:
     """Evaluate a saved model, with confidence and prediction intervals.
 
-    MODEL is a model.json or its results folder. The output is a table on a terminal, and CSV
-    when piped.
+    MODEL is a model.json or its results folder. A VALUE may be negative. The output is a table on
+    a terminal, and CSV when piped.
 
     \b
     Example:
-      polyfit predict results/latest 12.5 -3
+      polyfit predict results/latest 12.5 40
     """
     from polyfit_cli.cli.answers import Question
     from polyfit_cli.model import loading

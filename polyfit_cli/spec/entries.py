@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from polyfit_cli import encoding, latest, limits
 from polyfit_cli.errors import PolyfitError, quoted
-from polyfit_cli.spec import document
+from polyfit_cli.spec import bundled, document
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS
 from polyfit_cli.spec.stored import stored_data
@@ -34,11 +34,7 @@ def from_file(path: str | os.PathLike[str]) -> list[Entry]:
         with path.open("rb") as file:
             raw = file.read(limits.SPEC_BYTES + 1)
     except OSError as error:
-        hint = (
-            " `polyfit init` writes the bundled specs to configs/."
-            if path.parent.name == "configs"
-            else ""
-        )
+        hint = _where_else(path)
         raise PolyfitError(f"{path}: cannot read the spec: {error.strerror}.{hint}") from None
     if len(raw) > limits.SPEC_BYTES:
         raise PolyfitError(f"{path}: a spec is limited to {limits.SPEC_BYTES:,} bytes.")
@@ -59,6 +55,16 @@ def from_file(path: str | os.PathLike[str]) -> list[Entry]:
     given = [_relocated(entry, path) for entry in given]
     named = any(entry.key == "name" and entry.value is not None for entry in given)
     return given if named else [*given, Entry("name", path.stem)]
+
+
+def _where_else(path: Path) -> str:
+    """The end of a message about a spec that cannot be read."""
+    usual = Path("configs", f"{path.stem}.yaml")
+    if usual != path and os.path.isfile(usual):  # noqa: PTH113
+        return f" Did you mean {usual}?"
+    if path.parent.name == "configs" or os.path.isfile(bundled.FOLDER / usual.name):  # noqa: PTH113
+        return " `polyfit init` writes the bundled specs to configs/."
+    return ""
 
 
 def _relocated(entry: Entry, spec: Path) -> Entry:

@@ -1,6 +1,7 @@
 """Validate entries, fill in the defaults and check that the keys make sense together."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import Path
@@ -14,6 +15,14 @@ from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.entries import PATHS, Entry
 from polyfit_cli.spec.solver import SETTINGS, with_setting
 from polyfit_cli.spec.spec import KEYS, Spec, attribute
+
+# What other tools and textbooks call a key, and their switches that are a key's value here.
+ALIASES = {
+    **dict.fromkeys(("degree", "deg", "m"), "order"),
+    **dict.fromkeys(("alpha", "lam"), "lambda"),
+    "n": "sample_size",
+}
+SWITCHES = {"robust": ("objective", "robust"), "through_origin": ("intercept", "none")}
 
 
 def load(entries: Iterable[Entry], *, in_memory: bool = False) -> Spec:
@@ -73,8 +82,7 @@ def _read(entry: Entry, given: dict[str, Any]) -> tuple[str, Any]:
         example = f"`solver: {{name: gd, {entry.key}: ...}}` or `solver.{entry.key}=...`"
         raise Invalid(f"is a solver's setting. Write {example}.")
     if entry.key not in KEYS:
-        alias = {"degree": "order", "alpha": "lambda", "n": "sample_size"}
-        raise Invalid(f"is not a key. {suggest(alias.get(entry.key, entry.key), KEYS)}")
+        raise Invalid(f"is not a key. {_instead(entry)}")
     key = KEYS[entry.key]
     if entry.key == "noise" and str(entry.value).startswith(tuple("0123456789.[")):
         raise Invalid("is a kind of noise, such as `constant`. Its size is `sigma`.")
@@ -82,13 +90,35 @@ def _read(entry: Entry, given: dict[str, Any]) -> tuple[str, Any]:
         if entry.source and key.default is not None:
             raise Invalid("has no value. Give one, or remove the key.")
         return entry.key, None
-    value = key.kind.read(entry.value)
+    try:
+        value = key.kind.read(entry.value)
+    except Invalid:
+        _refuse_grid_call(entry)
+        raise
     if value == () and entry.key in ("data", "y"):
         raise Invalid("is an empty list.")
     if entry.key in PATHS:
         absolute = partial(_absolute, entry.folder)
         value = tuple(map(absolute, value)) if isinstance(value, tuple) else absolute(value)
     return entry.key, value
+
+
+def _instead(entry: Entry) -> str:
+    """What to write for an unknown key, in the syntax of the place that gave it."""
+    if entry.key in SWITCHES:
+        form = "{}: {}" if entry.line else "{}={}" if entry.source else '{}="{}"'
+        return f"Write `{form.format(*SWITCHES[entry.key])}`."
+    names = KEYS if entry.source else map(attribute, KEYS)
+    return suggest(ALIASES.get(entry.key, entry.key), names)
+
+
+def _refuse_grid_call(entry: Entry) -> None:
+    """A grid written as NumPy's call, which in an override has been split at its commas."""
+    parts = entry.value if isinstance(entry.value, list) else [entry.value]
+    text = ",".join(part for part in parts if isinstance(part, str))
+    if call := re.search(r"(logspace|linspace)\(([^()]{1,60})\)", text):
+        grid = f"{{{call[1]}: [{', '.join(part.strip() for part in call[2].split(','))}]}}"
+        raise Invalid(f'a grid is written `{grid}`, or in a shell `"{entry.key}={grid}"`.')
 
 
 def _absolute(folder: Path, path: str) -> str:

@@ -91,6 +91,8 @@ def one_of(value: Any, options: Iterable[str]) -> str:
             raise Invalid(
                 f"takes one value, not the list {quoted(value)}. Run each in turn.", value
             )
+        if word == "ridge" and "least-squares" in options:
+            raise Invalid("ridge is `least-squares`, the default, with `lambda` above 0.", value)
         raise Invalid(f"{quoted(value)} is not known. {suggest(word, options)}", value)
     return word
 

@@ -130,6 +130,12 @@ FRAME = pd.DataFrame({"a": X, "b": X**2, "c": -X, "text": list("abcdefgh")})
     [
         (lambda m: pf.fit(X, X, order="two"), "`order`"),
         (lambda m: pf.fit(X, X, degree=2), "`order`"),
+        (lambda m: pf.fit(X, X, deg=2), "`order`"),
+        (lambda m: pf.fit(X, X, M=2), "`order`"),
+        (lambda m: pf.fit(X, X, lam=1), "`lambda_`"),
+        (lambda m: pf.fit(X, X, lamda=1), "`lambda_`"),
+        (lambda m: pf.fit(X, X, robust=True), '`objective="robust"`'),
+        (lambda m: pf.fit(X, X, through_origin=True), '`intercept="none"`'),
         (lambda m: pf.fit(X, X, lambda_=-1), "`lambda_`"),
         (lambda m: m(None), "`x`"),
         (lambda m: m.integral(0, np.inf), "`b`"),

@@ -214,3 +214,61 @@ def test_auto_leave_one_out(cli, write, reference):
     )
     record = json.loads(latest("run.json").read_text())
     assert (record["rows"], record["selected"]["order"]) == (392, 2)
+
+
+def test_the_saved_model_is_named_where_the_medians_choose_another(cli):
+    shown = flat(cli("run", CONFIGS / "lambda.yaml", "--no-plots").stdout)
+    metrics = pd.read_csv(latest("metrics.csv"))
+    median = metrics["lambda"][metrics.validation_rmse.idxmin()]
+    saved = json.loads(latest("run.json").read_bytes())["selected"]["lambda"]
+    assert saved != median
+    assert f"Selected lambda {median:.3g}:" in shown
+    assert f"The saved model is the first draw's choice, lambda {saved:.3g}." in shown
+    assert "90% choose a lambda from" in shown
+
+
+def test_the_first_draws_order_is_told_from_the_best_median(cli):
+    # A sine is odd about its middle, so order 4 adds variance to order 3 and takes away no bias.
+    shown = flat(cli("run", OVERFIT, "--no-plots").stdout)
+    assert "on the first draw, whose fit is saved" in shown
+    assert "order 3 has the best median" in shown
+
+
+def test_draws_that_agree_are_given_no_range():
+    shown = flat(pf.run(order=3, sigma=0.01, lambda_=[1e-9, 1e3], repeats=3).summary())
+    assert "90% or more choose lambda 1e-09." in shown
+    assert "saved model" not in shown
+
+
+def test_one_fit_to_a_file_speaks_of_no_spec_and_no_trial(cli):
+    shown = flat(cli("fit", CONFIGS / "calibration.csv", "--order", 3, "--no-plots").stdout)
+    assert "Fitted with basis scaled; order 3;" in shown
+    assert "Tried" not in shown and "spec" not in shown
+
+
+def test_the_help_is_whole_and_its_example_runs(cli):
+    assert "..." not in cli("--help").stdout.split("Commands:")[1]
+    cli("fit", CONFIGS / "calibration.csv", "--no-plots")
+    cli(*cli("predict", "--help").stdout.split("  polyfit ")[1].splitlines()[0].split())
+
+
+def test_a_spec_that_is_not_found_points_to_the_bundled_one(cli):
+    assert "polyfit init" in cli("run", "overfit", status=2).stderr
+    cli("init")
+    for name in ("overfit", "overfit.yaml", "configs/overfit"):
+        assert f"mean {Path('configs/overfit.yaml')}?" in cli("run", name, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("override", "hint"),
+    [
+        ("M=3", "`order`"),
+        ("lam=1", "`lambda`"),
+        ("robust=true", "`objective=robust`"),
+        ("objective=lasso,ridge", "`least-squares`, the default, with `lambda` above 0"),
+        ("lambda=logspace(-3,0,4)", '"lambda={logspace: [-3, 0, 4]}"'),
+        ("sigma=np.linspace(0, 1, 3)", '"sigma={linspace: [0, 1, 3]}"'),
+    ],
+)
+def test_another_tools_words_get_a_hint(cli, override, hint):
+    assert hint in cli("run", OVERFIT, override, status=2).stderr
