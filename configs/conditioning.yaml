@@ -1,4 +1,4 @@
-# One problem in three bases.
+# The same points in three bases.
 # Gradient descent needs tens of thousands of steps on powers of x and about 150 on Legendre
 # polynomials, as the condition number predicts. Newton needs one step in any basis.
 order: 9
