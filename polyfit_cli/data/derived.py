@@ -9,6 +9,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.data.dataset import Labels, Unusable
+from polyfit_cli.data.dated import Dated
 from polyfit_cli.data.expression import CONSTANTS, calculate, holds, parse, rewritten
 from polyfit_cli.data.recipe import ROLES, Expression, Recipe
 from polyfit_cli.data.table.columns import Column
@@ -25,6 +26,7 @@ class Cells:
     numbers: Ints  # each row's line or position
     place: str
     row: Callable[[], Ints]  # each row's count, from 1
+    dated: Callable[[Column], Dated | None]  # a column that holds dates
     absent: frozenset[int] = frozenset()  # the numbers of rows that could not be read
 
 
@@ -71,7 +73,7 @@ def _evaluated(
 
 
 def _value(part: Expression, cells: Cells, chosen: Mapping[str, Any], name: str) -> Any:
-    if name in part.columns:
+    if name in part.columns and not isinstance(chosen.get(name), Dated):
         return cells.column(part.columns[name])
     if name in chosen:
         return chosen[name]
@@ -93,7 +95,9 @@ def _kept(
             f"{counted(len(exclude), 'row')} by `exclude` ({listed(cells.place, exclude)})"
         )
     if isinstance(where, Expression):
-        failing = kept & ~np.asarray(_evaluated(holds, "where", where, cells, chosen), bool)
+        times = {name: t for name, c in recipe.texts(where).items() if (t := cells.dated(c))}
+        met = _evaluated(holds, "where", where, cells, {**chosen, **times})
+        failing = kept & ~np.asarray(met, bool)
         kept &= ~failing
         left_out += [f"{counted(int(failing.sum()), 'row')} by `where`"] if failing.any() else []
     if not kept.any():

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyfit_cli import limits
+from polyfit_cli.data.dated import Dated
 from polyfit_cli.errors import Invalid, quoted, suggest
 
 CONSTANTS = {"pi": np.pi, "e": np.e}
@@ -193,6 +194,11 @@ def _truth(node: ast.expr, formula: Formula, lookup: Lookup) -> Any:
 
 
 def _compare(op: ast.cmpop, a: Any, b: Any) -> Any:
+    ordered = not isinstance(op, ast.Eq | ast.NotEq)
+    if isinstance(a, Dated):
+        a, b = a.beside(b, ordered)
+    elif isinstance(b, Dated):
+        b, a = b.beside(a, ordered)
     if _is_text(a) != _is_text(b):
         raise Invalid("compares text with a number.")
     return COMPARISONS[type(op)](a, b)

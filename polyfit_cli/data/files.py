@@ -10,6 +10,7 @@ import numpy as np
 
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Copy, Dataset, Source, Unusable, measured
+from polyfit_cli.data.dated import dated
 from polyfit_cli.data.derived import Cells, derive
 from polyfit_cli.data.recipe import Recipe, Wanted, recipe_for
 from polyfit_cli.data.table.cells import is_value
@@ -36,16 +37,22 @@ def from_file(options: ReadOptions, wanted: Wanted) -> Dataset:
         first = recipe.columns[0]
         texts, times, date_format = table.values[0], None, None
         read[first.position] = texts  # a time of day was read under its date's position
+        written = dict(read)
         if texts.dtype == object and not first.as_text:
             days = texts if options.date_format else dates.durations(texts)
             if days.dtype == object:
                 times, date_format = dates.parse(texts, options.date_format)
                 days = dates.days_since(times, dates.origin_of(times, zoned=False))
             read[first.position] = days
-        column = partial(_column, table, options, read, times)
+        column = partial(_column, table, options, read)
         unread = [line for why in _UNREAD for line in table.passed.get(why, [])]
         cells = Cells(
-            column, lines, "line", partial(_row_numbers, lines, unread), frozenset(unread)
+            column,
+            lines,
+            "line",
+            partial(_row_numbers, lines, unread),
+            lambda c: dated(written[c.position], options.date_format),
+            frozenset(unread),
         )
         found = derive(recipe, cells, wanted.exclude)
         values, labels, lines = found.values, found.labels, lines[found.kept]
@@ -90,16 +97,13 @@ def _row_numbers(lines: Any, unread: list[int]) -> Any:
     return np.arange(1, len(lines) + 1) + np.searchsorted(sorted(unread), lines)
 
 
-def _column(
-    table: Columns, options: ReadOptions, read: dict[int, Any], times: Any, column: Column
-) -> Any:
+def _column(table: Columns, options: ReadOptions, read: dict[int, Any], column: Column) -> Any:
     """As the recipe wants it here, which for a column that it uses twice may not be as read."""
     values, k = read[column.position], column.position
     if column.as_text and values.dtype != object:
-        written = values.astype(str) if times is None else np.datetime_as_string(times, "auto")
-        return written.astype(object)
+        return values.astype(str).astype(object)
     try:
-        if column.as_text and table.layout.holds_dates(k):  # so that they compare in order
+        if column.as_text and table.layout.holds_dates(k):  # so that labels are in order
             return np.datetime_as_string(dates.parse(values, None)[0], "auto").astype(object)
     except dates.BadDate:
         return values

@@ -10,6 +10,7 @@ import pandas as pd
 
 from polyfit_cli.data.arrays import from_arrays
 from polyfit_cli.data.dataset import Copy, Dataset, Unusable
+from polyfit_cli.data.dated import dated
 from polyfit_cli.data.derived import Cells, derive
 from polyfit_cli.data.recipe import ROLES, Recipe, Wanted, recipe_for
 from polyfit_cli.data.table.cells import is_value
@@ -36,7 +37,10 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
         c.position: _masked(chosen.iloc[:, k], options.marks) for k, c in enumerate(recipe.columns)
     }
     numbers = np.arange(len(frame))
-    cells = Cells(partial(_column, read, recipe, options), numbers, "position", lambda: numbers + 1)
+    own = partial(_column, read, recipe, options)
+    cells = Cells(
+        own, numbers, "position", lambda: numbers + 1, lambda c: dated(own(c), options.date_format)
+    )
     try:
         found = derive(recipe, cells, wanted.exclude)
     except Unusable as fault:

@@ -60,6 +60,13 @@ class Recipe:
                 found.setdefault(column.position, column)
         return list((found | {column.position: column for column in self.by}).values())
 
+    def texts(self, where: Expression) -> dict[str, Column]:
+        """The columns that a condition takes as text or as dates, by its names for them."""
+        found = {name: column for name, column in where.columns.items() if column.as_text}
+        if isinstance(x := self.roles["x"], Column) and "x" in _compared_with_text(where.text):
+            found["x"] = x._replace(as_text=True)
+        return found
+
 
 def recipe_for(layout: Layout, wanted: Wanted) -> Recipe:
     recipe = Recipe(by=[_label_column(layout, name) for name in wanted.by])
@@ -75,16 +82,25 @@ def recipe_for(layout: Layout, wanted: Wanted) -> Recipe:
     except Unreadable:  # a condition or a weight may name the very columns that are fitted
         named = Recipe({k: v for k, v in recipe.roles.items() if given[k] or k in "xy"}, recipe.by)
         recipe.roles |= x_and_y(layout, given, {column.position for column in named.columns})
-    plain = [
-        part
-        for role, part in recipe.roles.items()
-        if isinstance(part, Column) and role != "weights"
-    ]
-    if len({column.position for column in (*plain, *recipe.by)}) < len(plain) + len(recipe.by):
-        raise Unreadable(f"one column is chosen twice. The numeric columns are {listing(layout)}.")
+    _refuse_repeats(layout, recipe, wanted)
     if not recipe.columns:
         raise Unreadable("neither `x` nor `y` names a column.")
     return recipe
+
+
+def _refuse_repeats(layout: Layout, recipe: Recipe, wanted: Wanted) -> None:
+    keys: dict[int, str] = {}
+    parts = [(role, recipe.roles.get(role)) for role in ROLES if role != "weights"]
+    for role, part in (*parts, *(("by", column) for column in recipe.by)):
+        if not isinstance(part, Column):
+            continue
+        if part.position in keys:
+            advice = f"The numeric columns are {listing(layout)}."
+            if role.endswith("_err") and (text := getattr(wanted, role).strip()).isdecimal():
+                advice = f"A whole number is a column: for a constant, write `{role}={text}.0`."
+            both = f"`{keys[part.position]}` and `{role}` are both {part}"
+            raise Unreadable(f"one column is chosen twice: {both}. {advice}")
+        keys[part.position] = role
 
 
 def _label_column(layout: Layout, name: str) -> Column:
