@@ -1,5 +1,6 @@
 """Collect a spec's keys from a file, from overrides or from Python, each with its origin."""
 
+import numbers
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,7 @@ from polyfit_cli.spec.spec import KEYS
 from polyfit_cli.spec.stored import stored_data
 
 PATHS = ("data", "validation_data", "test_data")
+SIZES = ("y_err", "x_err", "weights")
 
 
 class Entry(NamedTuple):
@@ -74,7 +76,14 @@ def _relocated(entry: Entry, spec: Path) -> Entry:
 
 
 def from_mapping(mapping: Mapping[str, Any]) -> list[Entry]:
-    return [Entry(normal_key(key), value) for key, value in mapping.items()]
+    given = (Entry(normal_key(key), value) for key, value in mapping.items())
+    return [_as_constant(entry) if entry.key in SIZES else entry for entry in given]
+
+
+def _as_constant(entry: Entry) -> Entry:
+    """From Python 2 is a number, as beside arrays, and only "2" is the second column."""
+    is_whole = isinstance(entry.value, numbers.Integral) and not isinstance(entry.value, bool)
+    return entry._replace(value=f"{entry.value}.0") if is_whole else entry
 
 
 def from_overrides(overrides: Iterable[str]) -> list[Entry]:
