@@ -47,7 +47,7 @@ class Question:
     def of_groups(self, models: GroupModels, file: str) -> Answers:
         first = next((group for group in models.groups if "note" not in group), models.groups[0])
         model = loading.one_of(models, tuple(first["labels"]))
-        asked = queries.from_file(file, self._query(model), models.by)
+        asked = queries.from_file(file, self._query(model), models.by, models.listing)
         count, warnings, problems = len(asked.table.lines), [], []
         table: dict[str, Any] = {}
         for labels, rows in split(asked.labels, count):

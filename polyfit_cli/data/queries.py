@@ -70,22 +70,26 @@ class Asked(NamedTuple):
         return values, warnings
 
 
-def from_file(path: str, query: Query, by: Sequence[str] = ()) -> Asked:
+def from_file(path: str, query: Query, by: Sequence[str] = (), groups: str = "") -> Asked:
+    """`groups` lists those that the columns `by` may hold."""
     options = ReadOptions(str(latest.resolved(path)))
-    return Asked(options, _read(options, query, by))
+    return Asked(options, _read(options, query, by, groups))
 
 
-def _chosen(name: str, by: Sequence[str], layout: Layout) -> list[Column]:
+def _chosen(name: str, by: Sequence[str], groups: str, layout: Layout) -> list[Column]:
     chosen = columns.for_prediction(layout, name)
     for label in by:
         if (found := columns.by_name(layout, label)) in (None, chosen[0]):
-            raise Unreadable(f"it has no column {quoted(label)} of groups. Add one, or --group.")
+            raise Unreadable(
+                f"the model has the groups {groups}. Choose one with --group, or give each row's "
+                f"in a column {quoted(label)}."
+            )
         chosen += [found._replace(as_text=True)] if found else []
     return chosen
 
 
-def _read(options: ReadOptions, query: Query, by: Sequence[str]) -> Columns:
-    choose = partial(_chosen, query.name, by)
+def _read(options: ReadOptions, query: Query, by: Sequence[str], groups: str) -> Columns:
+    choose = partial(_chosen, query.name, by, groups)
     request = Request(choose, [query.name], dated=None if query.date_origin else False)
     try:
         return read_table(options, request)

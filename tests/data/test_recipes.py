@@ -77,6 +77,8 @@ def test_exclude_takes_lines_even_damaged_ones(cli, write):
         (["--weights", "ln(q)"], "no column `q`"),
         (["--y-err", "ln(x - 3)"], "line 2: in `y_err`, `ln(x - 3)`, it has no value where x is 1"),
         (["--weights", "4 - x"], "line 5: in `weights`, `4 - x`, it is 0 where x is 4"),
+        (["--y-err", 3], "`x` and `y_err` are both column 3"),
+        (["--y-err", 4], "for a constant, write `y_err=4.0`"),
         (["--exclude", 1], "line 1 is not a row"),
         (["--exclude", 12], "line 12 is not a row"),
         (["--weights", "run", "--y-err", "0.1"], "cannot go with `y_err`"),
@@ -87,3 +89,81 @@ def test_each_fault_is_one_clear_error(cli, write, words, cause):
     error = cli("fit", file, "--x", "flow", "--y", "p", *words, status=2).stderr
     assert cause in flat(error)
     assert error.count("Error") == 1
+
+
+TIMES = pd.date_range("2024-03-01 08:00", periods=120, freq="3h")
+LOG = pd.DataFrame({"t": TIMES, "n": np.arange(120.0), "v": np.sin(np.arange(120))})
+
+
+def rows_kept(data, where, x="t", **keys):
+    return len(pf.fit(x, "v", 1, data=data, where=where, **keys).residuals)
+
+
+@pytest.mark.parametrize("x", ["t", "n"])
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ('t >= "2024-03-02 05:00"', lambda t: t >= "2024-03-02 05:00"),
+        ('t <= "2024-03-02T05:00:00"', lambda t: t <= "2024-03-02 05:00"),
+        ('"2024-3-2" < t < "2024-3-10"', lambda t: t.between("2024-03-02", "2024-03-10")),
+        ('t != "2024-03-02 05:00"', lambda t: t != "2024-03-02 05:00"),
+    ],
+)
+def test_dates_compare_as_in_pandas(write, where, kept, zone, x):
+    frame = LOG.assign(t=TIMES.tz_localize(zone))
+    for data in (frame, frame.astype({"t": str}), write(frame.to_csv(index=False))):
+        assert rows_kept(data, where, x) == kept(frame.t).sum()
+
+
+@pytest.mark.parametrize("text", ["02.03.2024", "2.3.2024 00:00:00", "2024-03-02"])
+def test_a_quoted_date_may_be_written_as_its_column_is(write, text):
+    form = "%d.%m.%Y %H:%M"
+    frame = LOG.assign(t=TIMES.strftime(form))[:40]
+    for data in (frame, write(frame.to_csv(index=False))):
+        for name in "tx":
+            found = rows_kept(data, f'{name} >= "{text}"', date_format=form)
+            assert found == (TIMES[:40] >= "2024-03-02").sum()
+
+
+def test_zones_clocks_and_gaps_in_a_condition(write):
+    zoned = LOG.assign(t=TIMES.tz_localize("Asia/Tokyo"))
+    assert rows_kept(zoned, 't < "2024-03-02T00:00Z"') == (TIMES < "2024-03-02 09:00").sum()
+    clock = write(LOG.assign(t=[f"{hour}:00:00" for hour in range(120)]).to_csv(index=False))
+    assert [rows_kept(clock, f't < "{end}"') for end in ("9:30", "100:00:00")] == [10, 100]
+    assert rows_kept(LOG.assign(t=LOG.t.mask(LOG.n < 7)), 't < "2025-01-01"', "n") == 113
+    lots = LOG.assign(t=["01/02/2024", "03/02/2024"] * 60)
+    assert rows_kept(lots, 't == "01/02/2024"', "n") == 60
+    with pytest.raises(pf.PolyfitError, match="day or the month first"):
+        rows_kept(lots, 't > "01/02/2024"', "n")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("02/03/2024", "not clearly a date"),
+        ("now", "not clearly a date"),
+        ("06:00", "no date"),
+        ("2024-03-02T06:00Z", "the column has none"),
+    ],
+)
+def test_a_date_in_doubt_is_refused(text, cause):
+    with pytest.raises(pf.PolyfitError, match=cause):
+        rows_kept(LOG, f't > "{text}"')
+
+
+def test_a_python_number_is_a_constant_error(data):
+    errors = np.sqrt(np.polyfit(X, Y, 1, w=np.full(10, 0.5), cov="unscaled")[1].diagonal())[::-1]
+    assert pf.fit("flow", "p", 1, data=data, y_err=2).std_errors == pytest.approx(errors)
+    assert pf.fit(X, Y, 1, y_err=2).std_errors == pytest.approx(errors)
+    for weights, root in ((2, None), (np.int64(2), None), ("2", np.sqrt(FRAME.run))):
+        model = pf.run(x="flow", y="p", order=1, data=data, weights=weights).model
+        assert model.coefficients == pytest.approx(np.polyfit(X, Y, 1, w=root)[::-1])
+
+
+def test_predicting_from_a_file_without_labels_lists_the_groups(cli, points):
+    file = points(X, X, ch1=Y, ch2=2 * Y)
+    cli("fit", file, "--x", "x", "--y", "ch*", "--order", 1, "--no-plots")
+    file.write_text("x,ch1\n2,0\n", encoding="utf-8")
+    told = flat(cli("predict", latest(), "--from", file, status=2).stderr)
+    assert "the groups `ch1`, `ch2`. Choose one with --group" in told
