@@ -10,18 +10,24 @@ from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.fitting.automatic.account import UNDETERMINED, Account, Points
 from polyfit_cli.fitting.downweighted import Downweighted
 from polyfit_cli.fitting.options import Options
+from polyfit_cli.fitting.origin import offset
 from polyfit_cli.fitting.residuals import Residuals
-from polyfit_cli.fitting.structure import structure
+from polyfit_cli.fitting.structure import Structure, structure
 from polyfit_cli.wording import counted, first_few, listed
 
 CHI2_RISK = 0.01
+PATTERN = "residual pattern"
 
 
 @dataclass(frozen=True)
 class Diagnostics:
     chi2: float | None  # where the noise or the weights are stated
     misfit: str  # says so where no polynomial follows the points
-    warnings: list[str]
+    findings: list[tuple[str, str]]  # each warning, after the name of its check
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for _, warning in self.findings]
 
 
 def diagnose(residuals: Residuals, reduced: Reduced, options: Options) -> Diagnostics:
@@ -31,20 +37,27 @@ def diagnose(residuals: Residuals, reduced: Reduced, options: Options) -> Diagno
             residuals.fitted.rss / np.square(model.noise.sigma if model.noise.known else 1.0)
         )
     found = structure(residuals, options)
+    if (
+        options.through_origin
+        and not found.no_polynomial
+        and (missed := offset(residuals, options))
+    ):
+        found = Structure(missed)  # it is the cause of any pattern
     warnings = [
-        _dropped(residuals),
-        _outliers(residuals, options),
-        found.warning,
-        _blow_up(residuals, reduced, options),
-        _stated_errors(residuals, chi2),
+        ("outliers", _dropped(residuals)),
+        ("outliers", _outliers(residuals, options)),
+        (PATTERN, found.warning),
+        ("between the points", _blow_up(residuals, reduced, options)),
+        ("stated errors", _stated_errors(residuals, chi2)),
     ]
     if model.rows - model.dof < 1e-9 and not model.noise.known:
-        warnings.append(
+        text = (
             "The curve passes through every point, so nothing is left to estimate its "
             "uncertainty from."
         )
+        warnings.append(("spare points", text))
     return Diagnostics(
-        chi2, found.warning if found.no_polynomial else "", list(filter(None, warnings))
+        chi2, found.warning if found.no_polynomial else "", [pair for pair in warnings if pair[1]]
     )
 
 

@@ -70,3 +70,27 @@ def test_a_long_file_keeps_its_largest_residuals(points):
     table = pf.run(data=points(x, y), order=1).residuals
     sizes = np.abs(y - np.polyval(np.polyfit(x, y, 1), x))
     assert list(table.line) == sorted(np.argsort(sizes)[-10_000:] + 2)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("order", [1, None])
+def test_an_offset_is_named_in_a_fit_through_the_origin(order):
+    rng, x = np.random.default_rng(7), np.repeat(np.arange(11.0), 3)
+    y = 2 * x + rng.normal(0, 0.01, (100, 33))
+    line, covariance = np.polyfit(x, y[0] + 0.1, 1, cov=True)
+    told = " ".join(pf.fit(x, y[0] + 0.1, order, intercept="none").warnings)
+    assert "do not pass through the origin" in told
+    assert "`intercept=free`" in told
+    assert "noise=" not in told
+    if order:
+        assert (
+            f"{line[1]:.4g} at x = 0, with a standard error of {covariance[1, 1] ** 0.5:.2g}"
+            in told
+        )
+    assert sum("origin" in str(pf.fit(x, v, order, intercept="none").warnings) for v in y) <= 1
+
+
+def test_nist_noint1_has_an_offset_and_a_parabola_has_none():
+    x = np.arange(60.0, 71)  # NoInt1 is exactly y = x + 70
+    assert "is 70 at x = 0" in str(pf.fit(x, x + 70, 1, intercept="none").warnings)
+    assert "origin" not in str(pf.fit(x, x + x**2, 1, intercept="none").warnings)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.fitting.checks import Check
+from polyfit_cli.fitting.diagnostics import PATTERN
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.structure import RISK
 from polyfit_cli.report.blocks import Block, Bullets, Listing, Paragraph
@@ -17,15 +18,6 @@ from polyfit_cli.wording import counted
 PASSED, FAILED, WARNING, UNTESTED = "passed", "FAILED", "WARNING", "not tested"
 NOTHING_LEFT = "The residuals are too few or too small to judge."
 LEVELLED = "Minimax errors swing between two limits by design, so they are not tested as noise."
-# The words by which each check's warning is known. Any other is about the residuals' pattern.
-SIGNS = {
-    "outliers": ("gross outlier", "by studentized residual", "gives no weight to"),
-    "lack of fit": ("Lack of fit:",),
-    "between the points": ("can blow up between",),
-    "stated errors": ("does not fit the stated errors",),
-    "spare points": ("passes through every point",),
-}
-PATTERN = "residual pattern"
 
 
 class Row(NamedTuple):
@@ -60,9 +52,9 @@ def _required(check: Check, solution: Solution) -> Row:
 
 def _built_in(solution: Solution, repeats: Repeats | None) -> list[Row]:
     warned: dict[str, list[str]] = {}
-    for warning in solution.diagnostics.warnings:
-        names = (name for name, signs in SIGNS.items() if any(s in warning for s in signs))
-        warned.setdefault(next(names, PATTERN), []).append(warning)
+    for check, warning in solution.diagnostics.findings:
+        name = "lack of fit" if warning.startswith("Lack of fit:") else check
+        warned.setdefault(name, []).append(warning)
     model = solution.model
     spare = f"{round(model.rows - model.dof, 1):,.12g}"
     unwarned = {
