@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from polyfit_cli.data.dates import as_text
 from polyfit_cli.fitting.pieces.fit import PiecesFit
 from polyfit_cli.report.blocks import (
     Block,
@@ -16,6 +17,8 @@ from polyfit_cli.report.blocks import (
     number,
 )
 from polyfit_cli.report.document import equation_and_range, origin
+from polyfit_cli.report.handover.points import point_errors
+from polyfit_cli.report.handover.uncertainty import uncertainty
 from polyfit_cli.report.model_summary import data_used, equation_of
 from polyfit_cli.report.summary import check_verdicts, omitted_residuals
 from polyfit_cli.report.turns import direction
@@ -45,7 +48,9 @@ def document(run: PiecesRun, pictures: list[Picture]) -> list[Section]:
         Section("Result", [verdict(fit), *joins, _quality(fit), *check_verdicts(run.checks)]),
         Section("Warnings", [Bullets(notes)] if notes else []),
         Section("Equation", equation_and_range(fit.model)),
+        Section("Uncertainty", uncertainty(fit) if fit.checked else []),
         Section("Figures", [*pictures]),
+        Section("Error at each point", point_errors(fit.checked) if fit.checked else []),
         Section("How the fit was chosen", [candidates(fit, REPORT_ROWS)]),
         Section("Settings", [Verbatim(to_yaml(run.spec).rstrip(), "yaml")]),
     ]
@@ -96,6 +101,9 @@ def _joins(fit: PiecesFit, most: int) -> Paragraph:
     far = max(map(abs, knots)) / float(np.ptp(fit.model.own_range))
     digits = 6 + int(math.log10(max(far, 1)))
     places = first_few([f"{knot:.{digits}g}" for knot in knots], most)
+    places += (labels := fit.model.labels).since
+    if labels.date_origin:
+        places += f" ({first_few(as_text(fit.model.knots, labels.date_origin).tolist(), most)})"
     return Paragraph(f"Joins at {x.name} = {places}. The pieces are in coefficients.csv.")
 
 

@@ -10,7 +10,7 @@ from polyfit_cli.fitting.options import HIGHEST_ORDER
 from polyfit_cli.model.noise import KINDS
 from polyfit_cli.spec.axes import axis
 from polyfit_cli.spec.keys import key, of_file
-from polyfit_cli.spec.pieces import PIECES, TOLERANCE
+from polyfit_cli.spec.pieces import KNOTS, PIECES, TOLERANCE
 from polyfit_cli.spec.solver import SOLVER_AXIS
 from polyfit_cli.spec.values import BOOLEAN, choice, integer, real, registered
 
@@ -78,7 +78,7 @@ class FitKeys:
         "A number of [pieces](pieces.md), or `auto`. polyfit places the joins, and the order "
         "defaults to 3.",
     )
-    knots: tuple[float, ...] = of_file(axis(real()), "Or the x of the joins, in x's own units.")
+    knots: tuple[float | str, ...] = of_file(KNOTS, "Or the x of the joins, in x's own units.")
     one_se: bool = key(
         BOOLEAN,
         "With `kfold`, `loo` or `validation`: select the simplest model, the one of least `dof`, "

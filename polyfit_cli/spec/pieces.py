@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from polyfit_cli.data.table.cells import DATE
 from polyfit_cli.errors import KeyFault
-from polyfit_cli.spec.values import Kind, integer, real
+from polyfit_cli.spec.axes import axis
+from polyfit_cli.spec.values import Kind, integer, items, real
 
 MOST_PIECES = 1_000
+_NUMBERS = axis(real())
 USUAL_ORDER = 3
 
 _ONE_FIT = "such curves are fitted once, to every row. Choose rows with `where`"
@@ -37,6 +40,15 @@ def _pieces(value: Any) -> int | str:
     return "auto" if str(value).lower() == "auto" else int(integer(1, MOST_PIECES).read(value))
 
 
+def _knots(value: Any) -> tuple[float | str, ...]:
+    """A date stays text until the points give it an origin."""
+    given = [(item, DATE.fullmatch(str(item).strip())) for item in items(value)]
+    if not any(date for _, date in given):
+        return _NUMBERS.read(value)  # type: ignore[no-any-return]
+    return tuple(dict.fromkeys(date[0] if date else real().read(item) for item, date in given))
+
+
+KNOTS = Kind(_knots, _NUMBERS.schema)
 TOLERANCE = Kind(_tolerance, {"type": ["number", "string"], "exclusiveMinimum": 0})
 PIECES = Kind(_pieces, {"type": ["integer", "string"], "minimum": 1, "maximum": MOST_PIECES})
 

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from polyfit_cli.core.arrays import Table
-from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.data.dataset import Dataset, Labels
+from polyfit_cli.data.dated import moment
+from polyfit_cli.data.dates import BadDate, days_of_model
+from polyfit_cli.errors import Invalid, KeyFault, quoted
 from polyfit_cli.fitting.checks import Check
 from polyfit_cli.fitting.pieces.fit import PiecesFit, fit_pieces
 from polyfit_cli.fitting.pieces.request import Request
@@ -77,7 +80,17 @@ def fit_as_asked(spec: Spec, dataset: Dataset) -> PiecesFit:
     elif spec.tolerance:
         tolerance = Tolerance(spec.tolerance, False)
     count = spec.pieces if isinstance(spec.pieces, int) else None
-    return fit_pieces(spec.with_noise(dataset), Request(spec.options, count, spec.knots, tolerance))
+    knots = tuple(_days(k, dataset.labels) if isinstance(k, str) else k for k in spec.knots)
+    return fit_pieces(spec.with_noise(dataset), Request(spec.options, count, knots, tolerance))
+
+
+def _days(date: str, labels: Labels) -> float:
+    if labels.date_origin is None:
+        raise KeyFault("knots", f"{quoted(date)} is a date, and x holds numbers.")
+    try:
+        return float(days_of_model(*moment(date, labels.date_format), labels.date_origin)[0])
+    except (Invalid, BadDate) as fault:
+        raise KeyFault("knots", str(fault)) from None
 
 
 def _known(row: dict[str, Any]) -> dict[str, Any]:

@@ -84,7 +84,7 @@ def test_a_tolerance_below_the_scatter_fails(cli, points):
     # No smooth curve does better than the line itself against errors that alternate.
     file = points(X, X + 0.1 * (-1.0) ** np.arange(len(X)))
     told = flat(cli("fit", file, "--tolerance", 0.01, "--no-plots", status=1).stderr)
-    assert "The least error that is possible is 0.1, with order 1" in told
+    assert "The least error that was found is 0.1, with order 1" in told
     assert not record()["checks"][0]["passed"]
 
 
@@ -146,6 +146,7 @@ def test_the_suggested_command_runs(cli, points):
     ("keys", "told"),
     [
         ("knots=2", "outside the range"),
+        ("knots=2024-03-02", "x holds numbers"),
         ("knots=2 objective=minimax", "outside the range"),
         ("knots=0.001,0.002 objective=minimax", "too few points"),
         ("pieces=200 objective=minimax", "distinct x"),
@@ -176,3 +177,49 @@ def test_a_spline_of_one_piece_is_a_polynomial(tmp_path):
 
 def test_minimax_errors_are_not_taken_for_outliers_or_structure():
     assert pf.fit(X, np.exp(X), 3, objective="minimax").warnings == []
+
+
+def test_a_spline_names_outliers_that_hide_each_other(cli, points):
+    from scipy.interpolate import make_lsq_spline
+
+    x, bad = np.linspace(0, 10, 40), [5, 17, 30]
+    y = np.maximum(x - 5, 0) ** 3 / 20 + np.random.default_rng(0).normal(0, 0.1, 40)
+    y[bad] += [5, -7, 4]
+    told = flat(cli("fit", points(x, y), "knots=5").stderr)
+    assert "3 outliers" in told
+    assert "structure" not in told
+    table = pd.read_csv(latest("residuals.csv"))
+    assert table.index[table.outlier].tolist() == bad
+    rest = np.delete(x, bad), np.delete(y, bad)
+    spline = make_lsq_spline(*rest, [0] * 4 + [5] + [10] * 4)
+    design = spline.design_matrix(x, spline.t, 3).toarray()
+    leverage = np.square(design[bad] @ np.linalg.pinv(np.delete(design, bad, 0))).sum(axis=1)
+    variance = np.square(rest[1] - spline(rest[0])).sum() / (37 - 5) * (1 + leverage)
+    expected = (y - spline(x))[bad] / np.sqrt(variance)
+    assert table.studentized[bad].to_numpy() == pytest.approx(expected)
+    report = latest("report.md").read_text(encoding="utf-8")
+    assert "## Uncertainty" in report
+    assert "## Error at each point" in report
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_spline_warns_of_structure_and_seldom_of_clean_points():
+    rng, x = np.random.default_rng(1), np.linspace(0, 10, 30)
+    y = np.maximum(x - 2, 0) + rng.normal(0, 0.05, (200, 30))
+    assert "structure" in pf.fit(x, y[0], 1, knots=8).warnings[-1]
+    assert sum(bool(pf.fit(x, each, 1, knots=2).warnings) for each in y) <= 6
+
+
+@pytest.mark.parametrize(
+    ("form", "knot"),
+    [("%Y-%m-%d %H:%M", "2024-3-2"), ("%d.%m.%Y %H:%M", "02.03.2024"), ("%Y-%m-%d %H:%M", "0.75")],
+)
+def test_a_knot_may_be_a_date(cli, write, form, knot):
+    times = pd.date_range("2024-03-01 06:00", periods=48, freq="h")
+    table = pd.DataFrame({"t": times.strftime(form), "v": np.abs(np.arange(48) - 18) / 24})
+    keys = f"knots={knot}", f"date_format={form}", "order=1", "--no-plots"
+    shown = flat(cli("fit", write(table.to_csv(index=False)), *keys).stdout)
+    assert "Joins at t = 0.75 days since 2024-03-01T06:00 (2024-03-02)" in shown
+    cli("run", latest("spec.yaml"), "--no-plots")
+    assert pf.load(latest()).knots == pytest.approx([18 / 24])
+    assert pf.fit(times, table.v.to_numpy(), 1, knots=times[18]).knots == pytest.approx([18 / 24])

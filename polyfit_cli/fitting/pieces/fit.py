@@ -14,8 +14,10 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.checks import Check
 from polyfit_cli.fitting.pieces.allowance import errors
+from polyfit_cli.fitting.pieces.diagnostics import residual_warnings, residuals_of
 from polyfit_cli.fitting.pieces.request import Request
 from polyfit_cli.fitting.pieces.search import Search, fewer_pieces, search
+from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.solution import errors_along_x, is_understated
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.noise import Noise
@@ -92,12 +94,26 @@ class PiecesFit:
             max_residual=row["max_residual"],
         )
 
-    @property
+    @cached_property
+    def checked(self) -> Residuals | None:
+        """A spline's residuals. Minimax errors swing by design, and are not tested as noise."""
+        best = self.found.best
+        return (
+            None
+            if isinstance(best, Approximation)
+            else residuals_of(self.dataset, best, self.model)
+        )
+
+    @cached_property
     def warnings(self) -> list[str]:
         source, note = self.dataset.source, self.model.noise.widening_note
         found = list(source.warnings if source else [])
         if self.row["status"] != "optimal":
             found.append("The errors do not equioscillate, so a slightly better curve may exist.")
+        if self.checked:
+            fixed = self.request.pieces or self.request.knots
+            advice = "Try `pieces=auto`." if fixed else "Try more `pieces`, or another `order`."
+            found += residual_warnings(self.checked, advice)
         if note:
             found.append(f"The stated errors look too small, or the pieces too few. {note}")
         return found
@@ -127,7 +143,7 @@ class PiecesFit:
         least = self.amount(self.row["max_error"])
         return (
             f"The tolerance of {self.amount(tolerance.size)} cannot be met. The least error that "
-            f"is possible is {least}, with {self.description}. {advice}"
+            f"was found is {least}, with {self.description}. {advice}"
         )
 
     @property
@@ -153,22 +169,20 @@ class PiecesFit:
     @np.errstate(all="ignore")
     def residuals(self, most: int | None = None) -> Table:
         """In the points' own order: all of them, or the `most` with the largest errors."""
-        at, best = np.arange(self.points.rows), self.found.best
+        at = np.arange(self.points.rows)
         if most and len(at) > most:
             at = np.argpartition(-np.abs(self.errors), most)[:most]
         at = at[np.argsort(self._numbers(at))]
-        x, y, y_err = self.points.x[0], self.points.y[0, at], self.points.y_err
+        x, y = self.points.x[0], self.points.y[0, at]
         assert self.dataset.source
         table: Table = {self.dataset.source.place: self._numbers(at), "x": x[at], "y": y}
         table |= {"fitted": self.fitted[at], "residual": y - self.fitted[at]}
         if self.request.tolerance:
             table["error"] = self.errors[at]
-        if not isinstance(best, Approximation):
-            from polyfit_cli.core.spline.fit import leverage
-
-            own = leverage(best, x, y_err)[at]
-            noise = best.noise * (1.0 if y_err is None else y_err[at])
-            table |= {"studentized": table["residual"] / noise / np.sqrt(1 - own), "leverage": own}
+        if self.checked:
+            leverage, studentized = self.checked.standing(at)
+            table |= {"studentized": studentized, "leverage": leverage}
+            table["outlier"] = np.isin(at, self.checked.outliers)
         table["used"] = np.ones(len(at), bool)
         if len(self.model.shape.inside) == 1:
             table["x_found"] = x_for(self.model, y, extrapolate=True)[0]

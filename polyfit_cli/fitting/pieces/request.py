@@ -39,8 +39,10 @@ def fitted_knots(request: Request, dataset: Dataset) -> Floats:
     low, high = sorted(scale.own(np.array(dataset.domain)).tolist())
     for knot in request.knots:
         if not low < knot < high:
-            problem = f"{knot:.12g} is outside the range of x, {low:.12g} to {high:.12g}."
-            raise KeyFault("knots", f"{problem} A join lies between the ends.")
+            problem = f"{knot:.12g} is outside the range of x, {low:.12g} to {high:.12g}"
+            raise KeyFault(
+                "knots", f"{problem}{dataset.labels.since}. A join lies between the ends."
+            )
     knots = np.sort(scale.fitted(np.array(request.knots, float)))
     if request.is_minimax and len(knots):
         _require_points(dataset, knots, max(request.options.order))

@@ -21,7 +21,7 @@ ERROR = "#0072B2"
 
 
 def fit(found: PiecesFit) -> Figure:
-    return of_curve(found.model, None, found.points)
+    return of_curve(found.model, found.checked, found.points)
 
 
 def residuals(found: PiecesFit) -> Figure:

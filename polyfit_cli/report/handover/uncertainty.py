@@ -1,6 +1,7 @@
 """How well the curve is known over its range, and how far from it a new reading may fall."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +13,14 @@ from polyfit_cli.report.blocks import Block, Listing, Paragraph
 from polyfit_cli.report.handover.rounding import fixed, places
 from polyfit_cli.report.units import columns, own_bands, weights_name
 
+if TYPE_CHECKING:
+    from polyfit_cli.fitting.pieces.fit import PiecesFit
+
 LEVEL, STEPS = 0.95, 10
 BANDS = {"ci": "curve", "pi": "new reading"}
 
 
-def uncertainty(solution: Solution) -> list[Block]:
+def uncertainty(solution: "Solution | PiecesFit") -> list[Block]:
     model = solution.model
     (x, y), at = columns(model.labels), _stations(model)
     table = own_bands(model, at, LEVEL)
@@ -71,7 +75,7 @@ def _stations(model: FittedCurve) -> Floats:
     return np.unique([low, *inner, high])
 
 
-def _basis(solution: Solution) -> list[str]:
+def _basis(solution: "Solution | PiecesFit") -> list[str]:
     """What the intervals rest on, and what they leave out."""
     model, noise = solution.model, solution.model.noise
     factor = two_sided(1 - LEVEL, noise.coverage_freedom)
@@ -82,7 +86,7 @@ def _basis(solution: Solution) -> list[str]:
             f"The intervals rest on the residuals, with a coverage factor of {factor:.3g} "
             f"(Student's t for {round(noise.freedom, 1):,.12g} degrees of freedom)."
         ]
-    if weights_name(solution.residuals.given):
+    if weights_name(solution.dataset):
         said.append("The scatter is taken to vary as the weights say.")
     elif noise.pattern.kind != "constant":
         said.append(f"They allow for {' and '.join(noise.pattern.kinds)} noise.")
