@@ -157,3 +157,16 @@ def test_weights_are_not_called_errors(cli, points):
     shown = flat(cli("fit", points(X + 1, X + NOISE), "weights=1/x", "--no-plots").stdout)
     assert "weights are 1/x, 0.025 to 1" in shown
     assert "y_err" not in shown
+
+
+def test_figures_say_how_the_points_were_weighed():
+    x = np.arange(40.0)
+    y = x + np.random.default_rng(0).normal(0, 0.1, 40)
+    both = pf.fit(x, y, 1, x_err=0.1, y_err=0.1).plot("residuals")
+    assert both.axes[0].get_ylabel() == "residual / combined error of x and y"
+    y[17] -= 8
+    figure = pf.fit(x, y, 1, objective="robust").plot("residuals")
+    assert "outlier (no weight)" in [text.get_text() for text in figure.legends[0].get_texts()]
+    figure.draw_without_rendering()
+    [name] = figure.axes[0].texts
+    assert name.get_window_extent().y0 > figure.axes[0].get_window_extent().y0

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.core.sample import Sample
+from polyfit_cli.fitting.downweighted import Downweighted
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.equation import equation
 from polyfit_cli.model.fitted import FittedCurve
@@ -18,6 +19,7 @@ from polyfit_cli.report.figures.fits import clipped, points, y_range
 from polyfit_cli.report.units import Column, columns, own_bands, own_errors, weights_name
 
 ERROR_BARS = 500  # with more points than this, bars would hide them
+EDGE = 0.12  # the share of the axes' height that a point's name needs
 MOST_NAMED = 5  # outliers of one kind
 
 
@@ -88,7 +90,7 @@ def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]
     for at, label, look in (
         (
             found.outliers[:1000],
-            "outlier (kept)",
+            "outlier (no weight)" if isinstance(found.fitted, Downweighted) else "outlier (kept)",
             {"marker": "o", "mfc": "none", "ms": 11, "mew": 1.6},
         ),
         (found.dropped[:1000], "dropped", {"marker": "x", "ms": 9, "mew": 2.2}),
@@ -108,7 +110,8 @@ def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]
             elif off[k]:
                 text += f"\n{true_y[k]:.4g}"
             # On the side away from the curve, unless that is outside the axes.
-            up = y[k] == low if y[k] in (low, high) else own_errors(found, at)[k] > 0
+            share = (axes.transScale + axes.transLimits).transform((x[k], y[k]))[1]
+            up = own_errors(found, at)[k] > 0 if EDGE < share < 1 - EDGE else share < 0.5
             axes.annotate(
                 text,
                 (x[k], y[k]),

@@ -71,6 +71,6 @@ def _name(found: Residuals) -> str:
         return plain
     if weights_name(found.given):
         return f"weighted {plain}"
-    if found.used.x_err is not None:
-        return "residual / its stated error"
+    if found.points.x_err is not None:
+        return "residual / combined error of x and y"
     return "residual / y_err" if found.model.noise.weighted else "residual / size of the curve"
