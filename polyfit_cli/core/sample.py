@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks
 from polyfit_cli.core.correlation import Correlation, Whitener
+from polyfit_cli.core.levels import Levels
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.sorting import sorted_by_first
 
 SORTED_BY_Y_TOO = 20_000  # rows; beyond this it takes too long to be worth an exact tie-break
 
@@ -58,19 +59,39 @@ class Sample:
                 t, y = both[None, :-1], both[-1:]
             yield t, y
 
-    @cached_property
+    def correlated(self, correlation: Correlation | None) -> "Sample":
+        """Itself if nothing changes, as it keeps what has been worked out."""
+        return self if correlation == self.correlation else replace(self, correlation=correlation)
+
+    @property
     def ascending(self) -> "Ascending":
         """The first draw in order of x, which no order of the rows can change."""
+        return self._sorted or Ascending(self, None)
+
+    @cached_property
+    def _sorted(self) -> "Ascending | None":
+        """None if the points are in order already."""
         x, y = self.x[0], self.y[0]
         if (x[1:] > x[:-1]).all():
-            return Ascending(replace(self), None)
+            return None
         if self.rows <= SORTED_BY_Y_TOO:
             rows = np.lexsort((y, x) if self.y_err is None else (self.y_err, y, x))
-        elif (x[1:] >= x[:-1]).all():
-            return Ascending(replace(self), None)
-        else:
-            rows = _order_of(x)
-        return Ascending(self.take(rows), rows.astype(np.int32))
+            return Ascending(self.take(rows), rows)
+        if (x[1:] >= x[:-1]).all():
+            return None
+        given = [x, y, *(errors for errors in (self.y_err, self.x_err) if errors is not None)]
+        rows, x, y, *errors = sorted_by_first(given)
+        y_err, x_err = (None if e is None else errors.pop(0) for e in (self.y_err, self.x_err))
+        return Ascending(Sample(x[None], y[None], y_err, self.correlation, x_err), rows)
+
+    @cached_property
+    def levels(self) -> Levels:
+        """Of points that are in order of x, as is the pure error."""
+        return Levels(self.x[0])
+
+    @cached_property
+    def pure_error(self) -> float:
+        return self.levels.pure_error(self.y[0], self.y_err)
 
     def rank(self, through_origin: bool, enough: int) -> int:
         """How many weights the x can determine, counted no further than `enough`."""
@@ -85,24 +106,10 @@ class Sample:
         return min(count, enough)
 
 
-def _order_of(x: Floats) -> Ints:
-    """argsort, several times as fast: sort whole numbers that hold x's place in its range above
-    its row. Values too close for that to tell apart are few, and a merge sort then settles them.
-    """
-    row_bits, low = len(x).bit_length(), x.min()
-    keys: Ints = ((x - low) / (x.max() - low) * 2.0 ** (62 - row_bits)).astype(np.int64)
-    keys <<= row_bits
-    keys |= np.arange(len(x))
-    keys.sort()
-    keys &= (1 << row_bits) - 1
-    nearly = x[keys]
-    return keys if (nearly[1:] >= nearly[:-1]).all() else keys[np.argsort(nearly, kind="stable")]
-
-
 @dataclass(frozen=True)
 class Ascending:
     sample: Sample
-    rows: NDArray[np.int32] | None  # where each point stood before; None if none has moved
+    rows: Ints | None  # where each point stood before; None if none has moved
 
     def original(self, at: Ints) -> Ints:
-        return at if self.rows is None else self.rows[at].astype(np.int64)
+        return at if self.rows is None else self.rows[at]

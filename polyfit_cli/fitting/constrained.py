@@ -15,6 +15,10 @@ class Constrained(Studentized):
     def of(cls, plain: Studentized) -> "Constrained":
         return cls(*(getattr(plain, field.name) for field in fields(plain)))
 
+    @cached_property
+    def outliers(self) -> Ints:
+        return self._free.outliers
+
     def at(self, rows: Ints) -> tuple[Floats, Floats]:
         return self._free.at(rows)
 

@@ -10,7 +10,7 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.ridge.estimate import residual_sd
 from polyfit_cli.fitting.criteria import CRITERIA
 from polyfit_cli.fitting.objectives.robust import RobustFits, mean_variance
-from polyfit_cli.fitting.patterns import Levels, lack_of_fit
+from polyfit_cli.fitting.patterns import lack_of_fit
 from polyfit_cli.fitting.scores import Scores
 
 
@@ -25,9 +25,8 @@ def _lack_of_fit(scores: Scores) -> Floats:
     ordered, ridge = own.design.sample.ascending.sample, own.design.ridge
     if own.optimum is not ridge:
         return np.full((2, *ridge.shape), np.nan)
-    levels = Levels(ordered.x[0])
-    pure_error = levels.pure_error(ordered.y[0], ordered.y_err)
-    return scores.at_optimum(np.array(lack_of_fit(ridge.rss, ridge.dof, pure_error, levels)))
+    test = lack_of_fit(ridge.rss, ridge.dof, ordered.pure_error, ordered.levels)
+    return scores.at_optimum(np.array(test))
 
 
 def _residual_sd(scores: Scores) -> Floats:

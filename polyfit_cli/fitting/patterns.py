@@ -1,66 +1,13 @@
-"""Patterns in residuals. Points at one x are pooled, so the order of the rows plays no part."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""Patterns in the residuals of points that are in order of x."""
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.distributions import f_above
+from polyfit_cli.core.levels import Levels
 
 DIFFERENCES = 4  # divided differences of this order cancel a smooth curve, and leave its noise
 QUARTILE = 0.6745  # the median size of a standard normal number
-
-
-@dataclass(frozen=True)
-class Levels:
-    """The distinct x of points that are in order of x."""
-
-    x: Floats  # of every point
-
-    @cached_property
-    def starts(self) -> Ints | None:
-        """The first row of each level, or None if no x repeats."""
-        new = self.x[1:] != self.x[:-1]
-        return None if new.all() else np.flatnonzero(np.concatenate([[True], new]))
-
-    @property
-    def repeats(self) -> bool:
-        return bool((self.x[1:] == self.x[:-1]).any())
-
-    @property
-    def count(self) -> int:
-        return len(self.x if self.starts is None else self.starts)
-
-    @property
-    def distinct(self) -> Floats:
-        return self.x if self.starts is None else self.x[self.starts]
-
-    @property
-    def sizes(self) -> Ints:
-        if self.starts is None:
-            return np.ones(len(self.x), np.int64)
-        return np.diff(self.starts, append=len(self.x))
-
-    def pooled(self, values: Floats, y_err: Floats | None = None) -> tuple[Floats, Floats]:
-        """Each level's weighted mean, and that mean's error in units of y_err."""
-        if self.starts is None:
-            return values, np.broadcast_to(1.0, values.shape) if y_err is None else y_err
-        if y_err is None:
-            total, weight = np.add.reduceat(values, self.starts), self.sizes.astype(np.float64)
-        else:
-            total, weight = (
-                np.add.reduceat(v, self.starts) for v in (values / y_err**2, y_err**-2)
-            )
-        return total / weight, weight**-0.5
-
-    def pure_error(self, values: Floats, y_err: Floats | None = None) -> float:
-        """The sum of squares within levels, which no curve can reduce."""
-        # Starting each level from its first value makes exact duplicates give exactly 0.
-        sizes = self.sizes
-        within = values - np.repeat(values if self.starts is None else values[self.starts], sizes)
-        within -= np.repeat(self.pooled(within, y_err)[0], sizes)
-        return float(squares(within if y_err is None else np.divide(within, y_err, out=within)))
 
 
 def lack_of_fit(

@@ -45,7 +45,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
     many = residuals.used.rows > PILOT and not robust
     if many and not (np.abs(residuals.fitted.at(at)[1]) > GROSS).any():
         at = at[:0]
-    used = replace(residuals.used, correlation=None)
+    used = residuals.used.correlated(None)
     own = Points(used, options.through_origin, np.array([size]))
     points = own.without(at)
     if points.rank < min(size, own.rank) or points.sample.rows <= size + 1:
@@ -117,7 +117,7 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     means, errors = levels.pooled(values, sample.y_err)
     scores = means if sample.y_err is None and levels.starts is None else means / errors
     if levels.count < sample.rows:
-        pure_error = levels.pure_error(values, sample.y_err)
+        pure_error = sample.pure_error
         f, p = lack_of_fit(pure_error + scores @ scores, np.array(float(size)), pure_error, levels)
         if p < RISK:
             return (

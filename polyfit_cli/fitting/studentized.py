@@ -58,11 +58,15 @@ class Studentized:
     def outliers(self) -> Ints:
         if self.exact:
             return NONE
-        found = []
+        # Among many points, few residuals are large enough to need their leverage.
+        sigma = math.sqrt(self.rss / (self.freedom + self.threshold**2))
+        sigma = self.model.noise.sigma if self.used.correlation else sigma
+        least = 0.99 * self.threshold * sigma * math.sqrt(max(0.0, 1 - self._largest_leverage))
+        suspects = [] if self.used.correlation else [self._masked[0]]
         for rows in blocks(self.used.rows, 16 * BLOCK):
-            at = np.arange(rows.start, rows.stop)
-            found.append(at[np.abs(self.at(at)[1]) > self.threshold])
-        return np.concatenate(found)
+            suspects.append(rows.start + np.flatnonzero(np.abs(self._scaled(rows)) >= least))
+        found = [at[np.abs(self.at(at)[1]) > self.threshold] for at in suspects]
+        return np.unique(np.concatenate(found))
 
     def at(self, rows: Ints) -> tuple[Floats, Floats]:
         """The leverage and the studentized residual of these points."""
@@ -94,6 +98,14 @@ class Studentized:
             return self._every_slack[rows]
         error = self._unit_curve.std_error(self.used.x[0, rows])
         return 1 - np.square(error if self.used.y_err is None else error / self.used.y_err[rows])
+
+    @property
+    def _largest_leverage(self) -> float:
+        """A bound, as no Chebyshev polynomial is above 1 in size."""
+        if self.used.rows <= PILOT:
+            return 1.0
+        error = math.hypot(*np.abs(self._unit_curve.covariance_factor).sum(axis=1).tolist())
+        return float(np.square(error if self.used.y_err is None else error / self.used.y_err.min()))
 
     @cached_property
     def _every_slack(self) -> Floats:

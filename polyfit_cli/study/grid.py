@@ -8,7 +8,6 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.fitting.criteria import CRITERIA
 from polyfit_cli.fitting.objectives import OBJECTIVES
-from polyfit_cli.fitting.patterns import Levels
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.chunk import FirstDraw, Outcome
 from polyfit_cli.study.job import Job
@@ -50,7 +49,7 @@ def column_names(job: Job) -> list[str]:
     if (
         job.measurements
         and not spec.resamples
-        and Levels(job.measurements.sample.ascending.sample.x[0]).repeats
+        and job.measurements.sample.ascending.sample.levels.repeats
     ):
         names += ["lack_of_fit_f", "lack_of_fit_p"]
     if spec.y_err is not None:

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, Ints
+from polyfit_cli.core.levels import Levels
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
@@ -17,7 +18,6 @@ from polyfit_cli.core.ridge.estimate import spare
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic.order import GRID, RIVALS, WILD, Orders, rivals
 from polyfit_cli.fitting.criteria.information import description_length
-from polyfit_cli.fitting.patterns import Levels
 from polyfit_cli.fitting.scores import rounding_rss
 from polyfit_cli.model.noise import Pattern
 
@@ -38,9 +38,9 @@ class Points:
     def space(self) -> Space:
         return Space(float(self.sample.x[0, 0]), float(self.sample.x[0, -1]), self.through_origin)
 
-    @cached_property
+    @property
     def levels(self) -> Levels:
-        return Levels(self.sample.x[0])
+        return self.sample.levels
 
     @cached_property
     def rank(self) -> int:
@@ -53,9 +53,7 @@ class Points:
     @cached_property
     def are_copies(self) -> bool:
         """Whether x repeats, and always with the same y: a coarse display, or rows pasted twice."""
-        x, y = self.sample.x[0], self.sample.y[0]
-        again = x[1:] == x[:-1]
-        return bool(again.any() and not (again & (y[1:] != y[:-1])).any())
+        return self.levels.repeats and self.sample.pure_error == 0
 
     @cached_property
     def sizes(self) -> Ints:
@@ -209,7 +207,7 @@ class Account:
 
 def account(points: Points, pattern: Pattern, curve: Curve | None = None) -> Account:
     """Proportional noise needs a first `curve` to be proportional to."""
-    sample = replace(points.sample, correlation=pattern.correlation)
+    sample = points.sample.correlated(pattern.correlation)
     if curve:
         sample = replace(sample, y_err=pattern.y_err(curve(sample.x[0])))
     return Account(points, pattern, sample, reduce(sample, points.space, points.top))

@@ -16,7 +16,7 @@ from polyfit_cli.fitting.automatic.account import EXACT
 from polyfit_cli.fitting.automatic.noise_search import PILOT
 from polyfit_cli.fitting.automatic.outliers import NONE, SPARE
 from polyfit_cli.fitting.diagnostics import named
-from polyfit_cli.fitting.patterns import Levels, drift, lack_of_fit
+from polyfit_cli.fitting.patterns import drift, lack_of_fit
 from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.studentized import Studentized
 from polyfit_cli.model.fitted import FittedCurve
@@ -41,6 +41,10 @@ class OfSpline(Studentized):
 
     def _slack(self, rows: Ints) -> Floats:
         return 1 - self.leverage[rows]
+
+    @property
+    def _largest_leverage(self) -> float:
+        return float(self.leverage.max())
 
     @cached_property
     def _masked(self) -> tuple[Ints, Floats]:
@@ -115,10 +119,10 @@ def _has_structure(fitted: OfSpline) -> bool:
         rest = rest.take(np.delete(np.arange(rest.rows), at))
     if squares(values / _errors(rest)) <= fitted._rounding:
         return False
-    levels = Levels(rest.x[0])
+    levels = rest.levels
     scores = np.divide(*levels.pooled(values, rest.y_err))
     if levels.repeats:
-        pure, dof = levels.pure_error(values, rest.y_err), np.array(fitted.model.dof)
+        pure, dof = rest.pure_error, np.array(fitted.model.dof)
         if lack_of_fit(pure + scores @ scores, dof, pure, levels)[1] < structure.RISK:
             return True
     return drift(scores) > two_sided(2 * structure.RISK)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.fitting.patterns import Levels, lack_of_fit
+from polyfit_cli.fitting.patterns import lack_of_fit
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.structure import RISK
 from polyfit_cli.report.blocks import Block, Listing, Paragraph, number
@@ -39,9 +39,9 @@ def repeats_of(solution: Solution) -> Repeats | None:
     """Of the points that were used. None where no x repeats."""
     model, residuals = solution.model, solution.residuals
     used, y = residuals.used, columns(model.labels)[1]
-    if not (levels := Levels(used.x[0])).repeats:
+    if not (levels := used.levels).repeats:
         return None
-    pure = plain = levels.pure_error(used.y[0], used.y_err)
+    pure = plain = used.pure_error
     if y.transform or used.y_err is not None:
         plain = levels.pure_error(y.own(used.y[0]))
     rss, freedom, f, p = residuals.fitted.rss, used.rows - levels.count, math.nan, math.nan

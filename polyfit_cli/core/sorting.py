@@ -1,0 +1,47 @@
+"""Sort millions of points by x, several times as fast as argsort and indexing would.
+
+The points are dealt into buckets by their place in the range of x. A bucket fits in the
+processor's cache, and NumPy sorts whole numbers of up to 16 bits by radix, in linear time.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
+
+THREADS = 2
+
+
+def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
+    """Where each point stood before, and then each column. Equal x stay in their order."""
+    x, buckets = columns[0], np.empty(len(columns[0]), np.uint8)
+    low, high = x.min(), x.max()
+    for part in blocks(len(x), 8 * BLOCK):
+        buckets[part] = (x[part] - low) / (high - low) * 255
+    rows, found = np.argsort(buckets, kind="stable"), [np.empty(len(x)) for _ in columns]
+    ends = np.searchsorted(buckets, np.arange(256, dtype=np.uint8), "right", rows).tolist()
+
+    def settle(part: slice) -> None:
+        values = x.take(rows[part])
+        order = _order_of(values)
+        rows[part], found[0][part] = rows[part].take(order), values.take(order)
+        for column, ordered in zip(columns[1:], found[1:], strict=True):
+            ordered[part] = column.take(rows[part])
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(settle, (slice(a, b) for a, b in pairwise([0, *ends]) if a < b)))
+    return [rows, *found]
+
+
+def _order_of(x: Floats) -> Ints:
+    """By two 16-bit digits. Any values too close for those to tell apart get a merge sort."""
+    low, high = x.min(), x.max()
+    place = ((x - low) / ((high - low) or 1.0) * (2.0**32 - 1)).astype(np.uint32)
+    order = np.argsort(place.astype(np.uint16), kind="stable")
+    order = order.take(np.argsort((place >> 16).astype(np.uint16).take(order), kind="stable"))
+    nearly = x.take(order)
+    return order if (nearly[1:] >= nearly[:-1]).all() else order[np.argsort(nearly, kind="stable")]

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from polyfit_cli.core.levels import Levels
+from polyfit_cli.core.sample import Sample
+
+RANDOM, ROWS = np.random.default_rng(0), 60_000
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        RANDOM.uniform(-1, 1, ROWS),
+        RANDOM.integers(0, 7, ROWS) * 1.0,
+        RANDOM.normal(0, 1, ROWS).round(3),
+        10 ** RANDOM.uniform(-90, 90, ROWS),
+        np.append(1.7e9 + RANDOM.uniform(0, 1e-3, ROWS), 0),
+        np.arange(ROWS, 0.0, -1),
+    ],
+)
+def test_many_points_are_sorted_as_a_stable_sort_would(x):
+    y, y_err, x_err = RANDOM.uniform(1, 2, (3, len(x)))
+    found, rows = Sample(x[None], y[None], y_err, x_err=x_err).ascending, x.argsort(kind="stable")
+    points = found.sample
+    assert (found.original(np.arange(len(x))) == rows).all()
+    assert np.array_equal(
+        [points.x[0], points.y[0], points.y_err, points.x_err],
+        np.array([x, y, y_err, x_err])[:, rows],
+    )
+
+
+def test_levels_are_pooled_across_blocks():
+    """Each level holds 1 and 4 with errors 1 and 2: the mean is 1.6, and chi2 0.36 + 1.44."""
+    count = 20_000
+    levels = Levels(np.repeat(np.arange(count, dtype=float), 2))
+    y, y_err = np.tile([1.0, 4], count), np.tile([1.0, 2], count)
+    assert (
+        pytest.approx(np.tile([1.6, 0.8**0.5], (count, 1))) == np.array(levels.pooled(y, y_err)).T
+    )
+    assert levels.pure_error(y, y_err) == pytest.approx(1.8 * count)
+    assert levels.pure_error(y) == 4.5 * count
