@@ -1,6 +1,5 @@
 """The file that -o names."""
 
-import os
 from pathlib import Path
 
 from polyfit_cli.errors import PolyfitError
@@ -18,10 +17,6 @@ def require_html(output: Path) -> None:
 
 
 def write(output: Path, contents: bytes) -> None:
-    """A file is replaced whole. A device, a pipe or a link stays, and is written through."""
     from polyfit_cli.report.folder import write_whole
 
-    if is_stream(output):
-        output.write_bytes(contents)
-    else:
-        write_whole(Path(os.path.realpath(output)) if output.is_symlink() else output, [contents])
+    write_whole(output, [contents])

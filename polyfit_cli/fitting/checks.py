@@ -25,5 +25,5 @@ def residual_check(solution: Solution | None, limit: float) -> Check:
     if solution is None:
         return Check(condition, None, False)
     residuals = solution.residuals
-    largest = abs(residuals.value(residuals.largest))
-    return Check(condition, largest, largest <= limit, residuals.place(residuals.largest))
+    largest = abs(residuals.error(residuals.worst))
+    return Check(condition, largest, largest <= limit, residuals.place(residuals.worst))

@@ -82,7 +82,7 @@ _OWN = {
         _residual_sd,
     ),
     "max_residual": Metric(
-        "The size of the largest residual of the points that are used (file).",
+        "The largest miss of a point that is used, in y's own units even under a transform (file).",
         lambda s: s.largest_residual,
     ),
     "lack_of_fit_f": Metric(

@@ -55,15 +55,30 @@ class Residuals:
 
     @cached_property
     def largest_used(self) -> int:
-        values = self.fitted.residuals
-        ends = np.array([values.argmin(), values.argmax()])
-        return int(self._among_given(ends)[np.abs(values[ends]).argmax()])
+        """The point that was fitted whose residual has the largest size."""
+        return self._furthest(self.fitted.residuals)
 
     @cached_property
-    def largest(self) -> int:
-        """The point whose residual has the largest size, dropped or not."""
-        rivals = np.append(self.largest_used, self.dropped)
-        return int(rivals[np.abs(self.at(rivals)).argmax()])
+    def worst_used(self) -> int:
+        """The same, by its error in y's own units."""
+        if self.model.labels.y_transform is None:
+            return self.largest_used
+        y = self.used.y[0]
+        return self._furthest(self.model.y_scale.errors(y, y - self.fitted.residuals))
+
+    @cached_property
+    def worst(self) -> int:
+        """The same, dropped or not."""
+        rivals = np.append(self.worst_used, self.dropped)
+        return int(rivals[np.abs(self.errors(rivals)).argmax()])
+
+    def errors(self, points: Ints) -> Floats:
+        """Each reading minus the curve, in y's own units."""
+        curve = self.model.curve(self.points.x[0, points])
+        return self.model.y_scale.errors(self.points.y[0, points], curve)
+
+    def error(self, point: int) -> float:
+        return float(self.errors(np.array([point]))[0])
 
     def at(self, points: Ints) -> Floats:
         return np.asarray(self.points.y[0, points] - self.model.curve(self.points.x[0, points]))
@@ -101,7 +116,9 @@ class Residuals:
 
     def table(self, most: int | None = None) -> Table:
         """In the points' own order: all of them, or the `most` with the largest residuals."""
-        at = self._worst(most) if most and self.points.rows > most else np.arange(self.points.rows)
+        at = (
+            self._largest(most) if most and self.points.rows > most else np.arange(self.points.rows)
+        )
         at = at[np.argsort(self.numbers(at))]
         x, y, dropped = self.points.x[0, at], self.points.y[0, at], np.isin(at, self.dropped)
         fitted, (leverage, studentized) = self.model.curve(x), self.standing(at)
@@ -120,7 +137,7 @@ class Residuals:
             table["x_found"] = x_for(self.model, y, extrapolate=True)[0]
         return table
 
-    def _worst(self, most: int) -> Ints:
+    def _largest(self, most: int) -> Ints:
         """The dropped points, and then the largest of the others, found a block at a time."""
         values, y_err = self.fitted.residuals, self.used.y_err
         at, sizes = NONE, np.zeros(0)
@@ -131,6 +148,10 @@ class Residuals:
             best = np.argpartition(-sizes, min(most, len(sizes) - 1))[:most]
             at, sizes = at[best], sizes[best]
         return np.append(self.dropped, self._among_given(at[np.argsort(-sizes)]))[:most]
+
+    def _furthest(self, values: Floats) -> int:
+        ends = np.array([values.argmin(), values.argmax()])
+        return int(self._among_given(ends)[np.abs(values[ends]).argmax()])
 
     def _among_given(self, used: Ints) -> Ints:
         before = self.dropped - np.arange(len(self.dropped))

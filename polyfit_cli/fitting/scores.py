@@ -13,6 +13,7 @@ from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.model.scale import Scale
 
 ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
 
@@ -109,7 +110,7 @@ class Scores:
 
     @cached_property
     def _residual_sizes(self) -> tuple[Floats, Floats]:
-        """The sum of squares and the largest of the residuals, in the units of y."""
+        """The sum of squares of the residuals, and the largest in y's own units."""
         sample, basis, shape = self.design.sample, self.design.basis, self.design.shape
         curves = self.fits.leading(shape[0])[1].reshape(shape[0], -1, basis.size)
         total, largest = np.zeros((2, *curves.shape[:2]))
@@ -117,6 +118,9 @@ class Scores:
             misfit = curves @ basis.space.matrix(sample.x[:, rows], basis.size)
             misfit -= sample.y[:, None, rows]
             total += squares(misfit)
+            if transform := self.dataset.labels.y_transform:
+                y = sample.y[:, None, rows]
+                misfit = Scale("y", transform).errors(y, y + misfit)
             np.maximum(largest, np.abs(misfit, out=misfit).max(axis=-1), out=largest)
         return total.reshape(shape), largest.reshape(shape)
 

@@ -187,7 +187,7 @@ class Solution:
         """With its largest residual, which takes a pass over the points."""
         if self.dataset.source:
             residuals = self.residuals
-            largest = residuals.value(residuals.largest_used)
+            largest = residuals.error(residuals.worst_used)
         else:
             sample = self.dataset.sample
             with np.errstate(all="ignore"):

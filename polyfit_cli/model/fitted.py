@@ -40,7 +40,7 @@ class FittedCurve:
     solver: str
     labels: Labels
     r2: float
-    max_residual: float = math.nan
+    max_residual: float = math.nan  # unlike the others, in y's own units
     tolerance: Tolerance | None = None
     points: Floats | None = None  # (points, 2): own-unit x and y, to check the tolerance on
 

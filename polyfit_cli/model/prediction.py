@@ -105,10 +105,10 @@ def x_for(
         band = Band(model, 1.0, reading)
         ends = zip(model.x_range, *band.deviation(np.array(model.x_range)), strict=True)
         for branch, (end, value, deviation) in zip(shape.outside, ends, strict=True):
-            reach = allowance * deviation
+            near = free & (np.abs(y - value) <= allowance * deviation)
             if allowance and model.objective == "minimax":  # it has no band, but a largest error
-                reach = model.max_residual * (1 + 1e-9)
-            near = free & (np.abs(y - value) <= reach)
+                errors = model.y_scale.errors(y, np.full(len(y), value))
+                near = free & (np.abs(errors) <= model.max_residual * (1 + 1e-9))
             held = (free if extrapolate else near) & branch.holds(y)
             claims.append((branch, held))
             # Where the curve turns back just outside, the end itself is the nearest answer.

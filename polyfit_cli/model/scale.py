@@ -70,6 +70,13 @@ class Scale:
         fitted, span = self.fitted(own), self.transform.high - self.transform.low
         return np.where(np.isclose(self.own(fitted), own, 1e-6, 1e-6 * span), fitted, np.nan)
 
+    def errors(self, y: Floats, curve: Floats) -> Floats:
+        """From fitted values, y less the curve in own units. Infinite where the curve has none."""
+        if self.transform is None:
+            return y - curve
+        missed = self.own(y) - self.own(curve)
+        return np.where(np.isnan(missed) & ~np.isnan(curve), np.inf, missed)
+
     def slope(self, own: Floats) -> Floats:
         """Fitted units for each of the column's own."""
         return self.transform.slope(own) if self.transform else np.ones_like(own)

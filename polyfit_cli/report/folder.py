@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import os
 import platform
 import re
 import sys
@@ -147,7 +148,11 @@ class Folder:
 
 
 def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
-    """The file appears whole or not at all."""
+    """A file appears whole or not at all. A device, a pipe or a link is written through."""
+    if path.is_char_device() or path.is_fifo():
+        path.write_bytes(b"".join(pieces))
+        return
+    path = Path(os.path.realpath(path)) if path.is_symlink() else path
     temporary = path.with_name(f".{path.name}.partial")
     try:
         with temporary.open("wb") as file:

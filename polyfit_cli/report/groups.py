@@ -71,23 +71,28 @@ def summary(batch: Batch, most: int = SCREEN_ROWS) -> list[Block]:
     if "y" not in batch.spec.several:
         text += f"; y is {batch.spec.y if labels.y_transform else labels.y}"
     text += f". Order {first_few([f'{m} ({count:,})' for m, count in orders])}."
+    if "date_origin" in table:
+        text += " The coefficients count days from each group's `date_origin` in fits.csv."
     if len(groups.wholes) == 1 and source.passed_over:
         text += f" Passed over {'; '.join(source.passed_over)}."
     dropping = sum(note.startswith("Dropped") for note in table["note"].tolist())
     if dropping:
         text += f" Outliers were dropped in {counted(dropping, 'group')}."
-    shown = ["rows", "order", "pieces" if batch.spec.pieces_key else MEASURES[0], MEASURES[1]]
+    shown = ["rows", "order", "pieces" if batch.spec.pieces_key else MEASURES[0]]
     rows = [
         [
             _short(name_of(batch, k)) if most == SCREEN_ROWS else name_of(batch, k),
             table["status"][k],
             "yes" if table["passed"][k] else "NO",
             *(number(table[name][k].item(), 4) for name in shown),
+            _largest(batch, k),
         ]
         for k in order[:most]
     ]
     caption = "The worst first, by the largest residual of any point. All are in fits.csv"
-    header = ["name", "status", "passed", *shown]
+    if any(row[-1].endswith("*") for row in rows):
+        caption += ". A * marks that of a dropped outlier, which fits.csv leaves out"
+    header = ["name", "status", "passed", *shown, "max_residual"]
     return [Paragraph(text), Listing(header, rows, caption=caption), _verdict(batch, order)]
 
 
@@ -103,9 +108,15 @@ def document(batch: Batch, pictures: list[Picture]) -> list[Section]:
     return [section for section in sections if section.blocks]
 
 
+def _largest(batch: Batch, place: int) -> str:
+    is_dropped = batch.largest[place] > batch.table["max_residual"][place]
+    return number(batch.largest[place].item(), 4) + ("*" if is_dropped else "")
+
+
 def _verdict(batch: Batch, order: list[int]) -> Paragraph:
     worst = int(np.nanargmax(batch.largest))
-    text = f"The largest residual is {batch.largest[worst]:.4g}, in {name_of(batch, worst)}."
+    where = ", at a dropped outlier" if _largest(batch, worst).endswith("*") else ""
+    text = f"The largest residual is {batch.largest[worst]:.4g}, in {name_of(batch, worst)}{where}."
     if batch.checks:
         failing = [_short(name_of(batch, k)) for k in order[:9] if not batch.table["passed"][k]]
         text += f" {int(batch.table['passed'].sum()):,} of {counted(len(order), 'group')} passed"

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.solution import Solution
@@ -12,7 +10,7 @@ from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Block, Code, Listing, Paragraph, number
 from polyfit_cli.report.decisions import decisions
 from polyfit_cli.report.turns import direction
-from polyfit_cli.report.units import columns, own_errors, weights_name
+from polyfit_cli.report.units import columns, weights_name
 from polyfit_cli.wording import counted
 
 
@@ -141,12 +139,8 @@ def _statistics(model: FittedCurve, solution: Solution | None) -> str:
 
 def _largest_error(solution: Solution) -> str:
     found = solution.residuals
-    kept = np.delete(np.arange(found.points.rows), found.dropped)
-    errors = own_errors(found, kept)
-    if not np.isfinite(errors).all():
-        return f"At some points the curve gives no {solution.model.labels.y}. "
-    k, which = int(np.abs(errors).argmax()), "kept " if len(found.dropped) else ""
-    return (
-        f"In {solution.model.labels.y}: largest {which}error {errors[k]:.4g} "
-        f"({found.place(int(kept[k]))}). "
-    )
+    at, name = found.worst_used, solution.model.labels.y
+    if not math.isfinite(error := found.error(at)):
+        return f"At some points the curve gives no {name}. "
+    which = "kept " if len(found.dropped) else ""
+    return f"In {name}: largest {which}error {error:.4g} ({found.place(at)}). "

@@ -4,11 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, Table
+from polyfit_cli.core.arrays import Floats, Table
 from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.expression import rewritten
 from polyfit_cli.data.transform import Transform
-from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.prediction import forward
 
@@ -82,12 +81,6 @@ def own_bands(model: FittedCurve, own_x: Floats, level: float) -> Table:
             lost = np.isfinite(fitted + found["y"]) & ~(side * end >= side * found["y"])
             found[f"{kind}_{name}"] = np.where(lost, side * np.inf, end)
     return found
-
-
-def own_errors(found: Residuals, at: Ints) -> Floats:
-    """Each reading minus the curve, in the own units of y."""
-    y, points = columns(found.model.labels)[1], found.points
-    return y.own(points.y[0, at]) - y.own(found.model.curve(points.x[0, at]))
 
 
 def weights_name(dataset: Dataset) -> str:

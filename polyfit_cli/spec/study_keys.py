@@ -24,7 +24,8 @@ class StudyKeys:
         'status == "optimal"]`. Exit 1 unless all hold.',
     )
     max_residual: float | None = of_file(
-        real(0), "A check: exit 1 if a residual's size exceeds this, even a dropped outlier's."
+        real(0),
+        "A check: exit 1 if any point, even a dropped one, is missed by more, in y's own units.",
     )
     all_residuals: bool = of_file(
         values.BOOLEAN,

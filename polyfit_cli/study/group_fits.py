@@ -16,6 +16,7 @@ from polyfit_cli.fitting.fit import fit
 from polyfit_cli.fitting.plain import plain_solution
 from polyfit_cli.fitting.stacks import Stacked, can_stack, fit_stack
 from polyfit_cli.model.file import fields_of
+from polyfit_cli.model.scale import Scale
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.wording import listed
 
@@ -36,7 +37,7 @@ class Together(NamedTuple):
     places: Ints
     fits: Stacked
     largest: Floats
-    y_range: Floats
+    y: Floats
 
     @property
     def order(self) -> int:
@@ -64,7 +65,7 @@ def _fit_alone(spec: Spec, dataset: Dataset) -> Fitted:
     if best.model.dropped and dataset.source:
         numbers = sorted(residuals.numbers(residuals.dropped).tolist())
         notes.insert(0, f"Dropped as outliers: {listed(dataset.source.place, numbers)}.")
-    largest = abs(residuals.value(residuals.largest))
+    largest = abs(residuals.error(residuals.worst))
     return Fitted(fields_of(best.saved_model), largest, " ".join(notes))
 
 
@@ -87,18 +88,22 @@ def in_stacks(spec: Spec, members: list[Group], wholes: list[Dataset]) -> Iterat
         return
     x, y = (np.concatenate([getattr(whole.sample, name)[0] for whole in able]) for name in "xy")
     ends = np.cumsum([whole.sample.rows for whole in able]).tolist()
-    starts, by_rows = dict(zip(map(id, able), [0, *ends], strict=False)), defaultdict(list)
+    starts, kinds = dict(zip(map(id, able), [0, *ends], strict=False)), defaultdict(list)
     for k, group in enumerate(members):
-        if (start := starts.get(id(group.whole))) is not None:
-            by_rows[len(group.rows)].append((k, start, group.rows))
-    for count, alike in by_rows.items():
+        if group.whole and (start := starts.get(id(group.whole))) is not None:
+            kinds[len(group.rows), group.whole.labels.y_transform].append((k, start, group.rows))
+    for (count, transform), alike in kinds.items():
         places, offsets, own = (np.array(column) for column in zip(*alike, strict=True))
         for part in blocks(len(places), 1 + STACKED_POINTS // count):
             rows = offsets[part, None] + own[part]
-            for fits in fit_stack(x[rows], values := y[rows], spec.options):
-                y_range = np.column_stack([values.min(axis=1), values.max(axis=1)])[fits.sets]
-                largest = np.abs(fits.residuals).max(axis=1)
-                yield Together(places[part][fits.sets], fits, largest, y_range)
+            for fits in fit_stack(x[rows], y[rows], spec.options):
+                values = y[rows[fits.sets]]
+                errors = (
+                    Scale("y", transform).errors(values, values - fits.residuals)
+                    if transform
+                    else fits.residuals
+                )
+                yield Together(places[part][fits.sets], fits, np.abs(errors).max(axis=1), values)
 
 
 def stacked_fields(
@@ -114,13 +119,14 @@ def stacked_fields(
             common[kind] = alone.fields or {}
         columns = dict(list(stack.fits._asdict().items())[2:], max_residual=stack.largest)
         values = zip(*(column.tolist() for column in columns.values()), strict=True)
-        for k, y_range, own in zip(stack.places.tolist(), stack.y_range, values, strict=True):
+        y_ranges = np.column_stack([stack.y.min(axis=1), stack.y.max(axis=1)]).tolist()
+        for k, y_range, own in zip(stack.places.tolist(), y_ranges, values, strict=True):
             fields = common[kind] | dict(zip(columns, own, strict=True))
             fields |= {"sigma": fields["residual_sd"], "x_range": fields["domain"]}
             yield k, fields | _of_labels(members[k], fields["domain"], y_range)
 
 
-def _of_labels(group: Group, x_range: list[float], y_range: Floats) -> dict[str, Any]:
+def _of_labels(group: Group, x_range: list[float], y_range: list[float]) -> dict[str, Any]:
     assert group.whole
     labels = group.whole.labels
     fields: dict[str, Any] = {"x_name": labels.x, "y_name": labels.y}

@@ -121,3 +121,15 @@ def test_a_stuck_sensor_keeps_its_transform(tmp_path):
     pf.fit("x", "ln(y)", 1, data=frame, by="u").save(tmp_path / "all.json")
     assert pf.load(tmp_path / "all.json")["a"](2.5) == pytest.approx(5)
     assert pf.fit("x", "ln(y)", 1, data=frame[:4])(2.5) == pytest.approx(5)
+
+
+@pytest.mark.parametrize("keys", [{"order": 1}, {"order": 1, "weights": "1 + 0*x"}, {"knots": [3]}])
+def test_max_residual_is_in_the_columns_own_units(keys):
+    x = np.arange(8.0)
+    frame = pd.DataFrame({"u": "a", "x": x, "T": 1 / (0.004 - 1e-4 * x) - 273.15 + x % 2})
+    keys |= {"x": "x", "y": "1/(T + 273.15)", "data": frame, "max_residual": 0.05}
+    results, table = pf.run(**keys), pf.fit(**keys, by="u").table
+    largest = np.abs(frame["T"] - results.model(x)).max()
+    assert largest > 0.4 and not table.passed[0]
+    assert any("`max_residual <= 0.05` does not hold" in text for text in pf.fit(**keys).warnings)
+    assert [table.max_residual[0], *results.metrics.max_residual] == pytest.approx([largest] * 2)

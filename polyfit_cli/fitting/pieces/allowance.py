@@ -47,6 +47,5 @@ def band(dataset: Dataset, tolerance: Tolerance) -> Band:
 @np.errstate(all="ignore")
 def errors(scale: Scale, y: Floats, fitted: Floats, relative: bool) -> Floats:
     """Each y less the curve, in own units or as a share of y. Infinite where the curve has none."""
-    own = scale.own(y)
-    missed = own - scale.own(fitted)
-    return np.where(np.isnan(missed), np.inf, missed / np.abs(own) if relative else missed)
+    missed = np.nan_to_num(scale.errors(y, fitted), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+    return missed / np.abs(scale.own(y)) if relative else missed

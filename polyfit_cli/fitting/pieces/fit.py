@@ -157,7 +157,7 @@ class PiecesFit:
         return f"{100 * error:.{digits}g}%" if relative else f"{error:.{digits}g}"
 
     def residual_check(self, limit: float) -> Check:
-        largest, at = self.row["max_residual"], np.abs(self.points.y[0] - self.fitted).argmax()
+        largest, at = self.row["max_residual"], self._sizes(self.fitted).argmax()
         return Check(
             f"max_residual <= {limit:.15g}", largest, largest <= limit, self.place(int(at))
         )
@@ -198,6 +198,10 @@ class PiecesFit:
         scale = Scale("y", self.dataset.labels.y_transform)
         return errors(scale, self.points.y[0], fitted, relative)
 
+    def _sizes(self, fitted: Floats) -> Floats:
+        """Of the errors in y's own units."""
+        return np.abs(Scale("y", self.dataset.labels.y_transform).errors(self.points.y[0], fitted))
+
     def _weighted_squares(self, values: Floats) -> float:
         scaled = values if self.points.y_err is None else values / self.points.y_err
         return float(scaled @ scaled)
@@ -221,7 +225,7 @@ class PiecesFit:
             "coefficients": int(one.pieces * (one.order + 1) - fixed),
             "status": "inaccurate" if minimax and not one.optimal else "optimal",
             "train_rmse": math.sqrt(rss / rows),
-            "max_residual": float(np.abs(missed).max()),
+            "max_residual": float(self._sizes(fitted).max()),
             "max_error": float(np.abs(self._errors(fitted)).max()),
             "dof": dof,
             "r2": 1 - self._weighted_squares(missed) / total if total else math.nan,

@@ -32,9 +32,7 @@ def statement(model: FittedCurve, accuracy: Accuracy) -> list[str]:
     what = f"{model.pieces} polynomial pieces" if model.pieces > 1 else "Polynomial"
     since = f", in days since {model.labels.date_origin}" if model.labels.date_origin else ""
     of_x, of_y = (Notation().written(s.steps, s.name) for s in (model.x_scale, model.y_scale))
-    if model.labels.y_transform and math.isfinite(model.max_residual):
-        against = f"Largest error against the points, in {of_y}: {_rounded_up(model.max_residual)}"
-    elif math.isfinite(model.max_residual):
+    if math.isfinite(model.max_residual):
         against = f"Largest error against the points: {_rounded_up(model.max_residual + error)}"
     else:  # format 1 did not store it
         against = f"Residual SD of the model against the points: {model.residual_sd:.2g}"

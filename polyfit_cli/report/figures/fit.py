@@ -16,7 +16,7 @@ from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import wrap
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.fits import clipped, points, y_range
-from polyfit_cli.report.units import Column, columns, own_bands, own_errors, weights_name
+from polyfit_cli.report.units import Column, columns, own_bands, weights_name
 
 ERROR_BARS = 500  # with more points than this, bars would hide them
 EDGE = 0.12  # the share of the axes' height that a point's name needs
@@ -111,7 +111,7 @@ def mark_outliers(axes: Axes, found: Residuals, height: Callable[[Ints], Floats]
                 text += f"\n{true_y[k]:.4g}"
             # On the side away from the curve, unless that is outside the axes.
             share = (axes.transScale + axes.transLimits).transform((x[k], y[k]))[1]
-            up = own_errors(found, at)[k] > 0 if EDGE < share < 1 - EDGE else share < 0.5
+            up = found.errors(at)[k] > 0 if EDGE < share < 1 - EDGE else share < 0.5
             axes.annotate(
                 text,
                 (x[k], y[k]),

@@ -1,7 +1,6 @@
 """The residuals against x, and against what normal noise would give."""
 
 from collections.abc import Callable
-from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -13,7 +12,7 @@ from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.figures.fit import mark_outliers, x_axis
 from polyfit_cli.report.figures.fits import points
-from polyfit_cli.report.units import columns, own_errors, weights_name
+from polyfit_cli.report.units import columns, weights_name
 
 
 def residuals(found: Residuals) -> Figure:
@@ -29,7 +28,7 @@ def residuals(found: Residuals) -> Figure:
     height: Callable[[Ints], Floats] = found.scaled
     if up.transform and y_err is None:
         shown = up.own(used.y[0]) - up.own(used.y[0] - scaled)
-        shown_name, height = f"error in {style.label(up.name, 32)}", partial(own_errors, found)
+        shown_name, height = f"error in {style.label(up.name, 32)}", found.errors
     by_x.axhline(0, color=style.FIT, lw=1.4)
     handles = [points(by_x, x, shown, scale=1.4)]
     by_x.margins(y=0.2 if len(found.dropped) else 0.05)
