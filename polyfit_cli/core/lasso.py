@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import EPS, Bools, Floats, Ints, norm
+from polyfit_cli.core.arrays import EPS, Bools, Floats, Ints, norm, squares
 
 TOLERANCE = 1e-10  # of the optimality conditions, relative to the largest that c_j could be
 
@@ -36,15 +36,19 @@ def path(a: Floats, z: Floats, lambdas: Floats, free: Bools) -> Floats:
     a = np.broadcast_to(a, (draws, size, size))
     weights, signs = np.full((draws, len(lambdas), size), np.nan), np.zeros((draws, size))
     level, last = np.full(draws, np.inf), np.full(draws, -1)
+    lengths = norm(a.mT)
     going = np.flatnonzero(np.isfinite(a).all(axis=(1, 2)))
     for _ in range(20 * size**2):
         if not len(going):
             break
-        now = _stretch(a[going], z[going], signs[going], free, level[going], last[going])
+        now = _stretch(
+            a[going], lengths[going], z[going], signs[going], free, level[going], last[going]
+        )
         k, j = np.nonzero((lambdas < level[going, None]) & (lambdas >= now.end[:, None]))
-        # Solving for each lambda, and not for the two ends, keeps a small w from cancelling.
-        solved = _solve(now.r[k], now.fit[k] - lambdas[j, None] * now.pull[k])
-        weights[going[k, None], j[:, None], now.columns[k]] = solved
+        if len(k):
+            # Solving for each lambda, and not for the two ends, keeps a small w from cancelling.
+            solved = _back_substitute(now.r, k, now.fit[k] - lambdas[j, None] * now.pull[k])
+            weights[going[k, None], j[:, None], now.columns[k]] = solved
         signs[going, now.weight], level[going], last[going] = now.sign, now.end, now.weight
         going = going[now.end > lambdas.min()]
     weights += 0.0  # -0.0 is 0.0
@@ -58,7 +62,7 @@ def is_optimal(a: Floats, z: Floats, l1: Floats, weights: Floats) -> Bools:
 
 
 def _stretch(
-    a: Floats, z: Floats, signs: Floats, free: Bools, level: Floats, last: Ints
+    a: Floats, lengths: Floats, z: Floats, signs: Floats, free: Bools, level: Floats, last: Ints
 ) -> Stretch:
     rows, size = np.arange(len(z))[:, None], z.shape[1]
     columns = np.argsort((signs == 0) & ~free, axis=1, kind="stable")
@@ -67,14 +71,15 @@ def _stretch(
     triangle = np.asarray(np.linalg.qr(both, mode="r"))
     whole, qz = triangle[..., :size], triangle[..., size]
     r = np.where(active[:, :, None] & active[:, None], whole, np.eye(size))
-    fit, pull = qz * active, _solve(r.mT, s)
+    fit, pull = qz * active, np.linalg.solve(r.mT, s[..., None])[..., 0]
 
     # An active weight is u - lambda v, and changes sign on the way down if u has the other sign.
     u, v = np.moveaxis(np.linalg.solve(r, np.stack([fit, pull], axis=-1)), -1, 0)
     leaves = np.where(s * u < 0, u / v, 0.0)
     # Another's correlation is c + lambda d, where c comes from the part of z that is left over.
     c, d = np.vecmat(qz * ~active, whole), np.vecmat(pull, whole)
-    independent = norm((whole * ~active[..., None]).mT) > 16 * EPS * norm(whole.mT)
+    outside = whole * ~active[..., None] / lengths[rows, columns][:, None]
+    independent = squares(outside.mT) > (16 * EPS) ** 2
     room = 1 - np.sign(c) * d
     joins = np.where(independent & (c != 0), np.abs(c) / np.maximum(room, 1e-300), 0.0)
 
@@ -86,5 +91,10 @@ def _stretch(
     return Stretch(columns, r, fit, pull, np.maximum(events[first], 0), columns[first], sign)
 
 
-def _solve(r: Floats, b: Floats) -> Floats:
-    return np.asarray(np.linalg.solve(r, b[..., None])[..., 0], np.float64)
+def _back_substitute(r: Floats, owners: Ints, b: Floats) -> Floats:
+    """Solve r[owners] w = b. LAPACK would copy and factor a triangle for each of them."""
+    w = np.empty_like(b)
+    for j in reversed(range(b.shape[1])):
+        row = r[owners, j, j:]
+        w[:, j] = (b[:, j] - np.vecdot(row[:, 1:], w[:, j + 1 :])) / row[:, 0]
+    return w
