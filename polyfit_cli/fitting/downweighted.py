@@ -43,7 +43,7 @@ class Downweighted(Studentized):
 
     @cached_property
     def _found(self) -> MM:
-        return robust.single(self.design)[1]
+        return robust.single(self.design)
 
     @cached_property
     def _near(self) -> Floats:

@@ -21,6 +21,11 @@ def nearness(residuals: Floats, reach: Floats) -> Floats:
     return np.subtract(1.0, v, out=v)
 
 
+def slope_of_psi(near: Floats) -> Floats:
+    """Where psi is a residual times its weight."""
+    return near * (5 * near - 4)
+
+
 def total_rho(near: Floats) -> Floats:
     return np.asarray(near.shape[-1] - np.vecdot(near * near, near))[..., None]
 

@@ -7,12 +7,15 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Solved
+from polyfit_cli.core.memo import memo
+from polyfit_cli.core.minimax.exchange import Levelled
 from polyfit_cli.core.minimax.points import Points
 from polyfit_cli.core.minimax.polynomial import best_polynomial
 from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.core.ridge.estimate import Estimate, noise_level
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.objectives.objective import Objective, without_uncertainty
+from polyfit_cli.fitting.objectives.ordering import in_order
 
 
 def optimum(design: Design) -> Solved:
@@ -20,10 +23,8 @@ def optimum(design: Design) -> Solved:
     chebyshev = np.zeros((*design.shape, basis.size))
     loss, optimal = np.zeros(design.shape), np.ones(design.shape, bool)
     for draw in range(design.shape[0]):
-        points = _points(design.sample, draw)
-        for row, size in enumerate(design.sizes.tolist()):
-            found = best_polynomial(points, basis.space, size)
-            chebyshev[draw, row, :, :size] = found.coefficients
+        for row, found in enumerate(_by_size(design, draw)):
+            chebyshev[draw, row, :, : design.sizes[row]] = found.coefficients
             loss[draw, row], optimal[draw, row] = found.error, found.optimal
     # The curves are kept as they were found, because weights of powers may have lost digits.
     return replace(
@@ -51,10 +52,16 @@ def minimax_estimate(design: Design, sigma: float | None, weights: Floats) -> Es
     )
 
 
-def _points(sample: Sample, draw: int) -> Points:
-    x, y = sample.x[draw % len(sample.x)], sample.y[draw]
-    ordered = Sample(x[None], y[None], sample.y_err).ascending.sample
-    return Points.of(ordered.x[0], ordered.y[0], ordered.y_err)
+def _by_size(design: Design, draw: int) -> list[Levelled]:
+    """The first draw's are remembered, as its estimate asks for one of them again."""
+    sample, space = design.sample, design.basis.space
+    known = memo(sample).setdefault(("minimax", space), {}) if draw == 0 else {}
+    if missing := [size for size in design.sizes.tolist() if size not in known]:
+        x, y = sample.x[draw % len(sample.x)], sample.y[draw]
+        ordered = in_order(Sample(x[None], y[None], sample.y_err))
+        points = Points.of(ordered.x[0], ordered.y[0], ordered.y_err)
+        known.update({size: best_polynomial(points, space, size) for size in missing})
+    return [known[size] for size in design.sizes.tolist()]
 
 
 MINIMAX = Objective(

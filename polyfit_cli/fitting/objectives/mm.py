@@ -3,6 +3,7 @@
 The S-estimate, the curve whose residuals have the least bisquare scale, is sought from many starts
 (Salibian-Barrera and Yohai, 2006). From there the M-step minimises a wider bisquare at that scale.
 Both reweight least squares, on orthonormal features, where the normal equations are accurate.
+Reweighting is safe but gains under a digit a step, so Newton's method takes over near the end.
 """
 
 from dataclasses import dataclass
@@ -10,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import EPS, Bools, Floats, Ints, squares
+from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, Ints, blocks, squares
 from polyfit_cli.fitting.objectives.bisquare import (
     C_FIT,
     C_SCALE,
     m_scale,
     nearness,
     rough_scale,
+    slope_of_psi,
     total_rho,
 )
 
@@ -26,6 +28,8 @@ STRETCHES = 9  # of each length
 FIRST_STEPS = 2  # from every start
 FINALISTS = 4
 MOST_STEPS = 2000
+NEAR = 1e-2  # scales; after a step so short, Newton's method is tried
+NEWTON_STEPS = 6
 ROUNDING = 200 * EPS  # of the curve's size; a scale below it is 0
 
 
@@ -64,17 +68,22 @@ class System:
     def floor(self, curves: Floats) -> Floats:
         return np.asarray(ROUNDING * np.sqrt(squares(curves) / self.rows)[..., None] + 1e-150)
 
+    def gram(self, weights: Floats) -> Floats:
+        q, size = self.q, self.q.shape[1]
+        if weights.shape[1] > 1:
+            products = (q[:, :, None] * q[:, None]).reshape(len(q), size * size, -1)
+            return (weights @ products.mT).reshape(-1, weights.shape[1], size, size)
+        gram = np.zeros((len(weights), size, size))
+        for rows in blocks(q.shape[2], BLOCK):
+            gram += (q[..., rows] * weights[..., rows]) @ q[..., rows].mT
+        return gram[:, None]
+
     def solve(self, weights: Floats, targets: Floats) -> Floats:
         """Weighted least squares. The tiny ridge holds still what no weighted point determines."""
-        q, size = self.q, self.q.shape[1]
-        if weights.shape[1] == 1:
-            gram = ((q * weights) @ q.mT)[:, None]
-        else:
-            products = (q[:, :, None] * q[:, None]).reshape(len(q), size * size, -1)
-            gram = (weights @ products.mT).reshape(-1, weights.shape[1], size, size)
+        gram, pull = self.gram(weights), (weights * targets) @ self.q.mT
         ridge = 1e-13 * np.trace(gram, axis1=2, axis2=3)[..., None, None] + 1e-100
-        pull = (weights * targets) @ q.mT
-        return np.asarray(np.linalg.solve(gram + ridge * np.eye(size), pull[..., None])[..., 0])
+        gram += ridge * np.eye(gram.shape[-1])
+        return np.asarray(np.linalg.solve(gram, pull[..., None])[..., 0])
 
 
 @np.errstate(all="ignore")
@@ -89,6 +98,7 @@ def mm_estimate(q: Floats, y: Floats, random: np.random.Generator) -> MM:
         curves, scale = _s_estimate(System(q[..., some], y[:, None, some], rows), random, 1e-2)
         # The scale is least there, so its error is the square of the curve's.
         curves, scale, _ = _descend(whole, curves, scale, C_SCALE, min(rows * 1e-7, 1e-2))
+    curves = _newton(whole, _descend(whole, curves, scale, C_FIT, NEAR)[0], scale)
     curves, scale, converged = _descend(whole, curves, scale, C_FIT, 1e-10)
     residuals, floor = whole.residuals(curves), whole.floor(curves)
     return MM(curves[:, 0], residuals[:, 0], scale[:, 0], floor[:, 0], converged)
@@ -152,3 +162,22 @@ def _descend(
         floor = system.floor(curves)
         scale = m_scale(system.residuals(curves), system.freedom, scale, floor, tol)
     return curves, scale, ~np.isin(np.arange(len(curves)), active)
+
+
+def _newton(system: System, curves: Floats, scale: Floats) -> Floats:
+    """Newton's steps for the M-step. A draw takes them while they are short and shrink fast."""
+    longest = 10 * NEAR * scale
+    for _ in range(NEWTON_STEPS):
+        residuals = system.residuals(curves)
+        near = nearness(residuals, C_FIT * scale)
+        curvatures, directions = np.linalg.eigh(np.nan_to_num(system.gram(slope_of_psi(near))))
+        pull = (near * near * residuals) @ system.q.mT
+        step = np.matvec(directions, np.vecmat(pull, directions) / curvatures)
+        moved = np.sqrt(squares(step) / system.rows)[..., None]
+        taken = (curvatures[..., :1] > 0) & (moved < longest)
+        curves = np.where(taken, curves + step, curves)
+        # The next step would be about the square of this one.
+        longest = np.where(taken & (moved > 1e-6 * scale), moved / 2, 0.0)
+        if not longest.any():
+            break
+    return curves

@@ -1,17 +1,21 @@
 """The robust objective: a bisquare MM-estimate, which up to half the points cannot pull away."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, blocks, squares
+from polyfit_cli.core.arrays import Floats, blocks, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Solved
+from polyfit_cli.core.memo import memo
+from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.ridge.estimate import Estimate, estimate
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.fitting.objectives.bisquare import C_FIT, nearness, total_rho
+from polyfit_cli.fitting.objectives.bisquare import C_FIT, nearness, slope_of_psi, total_rho
 from polyfit_cli.fitting.objectives.mm import MM, mm_estimate
 from polyfit_cli.fitting.objectives.objective import Objective
+from polyfit_cli.fitting.objectives.ordering import in_order
 
 POINTS_AT_ONCE = 4000  # over the draws, each of which has some seventy starts
 EFFICIENCY = 0.95
@@ -30,7 +34,7 @@ class RobustFits(Solved):
 
 @np.errstate(all="ignore")
 def optimum(design: Design) -> RobustFits:
-    sample, basis = _in_order(design.sample), design.basis
+    sample, basis = in_order(design.sample), design.basis
     chebyshev = np.zeros((*design.shape, basis.size))
     loss, noise, effective = np.zeros((3, *design.shape))
     optimal = np.ones(design.shape, bool)
@@ -40,6 +44,9 @@ def optimum(design: Design) -> RobustFits:
             continue
         for draws in blocks(len(sample.y), 1 + POINTS_AT_ONCE // sample.rows):
             found, curves = _fitted(design, sample, size, draws)
+            if len(sample.y) == 1:
+                brief = found._replace(residuals=np.zeros((1, 0)))  # they are quick to find again
+                memo(design.sample)[_key(design, size)] = curves[0], brief
             chebyshev[draws, row, 0, : curves.shape[1]] = curves
             loss[draws, row], optimal[draws, row, 0] = total_rho(found.near), found.converged
             noise[draws, row] = noise_variance(found) * (sample.rows - size)
@@ -82,22 +89,6 @@ def _null_rss(sample: Sample, *, constant: bool) -> Floats:
     return effective_rss(misses, int(constant), np.array(1e-150))
 
 
-def _in_order(sample: Sample) -> Sample:
-    """Each draw by x, y and y_err, so that the starts do not depend on the order of the rows."""
-    if (sample.x[:, 1:] > sample.x[:, :-1]).all():
-        return sample
-    x = np.broadcast_to(sample.x, sample.y.shape)
-    rows: Ints = np.argsort(x)
-    ordered = np.take_along_axis(x, rows, axis=1)
-    if sample.y_err is not None and len(x) > 1:  # the draws share their y_err, and so their order
-        return sample.take(np.argsort(x[0], kind="stable"))
-    if (ordered[:, 1:] == ordered[:, :-1]).any():
-        errors = [] if sample.y_err is None else [sample.y_err[None]]
-        rows = np.lexsort([*errors, sample.y, x])
-    y_err = None if sample.y_err is None else sample.y_err[rows[0]]
-    return Sample(ordered, np.take_along_axis(sample.y, rows, axis=1), y_err)
-
-
 def _fitted(design: Design, sample: Sample, size: int, draws: slice) -> tuple[MM, Floats]:
     """The estimate for these draws, and its Chebyshev coefficients."""
     size = min(size, design.reduced.rank)
@@ -108,10 +99,19 @@ def _fitted(design: Design, sample: Sample, size: int, draws: slice) -> tuple[MM
     return found, (inverse @ found.coordinates[..., None])[..., 0]
 
 
-def single(design: Design) -> tuple[Sample, MM]:
-    """The points in order of x and their estimate, on a design of one fit with points to spare."""
-    sample = _in_order(design.sample)
-    return sample, _fitted(design, sample, int(design.sizes[0]), slice(1))[0]
+def single(design: Design) -> MM:
+    """The estimate of a design of one fit with points to spare, with its rows as they are given."""
+    sample, space, key = design.sample, design.basis.space, _key(design, int(design.sizes[0]))
+    if key not in memo(sample):
+        optimum(design)
+    series, found = memo(sample)[key]
+    misses = sample.y - Curve(space, series, np.zeros((0, len(series))))(sample.x[0])
+    return found._replace(residuals=misses if sample.y_err is None else misses / sample.y_err)
+
+
+def _key(design: Design, size: int) -> Hashable:
+    """All that an estimate depends on, beside the points. A random number stands for the seed."""
+    return "robust", design.basis.space, size, design.stream().random()
 
 
 def reweighted(sample: Sample, near: Floats) -> Sample:
@@ -150,11 +150,11 @@ def robust_estimate(design: Design, sigma: float | None, weights: Floats) -> Est
     rows, size = design.sample.rows, int(design.sizes[0])
     if size >= rows:
         return estimate(design.ridge, sigma)
-    sample, found = single(design)
+    found = single(design)
     near, variance = found.near[0], noise_variance(found).item()
-    weighted = design.on(reweighted(sample, near))
+    weighted = design.on(reweighted(design.sample, near))
     near, residuals = near[near > 0], found.residuals[0, near > 0]
-    w, slopes = near * near, near * (5 * near - 4)
+    w, slopes = near * near, slope_of_psi(near)
     if sigma is not None:
         spread = sigma * np.sqrt(w.mean() / EFFICIENCY)
     elif variance:
