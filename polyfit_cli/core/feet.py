@@ -1,19 +1,25 @@
 """The foot of each point: the place on a curve that is nearest, in units of its two errors."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
+from polyfit_cli.core.arrays import BLOCK, Bools, Floats, Ints, blocks
+from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
 STEPS = 60
+QUICK_STEPS = 5
 SETTLED = 1e-6  # of x_err; Newton's method squares what is left after so short a step
 STRAIGHT = 0.1  # a curve that turns by less within a point's reach can have only one foot
+OTHER_STARTS = (-1.0, -0.4, 0.4, 1.0)  # shares of the reach
+
+State = tuple[Floats, Floats, Floats, Floats, Floats]  # the last five fields of `Feet`
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,10 @@ class Feet:
     bend: Floats  # f''(u)
     cost: Floats  # the squared distance
 
+    @property
+    def state(self) -> State:
+        return self.shift, self.miss, self.slope, self.bend, self.cost
+
     @cached_property
     def chi2(self) -> float:
         return float(self.cost.sum())
@@ -37,7 +47,7 @@ class Feet:
     def errors(self) -> Floats:
         """The standard deviation of y - f(x), to first order."""
         x_err, y_err = errors_of(self.sample)
-        return np.hypot(y_err, self.slope * x_err)
+        return y_err * np.sqrt(1 + np.square(self.slope * x_err / y_err))
 
     @property
     def residuals(self) -> Floats:
@@ -68,81 +78,141 @@ def errors_of(sample: Sample) -> tuple[Floats, Floats]:
 
 def feet_near(sample: Sample, space: Space, series: Floats, shift: Floats) -> Feet:
     """The feet that are reached by going downhill from these shifts."""
-    table, found = _derivatives(space, series), np.empty((5, sample.rows))
+    search, found = _Search.of(sample, space, series), np.empty((5, sample.rows))
+    settled = np.empty(sample.rows, bool)
     for rows in blocks(sample.rows, BLOCK):
-        found[:, rows] = _descend(sample.take(rows), space, table, shift[rows])
+        found[:, rows], settled[rows] = search.take(rows).run(shift[rows])
+    rest = np.flatnonzero(~settled)
+    for some in (rest[rows] for rows in blocks(len(rest), BLOCK)):
+        found[:, some] = search.take(some).descend(found[0, some])
     return Feet(sample, space, series, *found)
 
 
 def nearest(feet: Feet) -> Feet:
-    """Where the curve bends enough to pass a point twice, look for a foot on its other side."""
-    sample, space, x_err = feet.sample, feet.space, errors_of(feet.sample)[0]
-    reach, table = x_err * np.sqrt(feet.cost), _derivatives(space, feet.chebyshev)
-    ends = (_evaluate(table, space.mapped(sample.x[0] + side * reach))[2] for side in (-1, 1))
-    bend = np.max(np.abs([feet.bend, *ends]), axis=0)
-    at = np.flatnonzero(bend * reach * x_err > STRAIGHT * feet.errors)
+    """Where the curve bends enough to pass a point twice, look for a foot on its other side.
+
+    A step h from a foot adds at least (h / x_err)^2 (1 - |miss f''| (x_err / y_err)^2) to the
+    cost, where f'' is the largest on the way. So few points can have a nearer foot.
+    """
+    search = _Search.of(feet.sample, feet.space, feet.chebyshev)
+    reach = errors_of(feet.sample)[0] * np.sqrt(feet.cost)
+    risk = np.abs(feet.miss) * search.ratio
+    # No T_j is larger anywhere than at the furthest place, or at 1.
+    furthest = np.max((np.abs(search.x) + reach) / feet.space.half, initial=1.0)
+    at = np.flatnonzero(risk * chebyshev.chebval(furthest, np.abs(search.table[2])) >= 1)
+    if len(at):
+        ends = (search.take(at).evaluate(side * reach[at])[2] for side in (-1, 1))
+        at = at[risk[at] * np.max(np.abs([feet.bend[at], *ends]), axis=0) > STRAIGHT]
     if not len(at):
         return feet
-    found, some = (
-        np.array([feet.shift, feet.miss, feet.slope, feet.bend, feet.cost]),
-        sample.take(at),
-    )
-    for share in (-1.0, -0.4, 0.4, 1.0):
-        other = _descend(some, space, table, share * reach[at])
-        nearer = other[-1] < found[-1, at] * (1 - 1e-9)
-        found[:, at[nearer]] = other[:, nearer]
-    return Feet(sample, space, feet.chebyshev, *found)
+    found = np.array(feet.state)
+    for some in (at[rows] for rows in blocks(len(at), BLOCK // len(OTHER_STARTS))):
+        starts = np.outer(OTHER_STARTS, reach[some]).ravel()
+        others = search.take(np.tile(some, len(OTHER_STARTS))).descend(starts)
+        for other in np.split(others, len(OTHER_STARTS), axis=1):
+            nearer = other[-1] < found[-1, some] * (1 - 1e-9)
+            found[:, some[nearer]] = other[:, nearer]
+    return Feet(feet.sample, feet.space, feet.chebyshev, *found)
 
 
 def feet_on(sample: Sample, space: Space, series: Floats) -> Feet:
+    """The nearest feet. Those of the sample's latest fit need no search."""
+    key, state = memo(sample).get("feet", (None, ()))
+    if key == (space, series.tolist()):
+        return Feet(sample, space, series, *state)
     return nearest(feet_near(sample, space, series, np.zeros(sample.rows)))
 
 
-def _descend(sample: Sample, space: Space, table: Floats, start: Floats) -> Floats:
-    """Newton's method for each point, with shorter steps for one that would go uphill.
-
-    The rows of the result are the last five fields of `Feet`.
-    """
-    (x_err, y_err), t, y = errors_of(sample), space.mapped(sample.x[0]), sample.y[0]
-    ratio, unit = np.square(x_err / y_err), np.where(x_err > 0, x_err, 1.0)
-
-    def state(at: Ints | slice, shift: Floats) -> Floats:
-        value, slope, bend = _evaluate(table, t[at] + shift / space.half)
-        miss = y[at] - value
-        cost = np.square(miss / y_err[at]) + np.square(shift / unit[at])
-        return np.array([shift, miss, slope, bend, cost])
-
-    at: Ints | slice = slice(None)
-    found, stride, every = state(at, start), np.ones(len(t)), np.arange(len(t))
-    for _ in range(STEPS):
-        shift, miss, slope, bend, cost = found[:, at]
-        flat = 1 + ratio[at] * slope**2
-        curvature = np.maximum(flat - ratio[at] * miss * bend, flat / 10)
-        step = stride[at] * (ratio[at] * miss * slope - shift) / curvature
-        going = np.abs(step) > SETTLED * unit[at]
-        trial = state(at, shift + step)
-        downhill = (trial[-1] <= cost) | ~going
-        found[:, at] = trial if downhill.all() else np.where(downhill, trial, found[:, at])
-        stride[at] = np.where(downhill, np.minimum(1.0, 2 * stride[at]), stride[at] / 4)
-        if not going.any():
-            break
-        if not (isinstance(at, slice) and going.mean() > 0.5):  # slices are faster than picking
-            at = every[at][going]
-    return found
+def remember(feet: Feet) -> None:
+    memo(feet.sample)["feet"] = (feet.space, feet.chebyshev.tolist()), feet.state
 
 
-def _derivatives(space: Space, series: Floats) -> Floats:
-    """The Chebyshev series of the curve, its slope and its second derivative, as rows."""
-    plain = Curve(space, series, np.zeros((0, len(series)))).series.chebyshev
-    table = np.zeros((3, len(plain)))
-    for k in range(3):
-        row = chebyshev.chebder(plain, k, 1 / space.half)
-        table[k, : len(row)] = row
-    return table
+class _Search(NamedTuple):
+    """Newton's method on each point's cost, as a function of its shift."""
+
+    centred: Space  # the curve's range, moved to 0 so that adding a shift to x keeps its digits
+    table: Floats  # the Chebyshev series of the curve, its slope and its bend, as rows
+    x: Floats
+    y: Floats
+    x_err: Floats  # 1 in place of 0, where the ratio holds the foot still
+    y_err: Floats
+    ratio: Floats  # (x_err / y_err)^2
+
+    @classmethod
+    def of(cls, sample: Sample, space: Space, series: Floats) -> "_Search":
+        plain = Curve(space, series, np.zeros((0, len(series)))).series.chebyshev
+        derive = _derivative(len(plain)) / space.half
+        table = np.array([plain, plain @ derive, plain @ derive @ derive])
+        (x_err, y_err), x = errors_of(sample), sample.x[0] - space.centre
+        unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
+        centred = Space(-space.half, space.half)
+        return cls(centred, table, x, sample.y[0], unit, y_err, np.square(x_err / y_err))
+
+    def take(self, rows: Ints | slice) -> "_Search":
+        return _Search(self.centred, self.table, *(values[rows] for values in self[2:]))
+
+    def evaluate(self, shift: Floats) -> Floats:
+        """The miss, the slope and the bend, as rows."""
+        values = self.table @ self.centred.matrix(self.x + shift, self.table.shape[1])
+        np.subtract(self.y, values[0], out=values[0])
+        return values
+
+    def cost(self, shift: Floats, miss: Floats) -> Floats:
+        return np.square(miss / self.y_err) + np.square(shift / self.x_err)
+
+    def step(self, shift: Floats, miss: Floats, slope: Floats, bend: Floats) -> Floats:
+        pull = self.ratio * slope
+        flat = 1 + pull * slope
+        return (pull * miss - shift) / np.maximum(flat - self.ratio * miss * bend, 0.1 * flat)
+
+    def run(self, start: Floats) -> tuple[State, Bools]:
+        """A few full steps, and which points they settle. Of the others only the shift holds.
+
+        It is cheaper to move every point, and to send back the few that ever went uphill.
+        """
+        shift, short = start, SETTLED * self.x_err
+        downhill, cost = np.ones(len(start), bool), np.full(len(start), np.inf)
+        for _ in range(QUICK_STEPS):
+            miss, slope, bend = self.evaluate(shift)
+            before, cost = cost, self.cost(shift, miss)
+            downhill &= cost <= before + SETTLED**2
+            step = self.step(shift, miss, slope, bend)
+            last, shift, settled = shift, shift + step, np.abs(step) <= short
+            if np.count_nonzero(settled) >= 0.95 * len(start):
+                break
+        if not (settled := settled & downhill).all():
+            shift = np.where(settled, shift, np.where(downhill, last, start))
+        # Over a step that settles, two terms of Taylor's series are exact to rounding.
+        turn = bend * step
+        miss = miss - (slope + turn / 2) * step
+        return (shift, miss, slope + turn, bend, self.cost(shift, miss)), settled
+
+    def descend(self, start: Floats) -> Floats:
+        """The state as rows, by steps that are shortened for a point that would go uphill."""
+        found, stride = self._state(start), np.ones(len(start))
+        search, at = self, np.arange(len(start))
+        now = found
+        for _ in range(STEPS):
+            step = stride * search.step(*now[:-1])
+            going = np.abs(step) > SETTLED * search.x_err
+            trial = search._state(now[0] + step)
+            downhill = (trial[-1] <= now[-1]) | ~going
+            now = np.where(downhill, trial, now)
+            stride = np.where(downhill, np.minimum(1.0, 2 * stride), stride / 4)
+            if not (left := np.count_nonzero(going)):
+                break
+            if left < len(at) / 2:
+                found[:, at], keep = now, np.flatnonzero(going)
+                search, at, now, stride = search.take(keep), at[keep], now[:, keep], stride[keep]
+        found[:, at] = now
+        return found
+
+    def _state(self, shift: Floats) -> Floats:
+        miss, slope, bend = self.evaluate(shift)
+        return np.array([shift, miss, slope, bend, self.cost(shift, miss)])
 
 
-def _evaluate(table: Floats, t: Floats) -> Floats:
-    values = np.empty((len(table), len(t)))
-    for rows in blocks(len(t), BLOCK):
-        values[:, rows] = table @ Space(-1.0, 1.0).matrix(t[rows], table.shape[1])
-    return values
+@cache
+def _derivative(size: int) -> Floats:
+    """Row j is the slope of T_j, as a Chebyshev series of the same size."""
+    return np.asarray(chebyshev.chebder(np.eye(size, size + 1), axis=1))

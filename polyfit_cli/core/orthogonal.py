@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
-from polyfit_cli.core.feet import Feet, errors_of, feet_near, feet_on, nearest
+from polyfit_cli.core.feet import Feet, errors_of, feet_near, feet_on, nearest, remember
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
@@ -39,6 +39,7 @@ def by_size(
             start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
             found = _improved(sample, space, start, lower.shift)
         lower = found.feet if found.converged else lower
+        remember(found.feet)
         yield found
 
 
