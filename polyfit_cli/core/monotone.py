@@ -38,7 +38,9 @@ def best_monotone(reduced: Reduced, space: Space, size: int, draw: int = 0) -> M
         return Monotone(free, rest, True)
     # A constant has no slope, so its size must not set the tolerances.
     moving = z * slopes.any(axis=1)
-    found = [_rising(r, inverse, moving, sign * slopes, space) for sign in (1, -1)]
+    likelier = 1 if (free @ slopes)[0] >= 0 else -1
+    first = _rising(r, inverse, moving, likelier * slopes, space, np.inf)
+    found = [first, _rising(r, inverse, moving, -likelier * slopes, space, first[1])]
     curve, excess, _ = min(found, key=lambda one: one[1])
     gap = excess - min(bound for _, _, bound in found)
     optimal = bool(gap <= OPTIMAL_GAP * squares(moving))
@@ -52,13 +54,16 @@ def is_monotone(series: Floats, space: Space) -> bool:
 
 
 def _rising(
-    r: Floats, inverse: Floats, z: Floats, slopes: Floats, space: Space
+    r: Floats, inverse: Floats, z: Floats, slopes: Floats, space: Space, rival: float
 ) -> tuple[Floats, float, float]:
-    """The best rising curve, its |Rc - z|^2, and a bound below which that cannot be."""
+    """The best rising curve, its |Rc - z|^2, and a bound below which that cannot be.
+
+    The search ends early if the bound shows that it cannot beat the `rival`.
+    """
     from scipy.optimize import nnls
 
     line = int(not space.through_origin)  # the feature whose slope is constant
-    at = np.cos(np.linspace(0, np.pi, 4 * len(z)))
+    at = grid = np.cos(np.linspace(0, np.pi, 4 * len(z)))
     best, least, bound = np.zeros(len(z)), float(squares(z)), 0.0
     for _ in range(ROUNDS):
         normals = inverse.T @ slopes @ chebyshev.chebvander(at, slopes.shape[1] - 1).T
@@ -71,6 +76,8 @@ def _rising(
         bound = max(bound, float((z - nearest) @ (z + nearest)))
         if squares(nearest) <= LEVEL**2 * squares(z):  # nothing that rises beats a constant
             break
+        if bound > rival:
+            break
         curve = inverse @ nearest
         where, values = _extremes(curve @ slopes)
         # Tilting the curve by what is left of the dip makes it rise everywhere.
@@ -79,7 +86,9 @@ def _rising(
             best, least = curve, excess
         if least - bound <= 16 * EPS * squares(z) or values.min() >= 0:
             break
-        at = np.concatenate([at, where[values < 0]])
+        # Constraints that do not bind are dropped, or each round would be slower than the last.
+        binding = at[len(grid) :][multipliers[len(grid) :] > 0]
+        at = np.concatenate([grid, binding, where[values < 0]])
     return best, least, bound
 
 
