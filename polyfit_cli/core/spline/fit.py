@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.polynomial.piecewise import Piecewise
 from polyfit_cli.core.spline.knots import grown, ladder, most_pieces, polished
 from polyfit_cli.core.spline.solve import Solution
@@ -159,8 +159,8 @@ def _fitted(
     length = dof / 2 * math.log(rows)
     if sigma is None:
         noise = math.sqrt(rss / (rows - dof))
-        weight = np.ones(rows) if y_err is None else y_err**-2.0
-        spread = float(weight @ (y - np.average(y, weights=weight)) ** 2)
+        centred = y - np.average(y, weights=None if y_err is None else y_err**-2.0)
+        spread = float(squares(centred if y_err is None else centred / y_err))
         floor = max(EXACT**2 * spread, 1e-300)
         # As in the corrected AIC, parameters cost more when few rows are left over.
         score = rows / 2 * math.log(max(rss, floor) / rows) + length * rows / (rows - dof)
@@ -179,7 +179,7 @@ def _check_knots(x: Floats, knots: Floats) -> None:
     if len(repeated := knots[1:][np.diff(knots) == 0]):
         raise KeyFault("knots", f"{repeated[0]:.15g} is repeated")
     # With two in every piece, and enough in all, the Schoenberg-Whitney conditions hold.
-    distinct, edges = np.unique(x), [x[0], *knots, x[-1]]
+    distinct, edges = x[np.append(True, x[1:] != x[:-1])], [x[0], *knots, x[-1]]
     counts = np.diff(np.searchsorted(distinct, knots), prepend=0, append=len(distinct))
     if counts[j := int(counts.argmin())] < 2:
         raise KeyFault(

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dtrtri
 
 from polyfit_cli.core.arrays import BLOCK, Floats, blocks
 from polyfit_cli.core.polynomial.curve import Curve
@@ -30,9 +31,8 @@ class Solution:
             ]
         )
         self._triangles = triangles[:, :, :-1]
-        whole = _upper(np.column_stack([self._design(self._basis), triangles[:, :, -1].ravel()]))
-        self.rss = float(whole[-1, -1] ** 2)
-        self._series: Floats = self._basis @ solve_triangular(whole[:-1, :-1], whole[:-1, -1])
+        self._r, z, self.rss = _banded(triangles, self._basis)
+        self._series: Floats = self._basis @ solve_triangular(self._r, z)
         self._series[:, 0] += level
 
     def curve(self, noise: float, placed: bool) -> Piecewise:
@@ -40,18 +40,35 @@ class Solution:
 
         That bound keeps the errors finite where the points say nothing about a knot.
         """
-        functions, size = self._basis, self._basis.shape[2]
+        functions, triangle = self._basis, self._r
         if placed:
             slopes = knot_slopes(self._edges, self._basis, self._series)
             functions = np.concatenate([functions, slopes], axis=2)
-        bounds = (noise or 1.0) * np.eye(functions.shape[2])[size:]
-        triangle = _upper(np.vstack([self._design(functions), bounds]))
-        factors = functions @ solve_triangular(triangle, noise * np.eye(len(triangle)))
+            design = (self._triangles @ functions).reshape(-1, functions.shape[2])
+            bounds = (noise or 1.0) * np.eye(functions.shape[2])[len(triangle) :]
+            triangle = _upper(np.vstack([design, bounds]))
+        inverse = noise * dtrtri(triangle)[0]
+        present = np.abs(functions).sum(axis=1) > 0  # most are 0 in any one piece
+        factors = [own[:, at] @ inverse[at] for own, at in zip(functions, present, strict=True)]
         parts = zip(self._spaces, self._series, factors, strict=True)
         return Piecewise(tuple(Curve(space, c, factor.T.copy()) for space, c, factor in parts))
 
-    def _design(self, functions: Floats) -> Floats:
-        return (self._triangles @ functions).reshape(-1, functions.shape[2])
+
+def _banded(triangles: Floats, basis: Floats) -> tuple[Floats, Floats, float]:
+    """R, z and the rss of all the pieces, from each one's triangle.
+
+    Piece i meets only the B-splines i to i + order, so once it is in, row i of R is final.
+    """
+    _, width, size = basis.shape
+    r, z, rss = np.zeros((size, size)), np.zeros(size), 0.0
+    for i, triangle in enumerate(triangles):
+        own = slice(i, i + width)
+        so_far = np.column_stack([r[own, own], z[own]])
+        added = np.column_stack([triangle[:, :-1] @ basis[i, :, own], triangle[:, -1]])
+        both = _upper(np.vstack([so_far, added]))
+        r[own, own], z[own] = both[:-1, :-1], both[:-1, -1]
+        rss += float(both[-1, -1] ** 2)
+    return r, z, rss
 
 
 def _triangle(space: Space, order: int, x: Floats, y: Floats, y_err: Floats | None) -> Floats:
