@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.minimax.exchange import Levelled
 from polyfit_cli.core.minimax.points import Points
 from polyfit_cli.core.minimax.polynomial import best_polynomial
 
@@ -74,8 +75,11 @@ def tightest(points: Points, order: int, count: int, level: float) -> Ints | Non
 
 
 def _errors(points: Points, order: int, edges: Ints) -> Floats:
-    parts = (points.between(first, last) for first, last in pairwise(edges.tolist()))
-    return np.array([best_polynomial(part, part.space, order + 1).error for part in parts])
+    known, pieces = points.least_errors, [(order, *ends) for ends in pairwise(edges.tolist())]
+    for piece in set(pieces).difference(known):
+        part = points.between(*piece[1:])
+        known[piece] = best_polynomial(part, part.space, order + 1).error
+    return np.array([known[piece] for piece in pieces])
 
 
 def _reach(points: Points, order: int, level: float, first: int, guess: int) -> int:
@@ -88,7 +92,9 @@ def _reach(points: Points, order: int, level: float, first: int, guess: int) -> 
         part = points.between(first, first + length)
         found = best_polynomial(part, part.space, order + 1, level)
         if found.error <= level + found.rounding:
-            good = length
+            good = length + _beyond(points, first + length, bad - 1 - length, part, found, level)
+        elif found.bound > level:  # the reference's rows are too much, whatever follows them
+            bad = max(int(part.sites.searchsorted(part.x[found.reference.rows.max()])), good + 1)
         else:
             bad = length
         tries += 1
@@ -98,6 +104,18 @@ def _reach(points: Points, order: int, level: float, first: int, guess: int) -> 
         else:
             guess = 2 * good if bad > room else min((good + bad) // 2, 2 * good)
     return good
+
+
+def _beyond(
+    points: Points, last: int, most: int, part: Points, found: Levelled, level: float
+) -> int:
+    """How many more sites the curve of a part that ends at `last` meets, just as it is."""
+    most = min(most, len(part.sites) // 8)
+    if most < 1:
+        return 0
+    ahead = points.between(last + 1, last + most)
+    missed = np.flatnonzero(~(ahead.errors(part.space, found.coefficients) <= level))
+    return int(ahead.sites.searchsorted(ahead.x[missed[0]])) if len(missed) else most
 
 
 def _spaced(edges: Ints, order: int) -> Ints:

@@ -191,11 +191,20 @@ def _meeting(
         edges = shorter
     else:
         return None
-    while found.pieces > least:
-        even = joins.balanced(points, order, even, found.pieces - 1)[0]
-        if (fewer := _attempt(points, order, even, tolerance)).error > tolerance:
-            break
-        found = fewer
+    return _thinned(points, tolerance, found, even, least)
+
+
+def _thinned(
+    points: Points, tolerance: float, found: Approximation, edges: Ints, least: int
+) -> Approximation:
+    """Take pieces away while the tolerance is met: several at a time, and fewer after a miss."""
+    stride = max(found.pieces // 6, 1)
+    while (stride := min(stride, found.pieces - least)) > 0:
+        fewer = joins.balanced(points, found.order, edges, found.pieces - stride)[0]
+        if (rival := _attempt(points, found.order, fewer, tolerance)).error <= tolerance:
+            found, edges = rival, fewer
+        else:
+            stride //= 2
     return found
 
 

@@ -1,6 +1,6 @@
 """Points in order of x, each with the scale that its error is divided by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +15,8 @@ class Points:
     scale: Floats
     sites: Floats  # the distinct x
     starts: Ints  # the first row at each site, and then the number of rows
+    # Of the pieces that have been fitted alone, by their order and their first and last sites.
+    least_errors: dict[tuple[int, ...], float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, x: Floats, y: Floats, scale: Floats | None) -> "Points":

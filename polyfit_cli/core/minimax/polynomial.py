@@ -10,7 +10,7 @@ from polyfit_cli.core.minimax.points import Points
 from polyfit_cli.core.minimax.working_set import solve, spread
 from polyfit_cli.core.polynomial.space import Space
 
-ALL_AT_ONCE = 1200  # rows, up to which a working set saves nothing
+ALL_AT_ONCE = 3000  # rows, up to which a working set saves nothing
 FIRST_SITES = 200
 
 
