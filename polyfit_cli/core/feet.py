@@ -47,7 +47,7 @@ class Feet:
     def errors(self) -> Floats:
         """The standard deviation of y - f(x), to first order."""
         x_err, y_err = errors_of(self.sample)
-        return y_err * np.sqrt(1 + np.square(self.slope * x_err / y_err))
+        return np.asarray(y_err * np.sqrt(1 + np.square(self.slope * x_err / y_err)))
 
     @property
     def residuals(self) -> Floats:

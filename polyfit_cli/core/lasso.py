@@ -71,7 +71,7 @@ def _stretch(
     triangle = np.asarray(np.linalg.qr(both, mode="r"))
     whole, qz = triangle[..., :size], triangle[..., size]
     r = np.where(active[:, :, None] & active[:, None], whole, np.eye(size))
-    fit, pull = qz * active, np.linalg.solve(r.mT, s[..., None])[..., 0]
+    fit, pull = qz * active, np.asarray(np.linalg.solve(r.mT, s[..., None])[..., 0], np.float64)
 
     # An active weight is u - lambda v, and changes sign on the way down if u has the other sign.
     u, v = np.moveaxis(np.linalg.solve(r, np.stack([fit, pull], axis=-1)), -1, 0)

@@ -12,6 +12,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
 from polyfit_cli.core.feet import Feet, errors_of, feet_near, feet_on, nearest, remember
+from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
@@ -30,17 +31,35 @@ class Orthogonal(NamedTuple):
 def by_size(
     sample: Sample, space: Space, reduced: Reduced, sizes: list[int]
 ) -> Iterator[Orthogonal]:
-    """One draw's fit at each size, ascending. Each starts from `reduced`, which ignores x_err."""
+    """One draw's fit at each size, ascending. Each starts from `reduced`, which ignores x_err.
+
+    Fits are remembered, as those that choose the order are asked for again.
+    """
     lower: Feet | None = None
-    for size in sizes:
-        start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
-        found = _improved(sample, space, start, np.zeros(sample.rows))
-        if lower and not found.feet.chi2 <= lower.chi2 * (1 + 1e-9):  # it is a false minimum
-            start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
-            found = _improved(sample, space, start, lower.shift)
+    known = memo(sample)
+    for count, size in enumerate(sizes, start=1):
+        if (key := ("orthogonal", space, *sizes[:count])) in known:
+            series, shift, converged = known[key]
+            with np.errstate(all="ignore"):
+                found = Orthogonal(feet_near(sample, space, series, shift), converged)
+        else:
+            found = _fitted(sample, space, reduced, size, lower)
+            shift = found.feet.shift.copy()  # a view would keep all of the feet's arrays
+            known[key] = found.feet.chebyshev, shift, found.converged
         lower = found.feet if found.converged else lower
         remember(found.feet)
         yield found
+
+
+def _fitted(
+    sample: Sample, space: Space, reduced: Reduced, size: int, lower: Feet | None
+) -> Orthogonal:
+    start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
+    found = _improved(sample, space, start, np.zeros(sample.rows))
+    if lower and not found.feet.chi2 <= lower.chi2 * (1 + 1e-9):  # it is a false minimum
+        start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
+        return _improved(sample, space, start, lower.shift)
+    return found
 
 
 @np.errstate(all="ignore")

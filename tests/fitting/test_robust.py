@@ -1,11 +1,14 @@
 """The MM-estimate: published answers, its defining equations, its intervals and its order."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from scipy.optimize import brentq, minimize_scalar
 from scipy.special import ndtr
 
 import polyfit_cli as pf
+from polyfit_cli.fitting.objectives import robust as objective
 
 
 def robust(x, y, **keys):
@@ -162,3 +165,10 @@ def test_the_model_and_the_table_give_the_noise_and_not_the_outliers(points, key
     assert model.residual_sd == pytest.approx(2, rel=0.15)  # four standard errors
     assert model.r2 == pytest.approx(1 - np.mean(results.residuals.residual**2) / np.var(y))
     assert (row.residual_sd, row.r2) == pytest.approx((model.residual_sd, model.r2))
+
+
+def test_the_estimate_and_the_residuals_do_not_search_again(monkeypatch):
+    monkeypatch.setattr(objective, "mm_estimate", search := Mock(wraps=objective.mm_estimate))
+    x = np.random.default_rng(8).uniform(size=50)
+    assert unweighted(robust(x, np.where(np.arange(50) == 7, 9.0, x), order=1)) == [7]
+    assert search.call_count == 1

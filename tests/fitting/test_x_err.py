@@ -1,5 +1,7 @@
 """Errors in x, against published answers, Deming's formula and a general optimiser."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.polynomial import polynomial
@@ -7,6 +9,7 @@ from scipy.optimize import least_squares
 
 import polyfit_cli as pf
 from polyfit_cli.core import orthogonal
+from polyfit_cli.core.feet import feet_on
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.model.prediction import forward
 
@@ -146,3 +149,18 @@ def test_chi2_rejects_an_x_err_that_is_too_small():
 def test_what_it_cannot_be_joined_with(keys, words):
     with pytest.raises(KeyFault, match=words):
         pf.fit(*points(0), 2, **{"y_err": 0.1, "x_err": 0.05, **keys})
+
+
+def test_the_feet_are_the_same_from_any_start():
+    x, y = points(2, rows=20_000)
+    found = pf.fit(x, y, 2, y_err=0.1, x_err=0.05)._solution.feet
+    sample = replace(found.sample)  # which remembers no fit
+    afresh = feet_on(sample, found.space, found.chebyshev)
+    np.testing.assert_allclose(afresh.state, found.state, atol=1e-10)
+    np.testing.assert_allclose(found.shift / 0.05**2, found.miss * found.slope / 0.1**2, atol=1e-8)
+
+
+def test_a_chosen_order_has_the_fit_of_that_order():
+    chosen, given = (pf.fit(*points(3), order, y_err=0.1, x_err=0.05) for order in (None, 2))
+    assert chosen.coefficients == pytest.approx(given.coefficients, rel=1e-9)
+    assert chi2(chosen) == pytest.approx(chi2(given), rel=1e-12)

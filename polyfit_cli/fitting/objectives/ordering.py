@@ -16,7 +16,7 @@ def in_order(sample: Sample) -> Sample:
         return sample.take(np.argsort(sample.x[0], kind="stable"))
     x = np.broadcast_to(sample.x, sample.y.shape)
     rows = np.lexsort([sample.y, x])
-    return Sample(*(np.take_along_axis(values, rows, axis=1) for values in (x, sample.y)))
+    return Sample(np.take_along_axis(x, rows, axis=1), np.take_along_axis(sample.y, rows, axis=1))
 
 
 def _rows(x: Floats, y: Floats, y_err: Floats | None) -> Ints:

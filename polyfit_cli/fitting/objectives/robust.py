@@ -104,7 +104,8 @@ def single(design: Design) -> MM:
     sample, space, key = design.sample, design.basis.space, _key(design, int(design.sizes[0]))
     if key not in memo(sample):
         optimum(design)
-    series, found = memo(sample)[key]
+    known: tuple[Floats, MM] = memo(sample)[key]
+    series, found = known
     misses = sample.y - Curve(space, series, np.zeros((0, len(series))))(sample.x[0])
     return found._replace(residuals=misses if sample.y_err is None else misses / sample.y_err)
 
