@@ -172,20 +172,24 @@ class _Search(NamedTuple):
         """
         shift, short = start, SETTLED * self.x_err
         downhill, cost = np.ones(len(start), bool), np.full(len(start), np.inf)
-        for _ in range(QUICK_STEPS):
+        for tries in range(1, QUICK_STEPS + 1):
             miss, slope, bend = self.evaluate(shift)
+            step = self.step(shift, miss, slope, bend)
+            settled = np.abs(step) <= short
+            if tries == QUICK_STEPS or np.count_nonzero(settled) >= 0.95 * len(start):
+                break
             before, cost = cost, self.cost(shift, miss)
             downhill &= cost <= before + SETTLED**2
-            step = self.step(shift, miss, slope, bend)
-            last, shift, settled = shift, shift + step, np.abs(step) <= short
-            if np.count_nonzero(settled) >= 0.95 * len(start):
-                break
-        if not (settled := settled & downhill).all():
-            shift = np.where(settled, shift, np.where(downhill, last, start))
+            shift = shift + step
         # Over a step that settles, two terms of Taylor's series are exact to rounding.
+        step *= settled
         turn = bend * step
-        miss = miss - (slope + turn / 2) * step
-        return (shift, miss, slope + turn, bend, self.cost(shift, miss)), settled
+        shift, miss, slope = shift + step, miss - (slope + turn / 2) * step, slope + turn
+        before, cost = cost, self.cost(shift, miss)
+        downhill &= cost <= before + SETTLED**2
+        if not downhill.all():
+            shift = np.where(downhill, shift, start)
+        return (shift, miss, slope, bend, cost), settled & downhill
 
     def descend(self, start: Floats) -> Floats:
         """The state as rows, by steps that are shortened for a point that would go uphill."""

@@ -20,6 +20,7 @@ from polyfit_cli.core.sample import Sample
 
 ROUNDS = 100
 HALVINGS = 20
+STILL = 1e-5  # of chi2: a step that takes off less hardly changes the feet or their weights
 TOLERANCE = 1e-20  # of chi2: the most that a further step could still take off it
 
 
@@ -65,13 +66,17 @@ def _fitted(
 @np.errstate(all="ignore")
 def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Orthogonal:
     feet, size, promised = feet_near(sample, space, start, shift), len(start), np.inf
+    inverse, rounding, slow = np.zeros((size, size)), 0.0, False
     for _ in range(ROUNDS):
         if not np.isfinite(feet.chi2):
             break
-        local = reduce(feet.linearised(feet.residuals), space, size)
-        if local.rank < size:
-            break
-        inverse, z, rounding = local.r_inverse[0], local.z[0], _rounding(feet)
+        if promised < STILL * feet.chi2 and not slow:
+            z = _gradient(feet) @ inverse  # R is as it was
+        else:
+            local = reduce(feet.linearised(feet.residuals), space, size)
+            if local.rank < size:
+                break
+            inverse, z, rounding = local.r_inverse[0], local.z[0], _rounding(feet)
         if squares(z) <= TOLERANCE * feet.chi2 + rounding:
             if not (other := nearest(feet)).chi2 < feet.chi2:
                 return Orthogonal(feet, True)
@@ -83,6 +88,12 @@ def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Ort
             break
         feet = moved
     return Orthogonal(feet_on(sample, space, feet.chebyshev), False)
+
+
+def _gradient(feet: Feet) -> Floats:
+    """T'Wr, for the tangents at the feet. It points downhill."""
+    points = feet.linearised(feet.residuals).systems(feet.space, len(feet.chebyshev), BLOCK)
+    return np.asarray(sum(t[0] @ r[0] for t, r in points))
 
 
 def _rounding(feet: Feet) -> float:
