@@ -82,7 +82,7 @@ def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Ort
                 return Orthogonal(feet, True)
             feet, promised = other, np.inf
             continue
-        slow, promised = squares(z) > promised / 1000, float(squares(z))
+        slow, promised = bool(squares(z) > promised / 1000), float(squares(z))
         step = inverse @ (_newton(feet, inverse, z) if slow else z)
         if not (moved := _downhill(feet, step, rounding)):
             break
