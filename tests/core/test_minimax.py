@@ -160,3 +160,9 @@ def test_type_k_in_pieces(type_k, order, count):
     for found in cheapest(x, y, None, 0.05, [order])[0], with_count(x, y, None, order, count):
         assert found.pieces == count
         assert abs(found.curve(x) - y).max() <= 0.05
+
+
+@pytest.mark.parametrize("seed", [1, 14, 55])
+def test_many_pieces_on_noise_pass_through_nearly_singular_references(seed):
+    x, y = np.linspace(0, 2, 5000), np.random.default_rng(seed).normal(size=5000)
+    assert with_knots(x, y, None, 5, np.linspace(0, 2, 16)[1:-1]).optimal

@@ -15,6 +15,8 @@ from polyfit_cli.core.status import OPTIMAL_GAP
 
 NUDGE = 1e-11  # added to the first multipliers, so that ties cannot make the exchanges cycle
 SMALLEST_PIVOT = 1e-11  # of the largest
+DOUBTFUL_PIVOT = 1e-4
+DRIFT = 1e-13
 MOST_ROUNDS = 10
 STEPS_AN_UNKNOWN = 5  # in each round
 
@@ -90,15 +92,26 @@ def exchange(a: Floats, b: Floats, start: Reference, limit: float | None = None)
             sign = 1.0 if errors[worst] > 0 else -1.0
             entering[:-1] = sign * a[worst]
             w = entering @ inverse
-            able = (w > SMALLEST_PIVOT * w.max()).nonzero()[0]
-            if not len(able):
+            leaving = _leaving(w, shares)
+            # A small pivot may really be 0, if the updates have let the inverse drift.
+            doubtful = step and w[leaving] < DOUBTFUL_PIVOT * w.max()
+            if doubtful and np.abs(entering - w @ matrix).max() > DRIFT * w.max():
+                inverse = np.linalg.inv(matrix)
+                w = entering @ inverse
+                leaving = _leaving(w, shares)
+            if not w[leaving] > 0:
                 return found
-            leaving = able[(shares[able] / w[able]).argmin()]
             share, column = shares[leaving] / w[leaving], inverse[:, leaving] / w[leaving]
             shares = np.maximum(shares - share * w, 0.0)
             inverse -= column[:, None] * w
             inverse[:, leaving], shares[leaving] = column, share
-            rows[leaving], signs[leaving] = worst, sign
+            rows[leaving], signs[leaving], matrix[leaving] = worst, sign, entering
             z += (error - level) * column
             errors = b - a @ z[:-1]
     return found
+
+
+def _leaving(w: Floats, shares: Floats) -> int:
+    """The row whose multiplier first reaches 0, as w times the entering row's is taken off."""
+    able = (w > SMALLEST_PIVOT * w.max()).nonzero()[0]
+    return int(able[(shares[able] / w[able]).argmin()]) if len(able) else 0
