@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
-from polyfit_cli.core.feet import Feet, errors_of, feet_near, feet_on, nearest
+from polyfit_cli.core.feet import Feet, errors_of, feet_near, feet_on, nearest, remember
+from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
@@ -19,6 +20,7 @@ from polyfit_cli.core.sample import Sample
 
 ROUNDS = 100
 HALVINGS = 20
+STILL = 1e-5  # of chi2: a step that takes off less hardly changes the feet or their weights
 TOLERANCE = 1e-20  # of chi2: the most that a further step could still take off it
 
 
@@ -30,39 +32,68 @@ class Orthogonal(NamedTuple):
 def by_size(
     sample: Sample, space: Space, reduced: Reduced, sizes: list[int]
 ) -> Iterator[Orthogonal]:
-    """One draw's fit at each size, ascending. Each starts from `reduced`, which ignores x_err."""
+    """One draw's fit at each size, ascending. Each starts from `reduced`, which ignores x_err.
+
+    Fits are remembered, as those that choose the order are asked for again.
+    """
     lower: Feet | None = None
-    for size in sizes:
-        start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
-        found = _improved(sample, space, start, np.zeros(sample.rows))
-        if lower and not found.feet.chi2 <= lower.chi2 * (1 + 1e-9):  # it is a false minimum
-            start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
-            found = _improved(sample, space, start, lower.shift)
+    known = memo(sample)
+    for count, size in enumerate(sizes, start=1):
+        if (key := ("orthogonal", space, *sizes[:count])) in known:
+            series, shift, converged = known[key]
+            with np.errstate(all="ignore"):
+                found = Orthogonal(feet_near(sample, space, series, shift), converged)
+        else:
+            found = _fitted(sample, space, reduced, size, lower)
+            shift = found.feet.shift.copy()  # a view would keep all of the feet's arrays
+            known[key] = found.feet.chebyshev, shift, found.converged
         lower = found.feet if found.converged else lower
+        remember(found.feet)
         yield found
+
+
+def _fitted(
+    sample: Sample, space: Space, reduced: Reduced, size: int, lower: Feet | None
+) -> Orthogonal:
+    start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
+    found = _improved(sample, space, start, np.zeros(sample.rows))
+    if lower and not found.feet.chi2 <= lower.chi2 * (1 + 1e-9):  # it is a false minimum
+        start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
+        return _improved(sample, space, start, lower.shift)
+    return found
 
 
 @np.errstate(all="ignore")
 def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Orthogonal:
     feet, size, promised = feet_near(sample, space, start, shift), len(start), np.inf
+    inverse, rounding, slow = np.zeros((size, size)), 0.0, False
     for _ in range(ROUNDS):
         if not np.isfinite(feet.chi2):
             break
-        local = reduce(feet.linearised(feet.residuals), space, size)
-        if local.rank < size:
-            break
-        inverse, z, rounding = local.r_inverse[0], local.z[0], _rounding(feet)
+        if promised < STILL * feet.chi2 and not slow:
+            z = _gradient(feet) @ inverse  # R is as it was
+        else:
+            local = reduce(feet.linearised(feet.residuals), space, size)
+            if local.rank < size:
+                break
+            inverse, z, rounding = local.r_inverse[0], local.z[0], _rounding(feet)
         if squares(z) <= TOLERANCE * feet.chi2 + rounding:
             if not (other := nearest(feet)).chi2 < feet.chi2:
                 return Orthogonal(feet, True)
             feet, promised = other, np.inf
             continue
-        slow, promised = squares(z) > promised / 1000, float(squares(z))
+        slow, promised = bool(squares(z) > promised / 1000), float(squares(z))
         step = inverse @ (_newton(feet, inverse, z) if slow else z)
         if not (moved := _downhill(feet, step, rounding)):
             break
         feet = moved
     return Orthogonal(feet_on(sample, space, feet.chebyshev), False)
+
+
+def _gradient(feet: Feet) -> Floats:
+    """T'Wr, for the tangents at the feet. It points downhill."""
+    points = feet.linearised(feet.residuals).systems(feet.space, len(feet.chebyshev), BLOCK)
+    return np.asarray(sum(t[0] @ r[0] for t, r in points))
 
 
 def _rounding(feet: Feet) -> float:
