@@ -6,7 +6,17 @@ import sys
 
 from benchmarks.measure import Cost
 
-GROUPS = ("sweep", "large", "solvers", "startup", "features", "workers")
+GROUPS = (
+    "sweep",
+    "large",
+    "small",
+    "groups",
+    "objectives",
+    "solvers",
+    "startup",
+    "features",
+    "workers",
+)
 
 
 def shown(cost: Cost) -> str:

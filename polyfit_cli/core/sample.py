@@ -10,7 +10,7 @@ from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks
 from polyfit_cli.core.correlation import Correlation, Whitener
 from polyfit_cli.core.levels import Levels
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.sorting import sorted_by_first
+from polyfit_cli.core.sorting import in_full_order, sorted_by_first
 
 SORTED_BY_Y_TOO = 20_000  # rows; beyond this it takes too long to be worth an exact tie-break
 
@@ -75,7 +75,7 @@ class Sample:
         if (x[1:] > x[:-1]).all():
             return None
         if self.rows <= SORTED_BY_Y_TOO:
-            rows = np.lexsort((y, x) if self.y_err is None else (self.y_err, y, x))
+            rows = in_full_order(x, y, self.y_err)
             return Ascending(self.take(rows), rows)
         if (x[1:] >= x[:-1]).all():
             return None

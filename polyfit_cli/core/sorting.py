@@ -1,8 +1,4 @@
-"""Sort millions of points by x, several times as fast as argsort and indexing would.
-
-The points are dealt into buckets by their place in the range of x. A bucket fits in the
-processor's cache, and NumPy sorts whole numbers of up to 16 bits by radix, in linear time.
-"""
+"""Put points in order of x."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +12,24 @@ from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
 THREADS = 2
 
 
+def in_full_order(x: Floats, y: Floats, y_err: Floats | None) -> Ints:
+    """By x, y and y_err. Sorting by several keys is slow, so it is done only where x repeats."""
+    rows = np.argsort(x)
+    ordered = x[rows]
+    if (repeats := ordered[1:] == ordered[:-1]).any():
+        shared = np.append(repeats, False) | np.append(False, repeats)
+        tied = np.sort(rows[shared])
+        rows[shared] = tied[np.lexsort([key[tied] for key in (y_err, y, x) if key is not None])]
+    return rows
+
+
 def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
-    """Where each point stood before, and then each column. Equal x stay in their order."""
+    """Where each point stood before, and then each column. Equal x stay in their order.
+
+    On millions of points this is faster than argsort and indexing. They are dealt into buckets by
+    their place in the range of x. A bucket fits in the processor's cache, and NumPy sorts whole
+    numbers of up to 16 bits by radix, in linear time.
+    """
     x, buckets = columns[0], np.empty(len(columns[0]), np.uint8)
     low, high = x.min(), x.max()
     for part in blocks(len(x), 8 * BLOCK):

@@ -33,6 +33,8 @@ def with_both_errors(dataset: Dataset) -> Dataset:
     sample = dataset.sample
     if sample.x_err is None or dataset.sigma is None:
         return dataset
+    if dataset.sigma == 1 and sample.y_err is not None:
+        return dataset
     y_err = dataset.sigma * (np.ones(sample.rows) if sample.y_err is None else sample.y_err)
     return replace(dataset, sample=replace(sample, y_err=y_err), sigma=1.0)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.sample import Sample
+from polyfit_cli.core.sorting import in_full_order
 
 
 def in_order(sample: Sample) -> Sample:
@@ -11,19 +11,9 @@ def in_order(sample: Sample) -> Sample:
     if (sample.x[:, 1:] > sample.x[:, :-1]).all():
         return sample
     if len(sample.y) == 1:
-        return sample.take(_rows(sample.x[0], sample.y[0], sample.y_err))
+        return sample.take(in_full_order(sample.x[0], sample.y[0], sample.y_err))
     if sample.y_err is not None:  # the draws share their y_err, and so their order
         return sample.take(np.argsort(sample.x[0], kind="stable"))
     x = np.broadcast_to(sample.x, sample.y.shape)
     rows = np.lexsort([sample.y, x])
     return Sample(np.take_along_axis(x, rows, axis=1), np.take_along_axis(sample.y, rows, axis=1))
-
-
-def _rows(x: Floats, y: Floats, y_err: Floats | None) -> Ints:
-    """Sorting by several keys is slow, so it is done only among the rows that share an x."""
-    rows = np.argsort(x)
-    repeats = np.diff(x[rows]) == 0
-    shared = np.append(repeats, False) | np.append(False, repeats)
-    tied = rows[shared]
-    rows[shared] = tied[np.lexsort([key[tied] for key in (y_err, y, x) if key is not None])]
-    return rows
