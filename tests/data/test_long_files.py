@@ -4,7 +4,10 @@ import openpyxl
 import pytest
 
 import polyfit_cli as pf
+from polyfit_cli.data.files import from_file
+from polyfit_cli.data.recipe import Wanted
 from polyfit_cli.data.table import text as table
+from polyfit_cli.data.table.options import ReadOptions
 
 
 @pytest.mark.parametrize(
@@ -37,3 +40,38 @@ def test_odd_rows_inside_a_long_workbook(tmp_path, odd, fault):
         results = pf.run(data=path, order=1)
         assert list(results.residuals.line) == [*range(2, 202), *range(204, 405)]
         assert results.model.coefficients == pytest.approx([0, 0.5], abs=1e-12)
+
+
+def outcome(path, wanted, **options):
+    try:
+        dataset = from_file(ReadOptions(str(path), **options), wanted)
+    except pf.PolyfitError as error:
+        return str(error)
+    source, sample = dataset.source, dataset.sample
+    groups = {name: labels.tolist() for name, labels in source.groups.items()}
+    points = sample.x.tolist(), sample.y.tolist(), source.numbers.tolist()
+    return points, groups, source.gap_labels, source.warnings, source.passed_over
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "odd", "wanted", "missing"),
+    [
+        (",0,1", "{k},{k}.5,2.5", ",0,1", Wanted("column:2", "column:3"), ()),
+        ("id,400,500", "a,{k}.5,2.5", "id,400,500", Wanted("name:400", "name:500"), ()),
+        ("x,y", "13/01/{year} ,{k}", "", Wanted(), ()),
+        ("x,y", "{year}-01-01T00:00,{k}", "1900-01-01T00:00,7", Wanted(), ("1900-01-01T00:00",)),
+        ("x,y,unit", "{k},2.5,V", "7,2500,mV", Wanted(by=("unit",)), ()),
+        ("id,x,y", "u{year},{k},2.5", "gone,7,NaN", Wanted(by=("id",)), ()),
+        ("x,y,id", "{k},2.5, NA ", "7,8", Wanted(by=("id",)), ()),
+        ("x,y,a,b,c", "{k},2.5,1,\xe9,3", "7,8,1,2,3,4", Wanted("x", "y"), ()),
+        ("x,y,a,b,c", "{k},2.5,1,\xe9,3", "7,8,1,2", Wanted("x", "y"), ()),
+    ],
+)
+def test_a_line_gets_the_same_in_bulk(write, monkeypatch, header, row, odd, wanted, missing):
+    lines = [header, *(row.format(k=k, year=2000 + k % 50) for k in range(1500))]
+    lines.insert(1200, odd)
+    path = write("\n".join(lines) + "\n")
+    by_rows = outcome(path, wanted, missing=missing)
+    monkeypatch.setattr(table, "HEAD", 2000)
+    monkeypatch.setattr(table, "PIECE", 3000)
+    assert outcome(path, wanted, missing=missing) == by_rows

@@ -4,18 +4,18 @@ import io
 import re
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.table.cells import MISSING
-from polyfit_cli.data.table.grammar import Numbers, Words
-from polyfit_cli.data.table.records import SPACES, Record, split_lines
-from polyfit_cli.data.table.rows import RowReader
+from polyfit_cli.data.table.grammar import Dates, Numbers, Words
+from polyfit_cli.data.table.merge import Mergers, Texts
+from polyfit_cli.data.table.records import SPACES, records_in
 
 # Before 3.1, pandas's own way of reading a float could be wrong in the last digit.
 EXACT: dict[str, Any] = {}
@@ -29,9 +29,9 @@ Parsed = tuple[Any, pd.DataFrame | None]  # the numbers of the lines that pandas
 
 
 class BulkReader:
-    def __init__(self, rows: RowReader, delimiter: str) -> None:
+    def __init__(self, rows: Mergers, delimiter: str) -> None:
         self.rows, self.delimiter, layout = rows, delimiter, rows.layout
-        used = list(zip((column.position for column in rows.columns), rows.grammars, strict=True))
+        used = rows.used
         self.decimal = next((g.decimal for _, g in used if isinstance(g, Numbers)), ".")
         mark = re.escape(self.decimal)
         number = rf"[-+]?+(?:\d++{mark}?+\d*+|{mark}\d++)(?:[eE][-+]?+\d++)?+"
@@ -48,6 +48,7 @@ class BulkReader:
         gaps = [*MISSING, *rows.missing, "***"]
         self.gaps = {str(k): [] if k in words else gaps for k in range(layout.width)}
         self.texts = {k for k, _ in used} - self.floats
+        self.dates = {k for k, grammar in used if isinstance(grammar, Dates)}
         self.irregular = self._irregular_lines(number)
         self.is_tidy = True  # whether the last piece needed no line taken out
 
@@ -76,26 +77,21 @@ class BulkReader:
 
     def _offer(self, piece: Piece, parsed: Future[Parsed]) -> None:
         (first, count, text), (numbers, frame) = piece, parsed.result()
-        lines = cache(lambda: text.split("\n"))
-
-        def records(run: range) -> Iterator[Record]:
-            return split_lines(
-                lines()[run.start - first : run.stop - first], run.start, self.delimiter
-            )
-
+        lines, records = range(first, first + count), records_in(text, first, self.delimiter)
         if frame is None:
-            self.rows.read(records(range(first, first + count)))
+            self.rows.read(lines, records)
             return
         # Without its last number, a row may have been cut short.
         last = frame[str(self.rows.layout.numeric[-1])]
         whole = (last.notna() & (last != "") if last.dtype == object else last.notna()).to_numpy()
         if not whole.all():
             frame, numbers = frame[whole], numbers[whole]
-        cells = {k: frame[str(k)].to_numpy(float) for k in self.floats}
+        cells: dict[int, Floats | Texts] = {k: frame[str(k)].to_numpy(float) for k in self.floats}
         for k in (*self.texts, *self.rows.watched):
-            column = frame[str(k)]
-            cells[k] = column.to_numpy(float if column.dtype.kind in "if" else object)
-        self.rows.read_bulk(range(first, first + count), numbers, cells, records)
+            if (column := frame[str(k)]).dtype.kind == "O":
+                texts = np.asarray(column, object)
+                cells[k] = Texts(texts) if k in self.dates else _factorized(texts)
+        self.rows.read_bulk(lines, numbers, cells, records)
 
     def _frame(self, text: str, count: int) -> pd.DataFrame | None:
         """None unless pandas finds one row on each line, and numbers where they belong."""
@@ -141,3 +137,8 @@ class BulkReader:
         least = max(layout.numeric[-1], *self.floats, *self.texts) + 1
         row = between.join(cells[:least]) + f"(?:{between}{other}){{0,{layout.width - least}}}+"
         return re.compile(rf"\n(?!{edge}{row}{edge}(?:\n|\Z))[^\n]*+", re.ASCII)
+
+
+def _factorized(column: Any) -> Texts:
+    codes, distinct = pd.factorize(column)
+    return Texts(np.append(distinct, np.nan), codes)  # the code of a gap is -1

@@ -2,7 +2,7 @@
 
 A file is split into tables at its headers (`tables`). A sample of the wanted table gives its
 columns (`layout`) and one grammar for each (`grammar`). Every line is then a row, a row with a gap,
-a remark or a fault (`rows`, `lines`).
+a remark or a fault (`rows`, `lines`), and the rows are kept as columns (`merge`).
 """
 
 import hashlib
@@ -17,6 +17,7 @@ from polyfit_cli.core.arrays import Ints
 from polyfit_cli.data.table.columns import Column, Unreadable
 from polyfit_cli.data.table.grammar import Dates
 from polyfit_cli.data.table.layout import Layout
+from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.reader import Choose, Lines, NoTable, reader_for
 from polyfit_cli.data.table.rows import Passed, RowReader
@@ -169,8 +170,9 @@ def _read_spans(
     rows = reader_for(lines, spans, options, request.choose, request.dated)
     layout, columns, rows.excluded = rows.layout, rows.columns, request.excluded
     try:
-        lines.feed(rows, [range(layout.start, spans[0].stop), *spans[1:]])
-        numbers, values = rows.finish()
+        mergers = Mergers([rows], lines.count)
+        lines.feed(mergers, [range(layout.start, spans[0].stop), *spans[1:]])
+        numbers, values = mergers.active[0].finish()
     except Unreadable as fault:
         raise _InRows(str(fault), fault.line) from None
     if len(columns) > 1 and isinstance(rows.grammars[-1], Dates):

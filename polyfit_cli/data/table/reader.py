@@ -15,6 +15,7 @@ from polyfit_cli.data.table.grammar import (
     thousands_points,
 )
 from polyfit_cli.data.table.layout import Layout, find_affixed_layout, find_layout
+from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.records import Record
 from polyfit_cli.data.table.rows import RowReader
@@ -34,9 +35,13 @@ class Lines(Protocol):
     def delimiter(self) -> str | None: ...
     @property
     def encoding(self) -> str | None: ...
+    @property
+    def count(self) -> int:
+        """About how many there are, or 0 if that is not known."""
+
     def sample(self, spans: Sequence[range], every: bool) -> list[Record]: ...
     def outline(self) -> Iterator[Record]: ...
-    def feed(self, rows: RowReader, spans: Sequence[range]) -> None: ...
+    def feed(self, rows: Mergers, spans: Sequence[range]) -> None: ...
 
 
 class NoTable(Unreadable):

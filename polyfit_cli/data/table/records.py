@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from polyfit_cli.data.table.cells import DAY, TIME, is_value
@@ -65,6 +66,16 @@ def split_lines(lines: Sequence[str], first: int, delimiter: str) -> Iterator[Re
         cells = split(line, delimiter)
         named = line.startswith('"') and line.count('"') < 2 * len(cells)
         yield Record(first + index, cells, named=named)
+
+
+def records_in(text: str, first: int, delimiter: str) -> Callable[[range], Iterator[Record]]:
+    """Gives the records of any run of these lines. The text is split only if one is asked for."""
+    lines = cache(lambda: text.split("\n"))
+
+    def records(run: range) -> Iterator[Record]:
+        return split_lines(lines()[run.start - first : run.stop - first], run.start, delimiter)
+
+    return records
 
 
 def unfinished(text: str) -> str:

@@ -1,21 +1,20 @@
-"""Class each line of a table as a row, a row with a gap, a remark or a fault, and keep the rows.
+"""Class each line of a table as a row, a row with a gap, a remark or a fault.
 
-Every rule is here. The readers of long files and of workbooks only offer cells in bulk, and
-whatever is not plainly a row among those comes back as a record.
+Every rule is here, and so is what `merge` asks to tell which lines need those rules.
 """
 
 import contextlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from enum import Enum
 from typing import Any
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Ints
-from polyfit_cli.data.table.cells import is_missing, is_value
+from polyfit_cli.data.table.cells import DATE, is_missing, is_value
 from polyfit_cli.data.table.columns import Column, Unreadable
-from polyfit_cli.data.table.grammar import Dates, Grammar, Numbers, Words
+from polyfit_cli.data.table.grammar import Grammar, Numbers, Words
 from polyfit_cli.data.table.header import is_rescaled
 from polyfit_cli.data.table.layout import Layout, bare
 from polyfit_cli.data.table.lines import first_cell, has_totals, is_note, is_remark, is_total
@@ -54,8 +53,8 @@ class RowReader:
         self.excluded: frozenset[int] = frozenset()
         self.met_names = False  # whether some line could be the header of another table
         self._used = [column.position for column in columns]
+        self.used = list(zip(self._used, grammars, strict=True))
         self._numbers = [column.position for column in columns if not column.as_text]
-        self._parts: list[list[Any]] = []  # arrays: the lines, then each column
         self._notes: list[Unreadable] = []  # faults, if a row follows them
         self._last_break = -1  # the last line that was no row
         self._has_totals = has_totals(layout)
@@ -70,52 +69,13 @@ class RowReader:
             for k in self._numbers
             if k + 1 < layout.width and k + 1 not in layout.numeric and any(layout.cells(k + 1))
         }
-        self._first_number = min(self._numbers, default=0)
-        # The other columns whose text can keep a line from being a row.
-        self.watched = sorted({*range(self._first_number), *self._units} - set(self._used))
+        # The columns whose text can keep a line from being a row.
+        self.watched = {*range(min(self._numbers, default=0) + 1), *self._units}
+        self.has_missing_dates = any(map(DATE.fullmatch, missing))
 
-    def read(self, records: Iterable[Record]) -> None:
-        self._parts.append(self._arrays(self._rows(records)))
-
-    def read_bulk(
-        self,
-        lines: range,
-        offered: Ints,
-        cells: Mapping[int, Any],
-        records: Callable[[range], Iterable[Record]],
-    ) -> None:
-        """Read these lines, of which the `offered` have a row's fields, by the column in `cells`.
-
-        Each is an array of floats or of text, with NaN for what the offering reader could not tell.
-        """
-        values, doubtful = [], np.zeros(len(offered), bool)
-        for position, grammar in zip(self._used, self.grammars, strict=True):
-            column, doubts = self._column(cells[position], grammar)
-            values.append(column)
-            doubtful |= doubts
-        for k in {*self.watched, *(k for k in self._used if k <= self._first_number)}:
-            if cells[k].dtype == object:
-                labels = cells[k].tolist()
-                if odd := {label for label in set(labels) if self._is_odd(k, label)}:
-                    doubtful |= [label in odd for label in labels]
-        part = [offered.astype(np.int32), *values]
-        if doubtful.any() or len(offered) < len(lines):
-            part = [array[~doubtful] for array in part]
-            others = self._arrays(self._rows_between(lines, part[0], records))
-            places = np.searchsorted(part[0], others[0])
-            part = [np.insert(a, places, b) for a, b in zip(part, others, strict=True)]
-        else:
-            self._meet_row()
-        self._parts.append(part)
-
-    def finish(self) -> tuple[Ints, list[Any]]:
-        """The lines and the columns of the rows."""
+    def finish(self, lines: Ints, values: list[Any]) -> tuple[Ints, list[Any]]:
+        """The lines and the columns of the rows, less those with a number that is only a mark."""
         self._end_table()
-        # A column at a time, dropping its parts, so that only one column is ever held twice.
-        lines, *values = (
-            np.concatenate([part.pop(0) for part in self._parts])
-            for _ in range(len(self.columns) + 1)
-        )
         for why, is_mark in ((Passed.GAP, self._is_missing), (Passed.OVERLOAD, _is_overload)):
             marks = [
                 m for column in values if column.dtype != object and (m := is_mark(column)).any()
@@ -128,7 +88,8 @@ class RowReader:
             raise Unreadable(f"no row has a value in {' and '.join(map(str, self.columns))}.")
         return lines, values
 
-    def _rows(self, records: Iterable[Record]) -> list[tuple[Any, ...]]:
+    def read(self, records: Iterable[Record]) -> list[tuple[Any, ...]]:
+        """The rows among these, each as its line and its values."""
         rows = []
         for record in records:
             if record.comment and self.layout.may_be_labelled(record):
@@ -154,29 +115,38 @@ class RowReader:
                 if values is None:
                     self._pass_gap(record)
                 else:
-                    self._meet_row()
+                    self.meet_row()
                     rows.append((record.line, *values))
         return rows
 
-    def _rows_between(
-        self, lines: range, taken: Any, records: Callable[[range], Iterable[Record]]
-    ) -> list[tuple[Any, ...]]:
-        """The rows among the lines that were not `taken` in bulk."""
-        edges = np.concatenate([[lines.start - 1], taken, [lines.stop]])
-        rows, reached = [], lines.start
-        for k in np.flatnonzero(np.diff(edges) > 1).tolist():
-            run = range(int(edges[k]) + 1, int(edges[k + 1]))
-            if run.start > reached:
-                self._meet_row()
-            rows += self._rows(records(run))
-            reached = run.stop
-        if lines.stop > reached:
-            self._meet_row()
-        return rows
-
-    def _meet_row(self) -> None:
+    def meet_row(self) -> None:
         if self._notes:
             raise self._notes[0]
+
+    def value_of(self, cell: Any, grammar: Grammar) -> Any:
+        """NaN if only the whole line can show what the cell is."""
+        if not isinstance(cell, str):
+            return np.nan
+        if not isinstance(grammar, Words) and is_missing(cell.strip(), self.missing):
+            return np.nan
+        try:
+            return grammar.read(cell.strip())
+        except ValueError:
+            return np.nan
+
+    def is_odd(self, position: int, label: Any) -> bool:
+        """Whether this text may keep its line from being a row."""
+        if not isinstance(label, str) or (label := label.strip())[:1].isdigit():
+            return False
+        if position in self._units and is_rescaled(self._units[position], label):
+            return True
+        return is_comment(label) or (self._has_totals and is_total(label))
+
+    def headers_like_rows(self) -> list[list[Any]]:
+        """The values that a repeated header such as `id,400,500` would seem to have."""
+        padded = ([*header, *[""] * self.layout.width] for header in self._headers)
+        rows = ([self.value_of(cells[k], grammar) for k, grammar in self.used] for cells in padded)
+        return [row for row in rows if all(value == value for value in row)]
 
     def _end_table(self) -> None:
         self.passed[Passed.FOOTER] += [note.line for note in self._notes]
@@ -252,44 +222,6 @@ class RowReader:
                     record.line,
                 )
         return record.cells + [""] * (layout.width - len(cells))
-
-    def _arrays(self, rows: list[tuple[Any, ...]]) -> list[Any]:
-        types = [np.int32, *(float if isinstance(g, Numbers) else object for g in self.grammars)]
-        return [np.array([row[k] for row in rows], dtype=kind) for k, kind in enumerate(types)]
-
-    def _column(self, cells: Any, grammar: Grammar) -> tuple[Any, Bools]:
-        """The values of cells that were offered in bulk, and which are in doubt."""
-        if cells.dtype != object:
-            return cells, ~np.isfinite(cells)
-        values, doubtful = cells.copy(), np.zeros(len(cells), bool)
-        unsure = np.ones(len(cells), bool)
-        if isinstance(grammar, Dates):
-            unsure = ~np.char.isdigit(cells.astype("U1"))
-        known: dict[str, Any] = {}  # labels repeat
-        for k, cell in zip(np.flatnonzero(unsure).tolist(), cells[unsure].tolist(), strict=True):
-            if (value := known.get(cell)) is None:
-                value = self._cell(cell, grammar)
-                if len(known) < 100_000:
-                    known[cell] = value
-            values[k], doubtful[k] = value, value != value
-        return values.astype(float) if isinstance(grammar, Numbers) else values, doubtful
-
-    def _cell(self, cell: Any, grammar: Grammar) -> Any:
-        if not isinstance(cell, str):
-            return np.nan
-        if not isinstance(grammar, Words) and is_missing(cell.strip(), self.missing):
-            return np.nan
-        try:
-            return grammar.read(cell.strip())
-        except ValueError:
-            return np.nan
-
-    def _is_odd(self, position: int, label: Any) -> bool:
-        if not isinstance(label, str) or (label := label.strip())[:1].isdigit():
-            return False
-        if position in self._units and is_rescaled(self._units[position], label):
-            return True
-        return is_comment(label) or (self._has_totals and is_total(label))
 
     def _is_missing(self, column: Any) -> Bools:
         """A `missing` of -999 also stands for -999.0."""

@@ -9,9 +9,9 @@ from typing import IO
 from polyfit_cli import encoding, limits
 from polyfit_cli.data.table.columns import Unreadable
 from polyfit_cli.data.table.layout import SAMPLE_LINES, find_delimiter
+from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
-from polyfit_cli.data.table.records import SPACES, Record, split_lines, unfinished
-from polyfit_cli.data.table.rows import RowReader
+from polyfit_cli.data.table.records import SPACES, Record, records_in, split_lines, unfinished
 from polyfit_cli.data.table.source import PIECE, too_long
 from polyfit_cli.data.table.tables import EVERY_LINE
 
@@ -19,7 +19,7 @@ HEAD = 2**18  # characters that are read row by row, which spares a short file t
 
 
 class TextLines:
-    def __init__(self, file: IO[bytes], options: ReadOptions) -> None:
+    def __init__(self, file: IO[bytes], options: ReadOptions, count: int = 0) -> None:
         if options.sheet is not None:
             raise Unreadable("`sheet` is for workbooks, and this is a text file.")
         head = file.read(HEAD)
@@ -28,6 +28,7 @@ class TextLines:
         self.encoding = options.encoding or encoding.detect(head)
         if self.encoding is None:
             raise Unreadable("it is not text in a known encoding. Set `encoding`.")
+        self.count = count
         self._text = io.TextIOWrapper(file, encoding=self.encoding, errors="replace")
         self._head = self._first_lines([EVERY_LINE])
         self.delimiter = options.delimiter or find_delimiter(self._head, options.marks)
@@ -43,7 +44,7 @@ class TextLines:
             split_lines(lines if every else lines[:SAMPLE_LINES], spans[0].start, self.delimiter)
         )
 
-    def feed(self, rows: RowReader, spans: Sequence[range]) -> None:
+    def feed(self, rows: Mergers, spans: Sequence[range]) -> None:
         pieces, size = self._pieces(spans), 0
         for first, count, piece in pieces:
             if size >= HEAD // 2 or len(piece) >= 2 * HEAD:
@@ -51,7 +52,7 @@ class TextLines:
 
                 BulkReader(rows, self.delimiter).read(chain([(first, count, piece)], pieces))
                 return
-            rows.read(split_lines(piece.split("\n")[:-1], first, self.delimiter))
+            rows.read(range(first, first + count), records_in(piece, first, self.delimiter))
             size += len(piece)
 
     def outline(self) -> Iterator[Record]:

@@ -10,12 +10,13 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from polyfit_cli import memory
+from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.table.cells import Stored
 from polyfit_cli.data.table.columns import Unreadable
 from polyfit_cli.data.table.grammar import Numbers
 from polyfit_cli.data.table.layout import SAMPLE_LINES
+from polyfit_cli.data.table.merge import Mergers, Texts
 from polyfit_cli.data.table.records import Record, is_comment, is_numbered
-from polyfit_cli.data.table.rows import RowReader
 from polyfit_cli.data.table.tables import EVERY_LINE
 from polyfit_cli.errors import quoted
 
@@ -28,7 +29,7 @@ class SheetLines:
     delimiter = encoding = None
 
     def __init__(self, name: str, cells: list[list[Any]]) -> None:
-        self.name, self._cells = name, cells
+        self.name, self.count, self._cells = name, len(cells), cells
 
     def sample(self, spans: Sequence[range], every: bool) -> list[Record]:
         return list(self._records(spans[0][: SAMPLE_LINES * (10 if every else 1)]))
@@ -36,16 +37,17 @@ class SheetLines:
     def outline(self) -> Iterator[Record]:
         return self._records(EVERY_LINE)
 
-    def feed(self, rows: RowReader, spans: Sequence[range]) -> None:
+    def feed(self, rows: Mergers, spans: Sequence[range]) -> None:
         """Stored numbers are offered as they are."""
-        grammars = zip(rows.columns, rows.grammars, strict=True)
-        as_text = {column.position for column, g in grammars if not isinstance(g, Numbers)}
+        as_text = {k for k, grammar in rows.used if not isinstance(grammar, Numbers)}
         for span in spans:
             body = self._cells[span.start - 1 : span.stop - 1]
-            cells = {k: np.array([row[k] for row in body], object) for k in rows.watched}
-            for k in (column.position for column in rows.columns):
+            cells: dict[int, Floats | Texts] = {
+                k: Texts(np.array([row[k] for row in body], object)) for k in rows.watched
+            }
+            for k in dict(rows.used):
                 if k in as_text:
-                    cells[k] = np.array([_text(row[k]) for row in body], object)
+                    cells[k] = Texts(np.array([_text(row[k]) for row in body], object))
                 else:
                     cells[k] = np.array([r[k] if type(r[k]) is float else np.nan for r in body])
             lines = span[: len(body)]
