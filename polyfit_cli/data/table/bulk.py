@@ -23,6 +23,7 @@ if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
     EXACT["float_precision"] = "round_trip"
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
 THREADS = 2
+WORKSPACE = 2**23  # bytes, about the largest buffer that pandas fills for one piece
 
 Piece = tuple[int, int, str]  # the number of its first line, its count of lines, and their text
 Parsed = tuple[Any, pd.DataFrame | None]  # the numbers of the lines that pandas read, and its table
@@ -45,9 +46,19 @@ class BulkReader:
             and sum(map(bool, map(plain, layout.cells(k)))) >= 0.8 * len(layout.cells(k))
         }
         words = {k for k, grammar in used if isinstance(grammar, Words)}
-        gaps = [*MISSING, *rows.missing, "***"]
-        self.gaps = {str(k): [] if k in words else gaps for k in range(layout.width)}
+        marks = [*MISSING, *rows.missing, "***"]
+        # A spelling that pandas is not told of would have every line of its piece sifted.
+        spellings = [*marks, *map(str.upper, marks), *map(str.title, marks), "NaN"]
+        self.gaps = {
+            str(k): [] if k in words else spellings if k in self.floats else marks
+            for k in range(layout.width)
+        }
         self.texts = {k for k, _ in used} - self.floats
+        # To leave a column out would hide rows that are too long. One byte of it costs least.
+        unused = set(range(layout.width)) - rows.watched - {layout.numeric[-1]}
+        types: dict[int, Any] = dict.fromkeys(unused, "S1")
+        types |= dict.fromkeys(self.floats, float) | dict.fromkeys(self.texts, object)
+        self.types = {str(k): kind for k, kind in types.items()}
         self.dates = {k for k, grammar in used if isinstance(grammar, Dates)}
         self.irregular = self._irregular_lines(number)
         self.is_tidy = True  # whether the last piece needed no line taken out
@@ -55,6 +66,9 @@ class BulkReader:
     def read(self, pieces: Iterable[Piece]) -> None:
         """pandas lets go of the interpreter as it parses, so threads parse the next pieces."""
         ahead: deque[tuple[Piece, Future[Parsed]]] = deque()
+        # Once glibc has freed a block this large, it reuses smaller ones. Otherwise it takes fresh
+        # pages from the system for every piece, which costs as much as the parsing.
+        np.empty(WORKSPACE, np.uint8)
         with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(THREADS) as pool:
             for piece in pieces:
                 ahead.append((piece, pool.submit(self._parsed, piece)))
@@ -65,7 +79,7 @@ class BulkReader:
 
     def _parsed(self, piece: Piece) -> Parsed:
         first, count, text = piece
-        numbers, frame = np.arange(first, first + count), None
+        numbers, frame = np.arange(first, first + count, dtype=np.int32), None
         commented = "#" in text and _MAY_BE_COMMENT.search(text)
         if self.is_tidy and not commented and "\0" not in text:
             frame = self._frame(text, count)
@@ -98,17 +112,16 @@ class BulkReader:
         width, delimiter = self.rows.layout.width, self.delimiter
         # A first row of the right width makes pandas refuse any longer one.
         top = [delimiter.join(map(str, range(width))), delimiter.join("0" * width)]
-        types = {str(k): float if k in self.floats else object for k in self.floats | self.texts}
         try:
             frame: pd.DataFrame = pd.read_csv(
                 io.BytesIO("\n".join([*top, text]).encode()),
                 sep=r"\s+" if delimiter == SPACES else delimiter,
                 decimal=self.decimal,
-                dtype=types,
+                dtype=self.types,
                 na_values=self.gaps,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=delimiter != SPACES and " " in text,
                 low_memory=False,
                 **EXACT,
             ).iloc[1:]

@@ -5,7 +5,6 @@ columns (`layout`) and one grammar for each (`grammar`). Every line is then a ro
 a remark or a fault (`rows`, `lines`), and the rows are kept as columns (`merge`).
 """
 
-import hashlib
 import io
 from collections.abc import Sequence
 from contextlib import closing
@@ -21,9 +20,9 @@ from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.reader import Choose, Lines, NoTable, reader_for
 from polyfit_cli.data.table.rows import Passed, RowReader
-from polyfit_cli.data.table.source import open_source
+from polyfit_cli.data.table.source import COUNTED, open_source, sha256
 from polyfit_cli.data.table.tables import EVERY_LINE, Table, find_tables
-from polyfit_cli.data.table.text import TextLines
+from polyfit_cli.data.table.text import TextLines, bulk_reader
 from polyfit_cli.wording import counted, first_few, listed
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -76,16 +75,16 @@ class Columns:
 
 def read_table(options: ReadOptions, request: Request) -> Columns:
     try:
-        with open_source(options.path) as file:
+        file, count = open_source(options.path)
+        with file:
             piped = file.getvalue() if isinstance(file, io.BytesIO) else None
-            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-            file.seek(0)
             is_workbook = file.read(4).startswith(WORKBOOK_MARKS)
-            file.seek(0)
+            is_long = not is_workbook and file.seek(0, io.SEEK_END) > COUNTED
+            digest = sha256(file, meanwhile=bulk_reader if is_long else None)
             if is_workbook:
                 found = _from_workbook(file, options, request)
             else:
-                with closing(TextLines(file, options)) as lines:
+                with closing(TextLines(file, options, count)) as lines:
                     found = _from_lines(lines, options, request)
             return replace(found, sha256=digest, piped=piped)
     except Unreadable as fault:

@@ -80,7 +80,7 @@ def records_in(text: str, first: int, delimiter: str) -> Callable[[range], Itera
 
 def unfinished(text: str) -> str:
     """The last of these whole lines, from any that opens a cell which may go on beyond them."""
-    lines = text[-_CELL_LINES * 1000 :].split("\n")[-_CELL_LINES:]
+    lines = text[-_CELL_LINES * 1000 :].rsplit("\n", _CELL_LINES)[-_CELL_LINES:]
     return next(("\n".join(lines[k:]) for k, line in enumerate(lines) if _opens_cell(line)), "")
 
 

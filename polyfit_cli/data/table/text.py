@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from polyfit_cli import encoding, limits
 from polyfit_cli.data.table.columns import Unreadable
@@ -12,10 +12,20 @@ from polyfit_cli.data.table.layout import SAMPLE_LINES, find_delimiter
 from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.records import SPACES, Record, records_in, split_lines, unfinished
-from polyfit_cli.data.table.source import PIECE, too_long
+from polyfit_cli.data.table.source import PIECE, occurrences, too_long
 from polyfit_cli.data.table.tables import EVERY_LINE
 
-HEAD = 2**18  # characters that are read row by row, which spares a short file the wait for pandas
+if TYPE_CHECKING:
+    from polyfit_cli.data.table.bulk import BulkReader
+
+HEAD = 2**18  # characters; a file no longer is read row by row, and spared the wait for pandas
+
+
+def bulk_reader() -> "type[BulkReader]":
+    """Imports pandas."""
+    from polyfit_cli.data.table.bulk import BulkReader
+
+    return BulkReader
 
 
 class TextLines:
@@ -45,15 +55,15 @@ class TextLines:
         )
 
     def feed(self, rows: Mergers, spans: Sequence[range]) -> None:
-        pieces, size = self._pieces(spans), 0
+        pieces, head, size = self._pieces(spans), [], 0
         for first, count, piece in pieces:
+            head.append((first, count, piece))
             if size >= HEAD // 2 or len(piece) >= 2 * HEAD:
-                from polyfit_cli.data.table.bulk import BulkReader
-
-                BulkReader(rows, self.delimiter).read(chain([(first, count, piece)], pieces))
+                bulk_reader()(rows, self.delimiter).read(chain(head, pieces))
                 return
-            rows.read(range(first, first + count), records_in(piece, first, self.delimiter))
             size += len(piece)
+        for first, count, piece in head:
+            rows.read(range(first, first + count), records_in(piece, first, self.delimiter))
 
     def outline(self) -> Iterator[Record]:
         """At least each line without a number, the two lines above it and the one below."""
@@ -78,7 +88,7 @@ class TextLines:
         """Runs of the lines in these spans: the first one's number, their count and their text."""
         first, left = 1, list(reversed(spans))
         for piece in self._whole_lines():
-            count = piece.count("\n")
+            count = occurrences("\n", piece.encode(errors="replace"))
             lines: list[str] = []
             while left and left[-1].start < first + count:
                 start, stop = max(first, left[-1].start), min(first + count, left[-1].stop)
