@@ -1,6 +1,7 @@
 """The points of a data file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,20 +17,19 @@ from polyfit_cli.data.table.cells import is_value
 from polyfit_cli.data.table.columns import Column, at
 from polyfit_cli.data.table.grammar import find_numbers
 from polyfit_cli.data.table.options import ReadOptions
-from polyfit_cli.data.table.read import Columns, Request, read_table
+from polyfit_cli.data.table.read import Columns, Request, read_layout, read_table, read_together
 from polyfit_cli.data.table.rows import Passed
 from polyfit_cli.errors import quoted
 from polyfit_cli.wording import counted
 
 
-def from_file(options: ReadOptions, wanted: Wanted) -> Dataset:
-    request = Request(
-        choose=lambda layout: recipe_for(layout, wanted).columns,
-        names=wanted.header_names,
-        dated=True if options.date_format else None,
-        excluded=frozenset(wanted.exclude),
-    )
-    table = read_table(options, request)
+def read_ahead(options: ReadOptions, choices: Sequence[Wanted]) -> dict[int, Columns]:
+    """Tables for `from_file`, by position, of those choices that one pass over the file serves."""
+    return read_together(options, [_request(options, wanted) for wanted in choices])
+
+
+def from_file(options: ReadOptions, wanted: Wanted, table: Columns | None = None) -> Dataset:
+    table = table or read_table(options, _request(options, wanted))
     recipe, lines = recipe_for(table.layout, wanted), table.lines
     try:
         read = {c.position: v for c, v in zip(table.columns, table.values, strict=True)}
@@ -77,12 +77,21 @@ def column_names(options: ReadOptions) -> list[str]:
     request = Request(
         lambda layout: [at(layout, layout.numeric[0])._replace(as_text=True)], [], False
     )
-    layout = read_table(options, request).layout
+    layout = read_layout(options, request)
     return [at(layout, k).name for k in layout.numeric]
 
 
 _LABEL_NAME = re.compile(r"(?:\b|_)(?:id|run|serial|unit|batch|lot|sensor|group)(?:\b|_)", re.I)
 _UNREAD = (Passed.GAP, Passed.OVERLOAD, Passed.EXCLUDED)
+
+
+def _request(options: ReadOptions, wanted: Wanted) -> Request:
+    return Request(
+        choose=lambda layout: recipe_for(layout, wanted).columns,
+        names=wanted.header_names,
+        dated=True if options.date_format else None,
+        excluded=frozenset(wanted.exclude),
+    )
 
 
 def _row_numbers(lines: Any, unread: list[int]) -> Any:
@@ -141,8 +150,10 @@ def _hint(table: Columns, recipe: Recipe) -> str:
     used = {column.position for column in table.columns}
     for k in [] if recipe.by else sorted(set(range(layout.filled)) - used):
         labels = layout.cells(k)
-        is_label = not all(map(is_value, labels)) or _LABEL_NAME.search(at(layout, k).name)
-        if is_label and all(labels) and 2 <= len(set(labels)) <= len(labels) / 3:
+        repeats = all(labels) and 2 <= len(set(labels)) <= len(labels) / 3
+        if repeats and (
+            not all(map(is_value, set(labels))) or _LABEL_NAME.search(at(layout, k).name)
+        ):
             return f"To fit each label in {at(layout, k)} on its own, add `by={k + 1}`."
     return ""
 

@@ -1,7 +1,8 @@
 """Read the points that a spec names."""
 
-import itertools
+import contextlib
 import re
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,11 @@ from polyfit_cli import latest
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Copy, Dataset
-from polyfit_cli.data.files import column_names, from_file
+from polyfit_cli.data.files import column_names, from_file, read_ahead
 from polyfit_cli.data.groups import Groups, grouped
 from polyfit_cli.data.recipe import Wanted
 from polyfit_cli.data.table.options import ReadOptions
+from polyfit_cli.data.table.read import Columns
 from polyfit_cli.errors import KeyFault, PolyfitError, quoted
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.stored import record_beside
@@ -22,9 +24,13 @@ from polyfit_cli.wording import first_few
 
 def read(spec: Spec, frame: Any = None) -> Dataset:
     """The points of `data`, or of a DataFrame in its place, with any that are held out."""
-    wanted = Wanted(*(spec[role] for role in Wanted._fields))
+    return _read(spec, frame, None)
+
+
+def _read(spec: Spec, frame: Any, table: Columns | None) -> Dataset:
+    wanted = _wanted(spec)
     if frame is None:
-        dataset = _kept_on_record(from_file(_options(spec, "data"), wanted), spec, "data")
+        dataset = _kept_on_record(from_file(_options(spec, "data"), wanted, table), spec, "data")
     else:
         from polyfit_cli.data.frames import from_frame
 
@@ -83,21 +89,37 @@ def read_groups(spec: Spec, frame: Any = None) -> Groups:
         raise KeyFault("data", "stdin can be read only once. Save it to a file.")
     short = len({Path(str(file)).name for file in files}) == len(files)
     parts: list[tuple[tuple[str, ...], Dataset | str]] = []
-    for file, y in itertools.product(files, ys):
-        found: Dataset | str
-        try:
-            found = read(replace(spec, data=file, y=y, earlier_sha256=None), frame)
-        except PolyfitError as error:
-            if len(files) == 1 and (len(ys) == 1 or "there is no column" in str(error)):
-                raise
-            found = str(error)
-        labels = {"data": Path(str(file)).name if short else file, "y": y}
-        parts.append((tuple(labels[key] for key in ("data", "y") if key in spec.several), found))
+    for file in files:
+        specs = [replace(spec, data=file, y=y, earlier_sha256=None) for y in ys]
+        tables = _read_ahead(specs) if frame is None else {}
+        for k, one in enumerate(specs):
+            found: Dataset | str
+            try:
+                found = _read(one, frame, tables.pop(k, None))
+            except PolyfitError as error:
+                if len(files) == 1 and (len(ys) == 1 or "there is no column" in str(error)):
+                    raise
+                found = str(error)
+            labels: dict[str, Any] = {"data": Path(str(file)).name if short else file, "y": one.y}
+            own = tuple(labels[key] for key in ("data", "y") if key in spec.several)
+            parts.append((own, found))
     if not any(isinstance(found, Dataset) for _, found in parts):
         raise PolyfitError(str(parts[0][1]))
     return grouped(
         [name for key, name in (("data", "file"), ("y", "y")) if key in spec.several], parts
     )
+
+
+def _read_ahead(specs: Sequence[Spec]) -> dict[int, Columns]:
+    """Of specs that differ only in `y`. Any fault is left for each to meet on its own."""
+    if len(specs) > 1:
+        with contextlib.suppress(PolyfitError):
+            return read_ahead(_options(specs[0], "data"), [_wanted(spec) for spec in specs])
+    return {}
+
+
+def _wanted(spec: Spec) -> Wanted:
+    return Wanted(*(spec[role] for role in Wanted._fields))
 
 
 def _options(spec: Spec, key: str) -> ReadOptions:

@@ -1,11 +1,16 @@
 """The bulk and workbook readers against the row reader."""
 
+import hashlib
+import io
+from pathlib import Path
+
 import openpyxl
 import pytest
 
 import polyfit_cli as pf
 from polyfit_cli.data.files import from_file
 from polyfit_cli.data.recipe import Wanted
+from polyfit_cli.data.table import read, source
 from polyfit_cli.data.table import text as table
 from polyfit_cli.data.table.options import ReadOptions
 
@@ -47,10 +52,10 @@ def outcome(path, wanted, **options):
         dataset = from_file(ReadOptions(str(path), **options), wanted)
     except pf.PolyfitError as error:
         return str(error)
-    source, sample = dataset.source, dataset.sample
-    groups = {name: labels.tolist() for name, labels in source.groups.items()}
-    points = sample.x.tolist(), sample.y.tolist(), source.numbers.tolist()
-    return points, groups, source.gap_labels, source.warnings, source.passed_over
+    found, sample = dataset.source, dataset.sample
+    groups = {name: labels.tolist() for name, labels in found.groups.items()}
+    points = sample.x.tolist(), sample.y.tolist(), found.numbers.tolist()
+    return points, groups, found.gap_labels, found.warnings, found.passed_over
 
 
 @pytest.mark.parametrize(
@@ -75,3 +80,33 @@ def test_a_line_gets_the_same_in_bulk(write, monkeypatch, header, row, odd, want
     monkeypatch.setattr(table, "HEAD", 2000)
     monkeypatch.setattr(table, "PIECE", 3000)
     assert outcome(path, wanted, missing=missing) == by_rows
+
+
+def test_a_long_file_is_hashed_while_pandas_loads(write, monkeypatch):
+    monkeypatch.setattr(read, "COUNTED", 100)
+    monkeypatch.setattr(source, "HASHED", 64)
+    path = write("x,y\n" + "".join(f"{k},{k * k}\n" for k in range(500)))
+    dataset = from_file(ReadOptions(str(path)), Wanted())
+    assert dataset.source.sha256 == hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    assert dataset.sample.rows == 500
+
+
+def test_an_interrupt_stops_the_hashing():
+    class Endless(io.BytesIO):
+        def read(self, size):
+            return b"1,2\n"
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        source.sha256(Endless(), meanwhile=interrupt)
+
+
+def test_more_rows_than_were_counted(write, monkeypatch):
+    monkeypatch.setattr(source, "COUNTED", 100)
+    monkeypatch.setattr(table, "HEAD", 300)
+    monkeypatch.setattr(table, "PIECE", 500)
+    path = write(("x,y\n" + "".join(f"{k},{k * k}\r" for k in range(500))).encode())
+    dataset = from_file(ReadOptions(str(path)), Wanted())
+    assert dataset.sample.y[0].tolist() == [k * k for k in range(500)]

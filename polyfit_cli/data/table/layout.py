@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from polyfit_cli.data.table.cells import (
@@ -11,6 +12,7 @@ from polyfit_cli.data.table.cells import (
     DAY,
     TIME,
     Affix,
+    Stored,
     affix_of,
     is_damaged_value,
     is_missing,
@@ -34,9 +36,20 @@ class Layout:
     above: list[Record] = field(default_factory=list)  # titles and headers
     spaced: bool = False
     affixes: dict[int, Affix] = field(default_factory=dict)  # by column; `rows` are without them
+    # Each column of y asks the same of every column, so the answers are kept.
+    _dated: dict[int, bool] = field(default_factory=dict, init=False, compare=False)
+    _matching: dict[tuple[int, str], bool] = field(default_factory=dict, init=False, compare=False)
 
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows if column < len(row.cells)]
+
+    def written(self, column: int) -> list[str]:
+        """The cells that are text, as a workbook's numbers are not."""
+        return [cell for cell in self.cells(column) if not isinstance(cell, Stored)]
+
+    @cached_property
+    def written_numbers(self) -> list[str]:
+        return [cell for k in self.numeric for cell in self.written(k)]
 
     def may_be_labelled(self, record: Record) -> bool:
         """Whether a comment would be a row, if its # were part of a label."""
@@ -45,8 +58,10 @@ class Layout:
         )
 
     def holds_dates(self, column: int) -> bool:
-        values = [cell for cell in self.cells(column) if is_value(cell)]
-        return 2 * sum(bool(DATE.fullmatch(cell)) for cell in values) > len(values)
+        if column not in self._dated:
+            values = [cell for cell in self.cells(column) if is_value(cell)]
+            self._dated[column] = 2 * sum(bool(DATE.fullmatch(c)) for c in values) > len(values)
+        return self._dated[column]
 
     def day_and_time(self, column: int) -> tuple[int, int] | None:
         """This column and its neighbour, if one holds days and the other their times."""
@@ -62,8 +77,11 @@ class Layout:
         return [row.line for row in rows if not _counts_columns(row.cells)]
 
     def _mostly(self, column: int, pattern: str) -> bool:
-        cells = self.cells(column)[:50]
-        return 2 * sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in cells) > len(cells)
+        if (column, pattern) not in self._matching:
+            cells = self.cells(column)[:50]
+            matches = sum(bool(re.fullmatch(pattern, cell, re.I)) for cell in cells)
+            self._matching[column, pattern] = 2 * matches > len(cells)
+        return self._matching[column, pattern]
 
 
 class Pattern(NamedTuple):

@@ -16,6 +16,7 @@ from polyfit_cli.data.table.records import Record
 from polyfit_cli.data.table.rows import RowReader
 
 Records = Callable[[range], Iterable[Record]]  # those of a run of lines
+_strip = np.frompyfunc(str.strip, 1, 1)
 
 
 class Texts(NamedTuple):
@@ -106,7 +107,7 @@ class Merger:
         values, unsure = offer.cells.copy(), np.ones(len(offer.cells), bool)
         if isinstance(grammar, Dates) and not self.reader.has_missing_dates:
             unsure = ~np.char.isdigit(values.astype("U1"))
-            values[~unsure] = np.frompyfunc(str.strip, 1, 1)(values[~unsure])
+            _strip(values, out=values, where=~unsure)
         cells, doubtful = values[unsure].tolist(), np.zeros(len(values), bool)
         values[unsure] = [self.reader.value_of(cell, grammar) for cell in cells]
         doubtful[unsure] = values[unsure] != values[unsure]

@@ -6,23 +6,26 @@ a remark or a fault (`rows`, `lines`), and the rows are kept as columns (`merge`
 """
 
 import io
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
+from polyfit_cli import memory
 from polyfit_cli.core.arrays import Ints
 from polyfit_cli.data.table.columns import Column, Unreadable
 from polyfit_cli.data.table.grammar import Dates
 from polyfit_cli.data.table.layout import Layout
-from polyfit_cli.data.table.merge import Mergers
+from polyfit_cli.data.table.merge import Merger, Mergers
 from polyfit_cli.data.table.options import ReadOptions
-from polyfit_cli.data.table.reader import Choose, Lines, NoTable, reader_for
+from polyfit_cli.data.table.reader import Choose, Lines, NoTable, Sample, reader_for
 from polyfit_cli.data.table.rows import Passed, RowReader
 from polyfit_cli.data.table.source import COUNTED, open_source, sha256
 from polyfit_cli.data.table.tables import EVERY_LINE, Table, find_tables
 from polyfit_cli.data.table.text import TextLines, bulk_reader
+from polyfit_cli.errors import PolyfitError
 from polyfit_cli.wording import counted, first_few, listed
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -74,19 +77,82 @@ class Columns:
 
 
 def read_table(options: ReadOptions, request: Request) -> Columns:
+    with _opened(options) as source:
+        if source.is_workbook:
+            return source.signed(_from_workbook(source.file, options, request))
+        with closing(TextLines(source.file, options, source.count)) as lines:
+            return source.signed(_from_lines(lines, options, request))
+
+
+def read_together(options: ReadOptions, requests: Sequence[Request]) -> dict[int, Columns]:
+    """By its position, what `read_table` would give each request that one pass can answer.
+
+    Those that meet a fault, or may mean another table or sheet, are left for `read_table`.
+    """
+    found: dict[int, Columns] = {}
+    if options.table is not None or not _can_be_read_again(options):
+        return found
+    with suppress(PolyfitError), _opened(options) as source:
+        if source.is_workbook:
+            from polyfit_cli.data.table.workbook import sheets
+
+            if sheet := next(sheets(source.file, options.sheet), None):
+                found = _in_one_pass(sheet, options, requests)
+                found = {k: replace(table, sheet=sheet.name) for k, table in found.items()}
+        else:
+            with closing(TextLines(source.file, options, source.count)) as lines:
+                found = _in_one_pass(lines, options, requests)
+        found = {k: source.signed(table) for k, table in found.items()}
+    return found
+
+
+def read_layout(options: ReadOptions, request: Request) -> Layout:
+    """From the head of a text file alone, if that is plainly one table."""
+    if _can_be_read_again(options):
+        with suppress(Unreadable, OSError, UnicodeError), Path(options.path).open("rb") as file:
+            if not _is_workbook(file):
+                with closing(TextLines(file, options, head_only=True)) as lines:
+                    found = _from_lines(lines, options, request)
+                if not found.tables:
+                    return found.layout
+    return read_table(options, request).layout
+
+
+def _can_be_read_again(options: ReadOptions) -> bool:
+    with suppress(OSError):
+        return options.path != "-" and Path(options.path).is_file()
+    return False
+
+
+def _is_workbook(file: IO[bytes]) -> bool:
+    start = file.read(4)
+    file.seek(0)
+    return start.startswith(WORKBOOK_MARKS)
+
+
+@dataclass(frozen=True)
+class _Opened:
+    file: IO[bytes]
+    count: int  # of lines, or 0
+    is_workbook: bool
+    sha256: str
+    piped: bytes | None
+
+    def signed(self, found: Columns) -> Columns:
+        return replace(found, sha256=self.sha256, piped=self.piped)
+
+
+@contextmanager
+def _opened(options: ReadOptions) -> Iterator[_Opened]:
+    """Any fault that is met while it is open is given the file's name."""
     try:
         file, count = open_source(options.path)
         with file:
             piped = file.getvalue() if isinstance(file, io.BytesIO) else None
-            is_workbook = file.read(4).startswith(WORKBOOK_MARKS)
+            is_workbook = _is_workbook(file)
             is_long = not is_workbook and file.seek(0, io.SEEK_END) > COUNTED
             digest = sha256(file, meanwhile=bulk_reader if is_long else None)
-            if is_workbook:
-                found = _from_workbook(file, options, request)
-            else:
-                with closing(TextLines(file, options, count)) as lines:
-                    found = _from_lines(lines, options, request)
-            return replace(found, sha256=digest, piped=piped)
+            yield _Opened(file, count, is_workbook, digest, piped)
     except Unreadable as fault:
         raise options.fault(fault, fault.line) from None
     except OSError as error:
@@ -166,14 +232,55 @@ def _read_spans(
     lines: Lines, options: ReadOptions, request: Request, spans: Sequence[range]
 ) -> tuple[Columns, bool]:
     """Also whether the lines may hold another table."""
-    rows = reader_for(lines, spans, options, request.choose, request.dated)
-    layout, columns, rows.excluded = rows.layout, rows.columns, request.excluded
+    rows = _reader(Sample(lines, spans, options), request)
     try:
-        mergers = Mergers([rows], lines.count)
-        lines.feed(mergers, [range(layout.start, spans[0].stop), *spans[1:]])
-        numbers, values = mergers.active[0].finish()
+        [merger] = _fed(lines, [rows], spans)
+        return _finished(merger)
     except Unreadable as fault:
         raise _InRows(str(fault), fault.line) from None
+
+
+def _in_one_pass(
+    lines: Lines, options: ReadOptions, requests: Sequence[Request]
+) -> dict[int, Columns]:
+    """For the requests that agree on the layout, and on which columns are text."""
+    sample = Sample(lines, [EVERY_LINE], options)
+    readers: dict[RowReader, int] = {}
+    kinds: dict[int, type] = {}
+    for k, request in enumerate(requests):
+        with suppress(Unreadable):
+            rows = _reader(sample, request)
+            if rows.layout is next(iter(readers), rows).layout and all(
+                kinds.setdefault(position, type(g)) is type(g) for position, g in rows.used
+            ):
+                readers[rows] = k
+    row_bytes = sum(8 * (1 + len(rows.used)) for rows in readers)
+    memory.require(lines.count * row_bytes, "Reading the columns at once", "Read fewer.")
+    found = {}
+    for merger in _fed(lines, list(readers), [EVERY_LINE]) if readers else []:
+        with suppress(Unreadable):
+            table, in_doubt = _finished(merger)
+            if not in_doubt:
+                found[readers[merger.reader]] = table
+    return found
+
+
+def _reader(sample: Sample, request: Request) -> RowReader:
+    rows = reader_for(sample, request.choose, request.dated)
+    rows.excluded = request.excluded
+    return rows
+
+
+def _fed(lines: Lines, readers: list[RowReader], spans: Sequence[range]) -> list[Merger]:
+    """Those that met no fault."""
+    mergers = Mergers(readers, lines.count)
+    lines.feed(mergers, [range(mergers.layout.start, spans[0].stop), *spans[1:]])
+    return mergers.active
+
+
+def _finished(merger: Merger) -> tuple[Columns, bool]:
+    rows, (numbers, values) = merger.reader, merger.finish()
+    layout, columns = rows.layout, rows.columns
     if len(columns) > 1 and isinstance(rows.grammars[-1], Dates):
         columns, values = columns[:-1], [values[0] + " " + values[-1], *values[1:-1]]
     passed = _passed(rows, int(numbers[-1]))

@@ -2,9 +2,9 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Protocol
 
-from polyfit_cli.data.table.cells import Stored
 from polyfit_cli.data.table.columns import Column, NoColumn, Unreadable, at
 from polyfit_cli.data.table.grammar import (
     SAY_DECIMAL,
@@ -48,15 +48,30 @@ class NoTable(Unreadable):
     pass
 
 
-def reader_for(
-    lines: Lines, spans: Sequence[range], options: ReadOptions, choose: Choose, dated: bool | None
-) -> RowReader:
+class Sample:
+    """The first lines of a table. Its layouts are found once, whichever columns are chosen."""
+
+    def __init__(self, lines: Lines, spans: Sequence[range], options: ReadOptions) -> None:
+        self.lines, self.spans, self.options = lines, spans, options
+        self._records = lines.sample(spans, every=False)
+        self.plain = find_layout(self._records, options.marks, lines.spaced)
+
+    @cached_property
+    def widest(self) -> Layout | None:
+        """With cells such as `3.0V` as numbers, or else from more lines."""
+        lines, marks = self.lines, self.options.marks
+        layout = find_affixed_layout(self._records, marks, lines.spaced) or self.plain
+        return layout or find_layout(lines.sample(self.spans, every=True), marks, lines.spaced)
+
+
+def reader_for(sample: Sample, choose: Choose, dated: bool | None) -> RowReader:
     """`dated` says whether the first chosen column holds dates, or is None to find out.
 
     The time of day that stands beside a date is read as one more column, the last.
     """
+    lines, options = sample.lines, sample.options
     try:
-        layout, columns = _chosen(lines, spans, options, choose)
+        layout, columns = _chosen(sample, choose)
     except NoColumn as fault:
         guessed = options.encoding is None and not str(lines.encoding or "utf").startswith("utf")
         if guessed and not str(fault).isascii():
@@ -74,20 +89,15 @@ def reader_for(
     return RowReader(layout, columns, grammars, options.marks)
 
 
-def _chosen(
-    lines: Lines, spans: Sequence[range], options: ReadOptions, choose: Choose
-) -> tuple[Layout, list[Column]]:
+def _chosen(sample: Sample, choose: Choose) -> tuple[Layout, list[Column]]:
     """Cells such as `3.0V` count as numbers only where the plain numbers will not do."""
-    sample = lines.sample(spans, every=False)
-    plain = find_layout(sample, options.marks, lines.spaced)
+    plain = sample.plain
     with contextlib.suppress(Unreadable):
         columns = choose(plain) if plain else []
         if plain and all(c.as_text or c.position in plain.numeric for c in columns):
             return plain, columns
-    layout = find_affixed_layout(sample, options.marks, lines.spaced) or plain
-    layout = layout or find_layout(lines.sample(spans, every=True), options.marks, lines.spaced)
-    if layout is None:
-        if lines.has_nuls:
+    if (layout := sample.widest) is None:
+        if sample.lines.has_nuls:
             raise NoTable("it is not a text file or a workbook. If it is text, set `encoding`.")
         raise NoTable("it has no rows of numbers. If it has, set `delimiter` or `encoding`.")
     return layout, choose(layout)
@@ -97,10 +107,7 @@ def _grammar(layout: Layout, column: Column, lines: Lines, options: ReadOptions)
     if column.as_text:
         return Words()
 
-    def written(position: int) -> list[str]:
-        return [cell for cell in layout.cells(position) if not isinstance(cell, Stored)]
-
-    cells, table = written(column.position), [c for k in layout.numeric for c in written(k)]
+    cells, table = layout.written(column.position), layout.written_numbers
     if options.decimal is None and lines.delimiter and (pointed := thousands_points(cells, table)):
         # `1.500` may be a thousand and a half beside a 500, or where semicolons suggest a locale.
         whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) == 3]

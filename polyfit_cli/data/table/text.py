@@ -29,7 +29,9 @@ def bulk_reader() -> "type[BulkReader]":
 
 
 class TextLines:
-    def __init__(self, file: IO[bytes], options: ReadOptions, count: int = 0) -> None:
+    def __init__(
+        self, file: IO[bytes], options: ReadOptions, count: int = 0, head_only: bool = False
+    ) -> None:
         if options.sheet is not None:
             raise Unreadable("`sheet` is for workbooks, and this is a text file.")
         head = file.read(HEAD)
@@ -38,7 +40,7 @@ class TextLines:
         self.encoding = options.encoding or encoding.detect(head)
         if self.encoding is None:
             raise Unreadable("it is not text in a known encoding. Set `encoding`.")
-        self.count = count
+        self.count, self._head_only = count, head_only
         self._text = io.TextIOWrapper(file, encoding=self.encoding, errors="replace")
         self._head = self._first_lines([EVERY_LINE])
         self.delimiter = options.delimiter or find_delimiter(self._head, options.marks)
@@ -119,5 +121,7 @@ class TextLines:
             size, carried = PIECE, "" if is_last else unfinished(piece)
             if len(carried) < len(piece):
                 yield piece.removesuffix(carried)
+                if self._head_only:
+                    return
         if carried:
             yield carried
