@@ -22,6 +22,8 @@ EXACT: dict[str, Any] = {}
 if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
     EXACT["float_precision"] = "round_trip"
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
+# Of the usual gaps. Any other costs time, as every line of its piece is sifted.
+_SPELLINGS = {"NA", "N/A", "#N/A", "NaN", "NAN", "NULL", "None"}
 THREADS = 2
 WORKSPACE = 2**23  # bytes, about the largest buffer that pandas fills for one piece
 
@@ -45,20 +47,18 @@ class BulkReader:
             and (grammar.decimal, grammar.affix) == (self.decimal, None)
             and sum(map(bool, map(plain, layout.cells(k)))) >= 0.8 * len(layout.cells(k))
         }
-        words = {k for k, grammar in used if isinstance(grammar, Words)}
-        marks = [*MISSING, *rows.missing, "***"]
-        # A spelling that pandas is not told of would have every line of its piece sifted.
-        spellings = [*marks, *map(str.upper, marks), *map(str.title, marks), "NaN"]
-        self.gaps = {
-            str(k): [] if k in words else spellings if k in self.floats else marks
-            for k in range(layout.width)
-        }
         self.texts = {k for k, _ in used} - self.floats
+        looked_at = {*self.floats, *self.texts, *rows.watched, layout.numeric[-1]}
         # To leave a column out would hide rows that are too long. One byte of it costs least.
-        unused = set(range(layout.width)) - rows.watched - {layout.numeric[-1]}
-        types: dict[int, Any] = dict.fromkeys(unused, "S1")
+        types: dict[int, Any] = {k: "S1" for k in range(layout.width) if k not in looked_at}
         types |= dict.fromkeys(self.floats, float) | dict.fromkeys(self.texts, object)
-        self.types = {str(k): kind for k, kind in types.items()}
+        self.types = {str(k): np.dtype(kind) for k, kind in types.items()}
+        words = {k for k, grammar in used if isinstance(grammar, Words)}
+        marks = {*MISSING, *rows.missing, "***"}
+        self.gaps = {
+            str(k): [*(marks | _SPELLINGS if k in self.floats else marks)]
+            for k in looked_at - words
+        }
         self.dates = {k for k, grammar in used if isinstance(grammar, Dates)}
         self.irregular = self._irregular_lines(number)
         self.is_tidy = True  # whether the last piece needed no line taken out
