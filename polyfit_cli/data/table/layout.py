@@ -37,11 +37,14 @@ class Layout:
     spaced: bool = False
     affixes: dict[int, Affix] = field(default_factory=dict)  # by column; `rows` are without them
     # Each column of y asks the same of every column, so the answers are kept.
+    _cells: dict[int, list[str]] = field(default_factory=dict, init=False, compare=False)
     _dated: dict[int, bool] = field(default_factory=dict, init=False, compare=False)
     _matching: dict[tuple[int, str], bool] = field(default_factory=dict, init=False, compare=False)
 
     def cells(self, column: int) -> list[str]:
-        return [row.cells[column] for row in self.rows if column < len(row.cells)]
+        if column not in self._cells:
+            self._cells[column] = [r.cells[column] for r in self.rows if column < len(r.cells)]
+        return self._cells[column]
 
     def written(self, column: int) -> list[str]:
         """The cells that are text, as a workbook's numbers are not."""

@@ -49,12 +49,18 @@ class NoTable(Unreadable):
 
 
 class Sample:
-    """The first lines of a table. Its layouts are found once, whichever columns are chosen."""
+    """The first lines of a table. What they show is found once, whichever columns are chosen."""
 
     def __init__(self, lines: Lines, spans: Sequence[range], options: ReadOptions) -> None:
         self.lines, self.spans, self.options = lines, spans, options
         self._records = lines.sample(spans, every=False)
         self.plain = find_layout(self._records, options.marks, lines.spaced)
+        self._grammars: dict[tuple[bool, Column], Grammar] = {}
+
+    def grammar(self, layout: Layout, column: Column) -> Grammar:
+        if (key := (layout is self.plain, column)) not in self._grammars:
+            self._grammars[key] = _grammar(layout, column, self.lines, self.options)
+        return self._grammars[key]
 
     @cached_property
     def widest(self) -> Layout | None:
@@ -77,7 +83,7 @@ def reader_for(sample: Sample, choose: Choose, dated: bool | None) -> RowReader:
         if guessed and not str(fault).isascii():
             raise Unreadable(f"{fault} If those names look wrong, set `encoding`.") from None
         raise
-    grammars = [_grammar(layout, column, lines, options) for column in columns]
+    grammars = [sample.grammar(layout, column) for column in columns]
     first = columns[0].position
     if not columns[0].as_text and (layout.holds_dates(first) if dated is None else dated):
         grammars[0] = Dates()
