@@ -4,34 +4,37 @@ import io
 import re
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.table.cells import MISSING
-from polyfit_cli.data.table.grammar import Numbers, Words
-from polyfit_cli.data.table.records import SPACES, Record, split_lines
-from polyfit_cli.data.table.rows import RowReader
+from polyfit_cli.data.table.grammar import Dates, Numbers, Words
+from polyfit_cli.data.table.merge import Mergers, Texts
+from polyfit_cli.data.table.records import SPACES, records_in
 
 # Before 3.1, pandas's own way of reading a float could be wrong in the last digit.
 EXACT: dict[str, Any] = {}
 if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
     EXACT["float_precision"] = "round_trip"
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
+# Of the usual gaps. Any other costs time, as every line of its piece is sifted.
+_SPELLINGS = {"NA", "N/A", "#N/A", "NaN", "NAN", "NULL", "None"}
 THREADS = 2
+WORKSPACE = 2**23  # bytes, about the largest buffer that pandas fills for one piece
 
 Piece = tuple[int, int, str]  # the number of its first line, its count of lines, and their text
 Parsed = tuple[Any, pd.DataFrame | None]  # the numbers of the lines that pandas read, and its table
 
 
 class BulkReader:
-    def __init__(self, rows: RowReader, delimiter: str) -> None:
+    def __init__(self, rows: Mergers, delimiter: str) -> None:
         self.rows, self.delimiter, layout = rows, delimiter, rows.layout
-        used = list(zip((column.position for column in rows.columns), rows.grammars, strict=True))
+        used = rows.used
         self.decimal = next((g.decimal for _, g in used if isinstance(g, Numbers)), ".")
         mark = re.escape(self.decimal)
         number = rf"[-+]?+(?:\d++{mark}?+\d*+|{mark}\d++)(?:[eE][-+]?+\d++)?+"
@@ -44,16 +47,28 @@ class BulkReader:
             and (grammar.decimal, grammar.affix) == (self.decimal, None)
             and sum(map(bool, map(plain, layout.cells(k)))) >= 0.8 * len(layout.cells(k))
         }
-        words = {k for k, grammar in used if isinstance(grammar, Words)}
-        gaps = [*MISSING, *rows.missing, "***"]
-        self.gaps = {str(k): [] if k in words else gaps for k in range(layout.width)}
         self.texts = {k for k, _ in used} - self.floats
+        looked_at = {*self.floats, *self.texts, *rows.watched, layout.numeric[-1]}
+        # To leave a column out would hide rows that are too long. One byte of it costs least.
+        types: dict[int, Any] = {k: "S1" for k in range(layout.width) if k not in looked_at}
+        types |= dict.fromkeys(self.floats, float) | dict.fromkeys(self.texts, object)
+        self.types = {str(k): np.dtype(kind) for k, kind in types.items()}
+        words = {k for k, grammar in used if isinstance(grammar, Words)}
+        marks = {*MISSING, *rows.missing, "***"}
+        self.gaps = {
+            str(k): [*(marks | _SPELLINGS if k in self.floats else marks)]
+            for k in looked_at - words
+        }
+        self.dates = {k for k, grammar in used if isinstance(grammar, Dates)}
         self.irregular = self._irregular_lines(number)
         self.is_tidy = True  # whether the last piece needed no line taken out
 
     def read(self, pieces: Iterable[Piece]) -> None:
         """pandas lets go of the interpreter as it parses, so threads parse the next pieces."""
         ahead: deque[tuple[Piece, Future[Parsed]]] = deque()
+        # Once glibc has freed a block this large, it reuses smaller ones. Otherwise it takes fresh
+        # pages from the system for every piece, which costs as much as the parsing.
+        np.empty(WORKSPACE, np.uint8)
         with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(THREADS) as pool:
             for piece in pieces:
                 ahead.append((piece, pool.submit(self._parsed, piece)))
@@ -64,7 +79,7 @@ class BulkReader:
 
     def _parsed(self, piece: Piece) -> Parsed:
         first, count, text = piece
-        numbers, frame = np.arange(first, first + count), None
+        numbers, frame = np.arange(first, first + count, dtype=np.int32), None
         commented = "#" in text and _MAY_BE_COMMENT.search(text)
         if self.is_tidy and not commented and "\0" not in text:
             frame = self._frame(text, count)
@@ -76,43 +91,37 @@ class BulkReader:
 
     def _offer(self, piece: Piece, parsed: Future[Parsed]) -> None:
         (first, count, text), (numbers, frame) = piece, parsed.result()
-        lines = cache(lambda: text.split("\n"))
-
-        def records(run: range) -> Iterator[Record]:
-            return split_lines(
-                lines()[run.start - first : run.stop - first], run.start, self.delimiter
-            )
-
+        lines, records = range(first, first + count), records_in(text, first, self.delimiter)
         if frame is None:
-            self.rows.read(records(range(first, first + count)))
+            self.rows.read(lines, records)
             return
         # Without its last number, a row may have been cut short.
         last = frame[str(self.rows.layout.numeric[-1])]
         whole = (last.notna() & (last != "") if last.dtype == object else last.notna()).to_numpy()
         if not whole.all():
             frame, numbers = frame[whole], numbers[whole]
-        cells = {k: frame[str(k)].to_numpy(float) for k in self.floats}
+        cells: dict[int, Floats | Texts] = {k: frame[str(k)].to_numpy(float) for k in self.floats}
         for k in (*self.texts, *self.rows.watched):
-            column = frame[str(k)]
-            cells[k] = column.to_numpy(float if column.dtype.kind in "if" else object)
-        self.rows.read_bulk(range(first, first + count), numbers, cells, records)
+            if (column := frame[str(k)]).dtype.kind == "O":
+                texts = np.asarray(column, object)
+                cells[k] = Texts(texts) if k in self.dates else _factorized(texts)
+        self.rows.read_bulk(lines, numbers, cells, records)
 
     def _frame(self, text: str, count: int) -> pd.DataFrame | None:
         """None unless pandas finds one row on each line, and numbers where they belong."""
         width, delimiter = self.rows.layout.width, self.delimiter
         # A first row of the right width makes pandas refuse any longer one.
         top = [delimiter.join(map(str, range(width))), delimiter.join("0" * width)]
-        types = {str(k): float if k in self.floats else object for k in self.floats | self.texts}
         try:
             frame: pd.DataFrame = pd.read_csv(
                 io.BytesIO("\n".join([*top, text]).encode()),
                 sep=r"\s+" if delimiter == SPACES else delimiter,
                 decimal=self.decimal,
-                dtype=types,
+                dtype=self.types,
                 na_values=self.gaps,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=delimiter != SPACES and " " in text,
                 low_memory=False,
                 **EXACT,
             ).iloc[1:]
@@ -141,3 +150,8 @@ class BulkReader:
         least = max(layout.numeric[-1], *self.floats, *self.texts) + 1
         row = between.join(cells[:least]) + f"(?:{between}{other}){{0,{layout.width - least}}}+"
         return re.compile(rf"\n(?!{edge}{row}{edge}(?:\n|\Z))[^\n]*+", re.ASCII)
+
+
+def _factorized(column: Any) -> Texts:
+    codes, distinct = pd.factorize(column)
+    return Texts(np.append(distinct, np.nan), codes)  # the code of a gap is -1

@@ -2,9 +2,9 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Protocol
 
-from polyfit_cli.data.table.cells import Stored
 from polyfit_cli.data.table.columns import Column, NoColumn, Unreadable, at
 from polyfit_cli.data.table.grammar import (
     SAY_DECIMAL,
@@ -15,6 +15,7 @@ from polyfit_cli.data.table.grammar import (
     thousands_points,
 )
 from polyfit_cli.data.table.layout import Layout, find_affixed_layout, find_layout
+from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.records import Record
 from polyfit_cli.data.table.rows import RowReader
@@ -34,30 +35,55 @@ class Lines(Protocol):
     def delimiter(self) -> str | None: ...
     @property
     def encoding(self) -> str | None: ...
+    @property
+    def count(self) -> int:
+        """About how many there are, or 0 if that is not known."""
+
     def sample(self, spans: Sequence[range], every: bool) -> list[Record]: ...
     def outline(self) -> Iterator[Record]: ...
-    def feed(self, rows: RowReader, spans: Sequence[range]) -> None: ...
+    def feed(self, rows: Mergers, spans: Sequence[range]) -> None: ...
 
 
 class NoTable(Unreadable):
     pass
 
 
-def reader_for(
-    lines: Lines, spans: Sequence[range], options: ReadOptions, choose: Choose, dated: bool | None
-) -> RowReader:
+class Sample:
+    """The first lines of a table. What they show is found once, whichever columns are chosen."""
+
+    def __init__(self, lines: Lines, spans: Sequence[range], options: ReadOptions) -> None:
+        self.lines, self.spans, self.options = lines, spans, options
+        self._records = lines.sample(spans, every=False)
+        self.plain = find_layout(self._records, options.marks, lines.spaced)
+        self._grammars: dict[tuple[bool, Column], Grammar] = {}
+
+    def grammar(self, layout: Layout, column: Column) -> Grammar:
+        if (key := (layout is self.plain, column)) not in self._grammars:
+            self._grammars[key] = _grammar(layout, column, self.lines, self.options)
+        return self._grammars[key]
+
+    @cached_property
+    def widest(self) -> Layout | None:
+        """With cells such as `3.0V` as numbers, or else from more lines."""
+        lines, marks = self.lines, self.options.marks
+        layout = find_affixed_layout(self._records, marks, lines.spaced) or self.plain
+        return layout or find_layout(lines.sample(self.spans, every=True), marks, lines.spaced)
+
+
+def reader_for(sample: Sample, choose: Choose, dated: bool | None) -> RowReader:
     """`dated` says whether the first chosen column holds dates, or is None to find out.
 
     The time of day that stands beside a date is read as one more column, the last.
     """
+    lines, options = sample.lines, sample.options
     try:
-        layout, columns = _chosen(lines, spans, options, choose)
+        layout, columns = _chosen(sample, choose)
     except NoColumn as fault:
         guessed = options.encoding is None and not str(lines.encoding or "utf").startswith("utf")
         if guessed and not str(fault).isascii():
             raise Unreadable(f"{fault} If those names look wrong, set `encoding`.") from None
         raise
-    grammars = [_grammar(layout, column, lines, options) for column in columns]
+    grammars = [sample.grammar(layout, column) for column in columns]
     first = columns[0].position
     if not columns[0].as_text and (layout.holds_dates(first) if dated is None else dated):
         grammars[0] = Dates()
@@ -69,20 +95,15 @@ def reader_for(
     return RowReader(layout, columns, grammars, options.marks)
 
 
-def _chosen(
-    lines: Lines, spans: Sequence[range], options: ReadOptions, choose: Choose
-) -> tuple[Layout, list[Column]]:
+def _chosen(sample: Sample, choose: Choose) -> tuple[Layout, list[Column]]:
     """Cells such as `3.0V` count as numbers only where the plain numbers will not do."""
-    sample = lines.sample(spans, every=False)
-    plain = find_layout(sample, options.marks, lines.spaced)
+    plain = sample.plain
     with contextlib.suppress(Unreadable):
         columns = choose(plain) if plain else []
         if plain and all(c.as_text or c.position in plain.numeric for c in columns):
             return plain, columns
-    layout = find_affixed_layout(sample, options.marks, lines.spaced) or plain
-    layout = layout or find_layout(lines.sample(spans, every=True), options.marks, lines.spaced)
-    if layout is None:
-        if lines.has_nuls:
+    if (layout := sample.widest) is None:
+        if sample.lines.has_nuls:
             raise NoTable("it is not a text file or a workbook. If it is text, set `encoding`.")
         raise NoTable("it has no rows of numbers. If it has, set `delimiter` or `encoding`.")
     return layout, choose(layout)
@@ -92,10 +113,7 @@ def _grammar(layout: Layout, column: Column, lines: Lines, options: ReadOptions)
     if column.as_text:
         return Words()
 
-    def written(position: int) -> list[str]:
-        return [cell for cell in layout.cells(position) if not isinstance(cell, Stored)]
-
-    cells, table = written(column.position), [c for k in layout.numeric for c in written(k)]
+    cells, table = layout.written(column.position), layout.written_numbers
     if options.decimal is None and lines.delimiter and (pointed := thousands_points(cells, table)):
         # `1.500` may be a thousand and a half beside a 500, or where semicolons suggest a locale.
         whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) == 3]

@@ -4,22 +4,34 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from polyfit_cli import encoding, limits
 from polyfit_cli.data.table.columns import Unreadable
 from polyfit_cli.data.table.layout import SAMPLE_LINES, find_delimiter
+from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
-from polyfit_cli.data.table.records import SPACES, Record, split_lines, unfinished
-from polyfit_cli.data.table.rows import RowReader
-from polyfit_cli.data.table.source import PIECE, too_long
+from polyfit_cli.data.table.records import SPACES, Record, records_in, split_lines, unfinished
+from polyfit_cli.data.table.source import PIECE, occurrences, too_long
 from polyfit_cli.data.table.tables import EVERY_LINE
 
-HEAD = 2**18  # characters that are read row by row, which spares a short file the wait for pandas
+if TYPE_CHECKING:
+    from polyfit_cli.data.table.bulk import BulkReader
+
+HEAD = 2**18  # characters; a file no longer is read row by row, and spared the wait for pandas
+
+
+def bulk_reader() -> "type[BulkReader]":
+    """Imports pandas."""
+    from polyfit_cli.data.table.bulk import BulkReader
+
+    return BulkReader
 
 
 class TextLines:
-    def __init__(self, file: IO[bytes], options: ReadOptions) -> None:
+    def __init__(
+        self, file: IO[bytes], options: ReadOptions, count: int = 0, head_only: bool = False
+    ) -> None:
         if options.sheet is not None:
             raise Unreadable("`sheet` is for workbooks, and this is a text file.")
         head = file.read(HEAD)
@@ -28,6 +40,7 @@ class TextLines:
         self.encoding = options.encoding or encoding.detect(head)
         if self.encoding is None:
             raise Unreadable("it is not text in a known encoding. Set `encoding`.")
+        self.count, self._head_only = count, head_only
         self._text = io.TextIOWrapper(file, encoding=self.encoding, errors="replace")
         self._head = self._first_lines([EVERY_LINE])
         self.delimiter = options.delimiter or find_delimiter(self._head, options.marks)
@@ -43,16 +56,16 @@ class TextLines:
             split_lines(lines if every else lines[:SAMPLE_LINES], spans[0].start, self.delimiter)
         )
 
-    def feed(self, rows: RowReader, spans: Sequence[range]) -> None:
-        pieces, size = self._pieces(spans), 0
+    def feed(self, rows: Mergers, spans: Sequence[range]) -> None:
+        pieces, head, size = self._pieces(spans), [], 0
         for first, count, piece in pieces:
+            head.append((first, count, piece))
             if size >= HEAD // 2 or len(piece) >= 2 * HEAD:
-                from polyfit_cli.data.table.bulk import BulkReader
-
-                BulkReader(rows, self.delimiter).read(chain([(first, count, piece)], pieces))
+                bulk_reader()(rows, self.delimiter).read(chain(head, pieces))
                 return
-            rows.read(split_lines(piece.split("\n")[:-1], first, self.delimiter))
             size += len(piece)
+        for first, count, piece in head:
+            rows.read(range(first, first + count), records_in(piece, first, self.delimiter))
 
     def outline(self) -> Iterator[Record]:
         """At least each line without a number, the two lines above it and the one below."""
@@ -77,7 +90,7 @@ class TextLines:
         """Runs of the lines in these spans: the first one's number, their count and their text."""
         first, left = 1, list(reversed(spans))
         for piece in self._whole_lines():
-            count = piece.count("\n")
+            count = occurrences("\n", piece.encode(errors="replace"))
             lines: list[str] = []
             while left and left[-1].start < first + count:
                 start, stop = max(first, left[-1].start), min(first + count, left[-1].stop)
@@ -108,5 +121,7 @@ class TextLines:
             size, carried = PIECE, "" if is_last else unfinished(piece)
             if len(carried) < len(piece):
                 yield piece.removesuffix(carried)
+                if self._head_only:
+                    return
         if carried:
             yield carried
