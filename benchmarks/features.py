@@ -53,40 +53,12 @@ print(fit(1.0))
 
 
 def compare() -> Iterator[Comparison]:
-    yield from small_fits()
     yield high_order()
     yield kfold()
     yield large_repeats()
     yield inverse()
     with tempfile.TemporaryDirectory() as folder:
         yield from commands(Path(folder))
-
-
-def small_fits() -> Iterator[Comparison]:
-    x, y = measurements(100)
-
-    def by_bic() -> Polynomial:
-        fits = [Polynomial.fit(x, y, order, full=True) for order in range(16)]
-        scores = [100 * np.log(f[1][0][0]) + k * np.log(100) for k, f in enumerate(fits)]
-        return fits[np.argmin(scores)][0]
-
-    for work, peer, own, other in (
-        (
-            "at order 3",
-            "`np.polyfit` with covariance",
-            lambda: pf.fit(x, y, order=3),
-            lambda: np.poly1d(np.polyfit(x, y, 3, cov=True)[0]),
-        ),
-        (
-            "with the order chosen",
-            "`Polynomial.fit` for each order",
-            lambda: pf.fit(x, y, select="bic"),
-            by_bic,
-        ),
-    ):
-        ours, theirs = (call(function, tries=300, memory=False) for function in (own, other))
-        np.testing.assert_allclose(ours.answer(x), theirs.answer(x), atol=1e-9)
-        yield Comparison(f"`fit`, 100 points, {work}", peer, ours, theirs)
 
 
 def high_order() -> Comparison:

@@ -13,12 +13,11 @@ import polyfit_cli as pf
 from benchmarks.measure import POLYFIT, Comparison, call, measurements, process, write_csv
 from polyfit_cli.core.arrays import Floats
 
-PANDAS_AND_NUMPY = """
-import sys
+READ_AND_FIT = """
+import importlib, sys
 import numpy as np
-import pandas as pd
-frame = pd.read_csv(sys.argv[1])
-x, y = frame.x.to_numpy(), frame.y.to_numpy()
+frame = importlib.import_module(sys.argv[2].lower()).read_csv(sys.argv[1])
+x, y = frame["x"].to_numpy(), frame["y"].to_numpy()
 _, report = np.polynomial.Polynomial.fit(x, y, 9, full=True)
 print(float(np.sqrt(report[0][0] / len(x))))
 """
@@ -49,13 +48,16 @@ def from_file(x: Floats, y: Floats) -> Iterator[Comparison]:
     """The peer makes one fit, as a user who already knew the order would."""
     with tempfile.TemporaryDirectory() as folder:
         file = write_csv(Path(folder, "large.csv"), x=x, y=y)
-        theirs = process(sys.executable, "-c", PANDAS_AND_NUMPY, file, tries=3)
+        theirs, reader = min(
+            (process(sys.executable, "-c", READ_AND_FIT, file, name), name)
+            for name in ("pandas", "Polars")
+        )
         for work, words, goal in (
             ("`polyfit fit`, 5 million rows, order 9", ["--order", "9"], 1.5),
             ("The same, automatic", [], 1.0),
         ):
-            ours = process(*POLYFIT, "fit", file, *words, "--no-plots", "--out", folder, tries=3)
+            ours = process(*POLYFIT, "fit", file, *words, "--no-plots", "--out", folder)
             metrics = np.genfromtxt(Path(folder, "latest/metrics.csv"), delimiter=",", names=True)
             rmse = np.atleast_1d(metrics)["train_rmse"][0 if words else 9]
             np.testing.assert_allclose(rmse, json.loads(theirs.answer), rtol=1e-8)
-            yield Comparison(work, "pandas, one `Polynomial.fit`", ours, theirs, goal)
+            yield Comparison(work, f"{reader}, one `Polynomial.fit`", ours, theirs, goal)

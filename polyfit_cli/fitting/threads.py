@@ -25,13 +25,14 @@ def steady_arithmetic(options: Options, rows: int) -> Iterator[None]:
     the order of sums. Overflow and 0/0 are expected, and become a status or an empty cell.
     """
     needs_svd = any(options.lambda_) or options.top > rows - options.through_origin
-    with _one_thread(_libraries(needs_svd)), np.errstate(all="ignore"):
+    with one_thread(with_scipy=needs_svd), np.errstate(all="ignore"):
         yield
 
 
 @contextmanager
-def _one_thread(libraries: ThreadpoolController) -> Iterator[None]:
+def one_thread(*, with_scipy: bool) -> Iterator[None]:
     """The limit is the whole process's, so it is lifted only when its last user has left."""
+    libraries = _libraries(with_scipy)
     with _lock:
         if libraries not in _limits:
             _limits[libraries] = libraries.limit(limits=1, user_api="blas")

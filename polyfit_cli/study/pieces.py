@@ -14,6 +14,7 @@ from polyfit_cli.errors import Invalid, KeyFault, quoted
 from polyfit_cli.fitting.checks import Check
 from polyfit_cli.fitting.pieces.fit import PiecesFit, fit_pieces
 from polyfit_cli.fitting.pieces.request import Request
+from polyfit_cli.fitting.threads import one_thread
 from polyfit_cli.model.tolerance import Tolerance
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.expectations import expectation
@@ -81,7 +82,9 @@ def fit_as_asked(spec: Spec, dataset: Dataset) -> PiecesFit:
         tolerance = Tolerance(spec.tolerance, False)
     count = spec.pieces if isinstance(spec.pieces, int) else None
     knots = tuple(_days(k, dataset.labels) if isinstance(k, str) else k for k in spec.knots)
-    return fit_pieces(spec.with_noise(dataset), Request(spec.options, count, knots, tolerance))
+    request = Request(spec.options, count, knots, tolerance)
+    with one_thread(with_scipy=not request.is_minimax):
+        return fit_pieces(spec.with_noise(dataset), request)
 
 
 def _days(date: str, labels: Labels) -> float:

@@ -25,9 +25,13 @@ def points(name):
     return x, curve(x) + sd * np.random.default_rng(0).normal(size=len(x)), keys
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_it_saves_the_same_bytes(name, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [*((name, {}) for name in CASES), ("ordinary", {"x_err": 0.01, "sigma": 0.1})],
+)
+def test_it_saves_the_same_bytes(name, more, tmp_path, monkeypatch):
     x, y, keys = points(name)
+    keys = keys | more
     quick = pf.fit(x, y, **keys)
     assert not len(quick._solution.weights)
     values = quick(x)
