@@ -40,6 +40,7 @@ FOR_ARRAYS_TOO = (
     "pieces",
     "knots",
 )
+SIMPLE = frozenset({int, float, str, bool, range})
 
 
 def fit(
@@ -85,8 +86,8 @@ def fit(
     >>> pf.fit("load", "signal", data=table).order
     2
     """
-    keys = keys if order is None else {**keys, "order": order}
-    keys = {key: value for key, value in {**keys, "y_err": y_err}.items() if value is not None}
+    keys.update(order=order, y_err=y_err)
+    keys = {key: value for key, value in keys.items() if value is not None}
     if data is not None:
         spec, dataset = _table({**keys, "x": x, "y": y}, data)
     elif "by" in keys or _holds_curves(x, y):
@@ -166,17 +167,23 @@ def _curves(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, "Dataset | G
 
 def _arrays(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, "Dataset | Groups"]:
     given = _given(x, y, keys)
-    if keys.keys() & {"where", "exclude", "weights"} or (keys.keys() & set(ROLES)) - set(given):
+    if not _are_for_arrays(tuple(keys), tuple(given)):
         return _table({**keys, **_places(given)}, as_columns(given))
+    keys = {key: key if key in given else value for key, value in keys.items()}
+    is_hashable = SIMPLE.issuperset(map(type, keys.values()))
+    spec = (_remembered_spec if is_hashable else _spec)(**keys)
+    return spec, from_arrays(given, spec.date_format)
+
+
+@lru_cache(maxsize=64)
+def _are_for_arrays(keys: tuple[str, ...], given: tuple[str, ...]) -> bool:
+    """Otherwise the arrays must be made a table, for a formula or a choice of rows."""
+    if {"where", "exclude", "weights"} & set(keys) or (set(ROLES) & set(keys)) - set(given):
+        return False
     for name in map(normal_key, keys):
         if name in KEYS and KEYS[name].only == "file" and name not in FOR_ARRAYS_TOO:
             raise KeyFault(name, "is for a table, and these are arrays. Give `data`, or remove it.")
-    keys = {key: key if key in given else value for key, value in keys.items()}
-    if all(type(value) in (int, float, str, bool, range) for value in keys.values()):
-        spec = _remembered_spec(**keys)
-    else:
-        spec = _spec(**keys)
-    return spec, from_arrays(given, spec.date_format)
+    return True
 
 
 def _table(keys: Mapping[str, Any], data: Any) -> tuple[Spec, "Dataset | Groups"]:

@@ -413,7 +413,8 @@ class Model:
 
     def _at(self, function: Callable[[Floats], Floats], x: Any) -> Any:
         values = self._x(x, "x")
-        return function(values.ravel()).reshape(values.shape)[()]
+        found = function(values.ravel())
+        return found.reshape(values.shape) if values.ndim else found[0]
 
     def _x(self, x: Any, name: str) -> Floats:
         values = x_of_model(x, name, self._labels)

@@ -55,8 +55,9 @@ def total(a: Pair, axis: int) -> Pair:
 
     The leading part of each value is a multiple of one power of two, so those parts add exactly.
     """
-    coarse = _on_grid(a.high, 52 - a.high.shape[axis].bit_length(), axis)
-    return Pair(coarse.sum(axis), (a.high - coarse + a.low).sum(axis))
+    shift = np.maximum.reduce(np.abs(a.high), axis, keepdims=True) * (4.0 * a.high.shape[axis])
+    coarse = (a.high + shift) - shift
+    return Pair(np.add.reduce(coarse, axis), np.add.reduce(a.high - coarse + a.low, axis))
 
 
 def matmul(a: Pair, b: Floats) -> tuple[Floats, Floats]:

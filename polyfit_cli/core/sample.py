@@ -43,6 +43,8 @@ class Sample:
 
     def system(self, space: Space, size: int) -> tuple[Floats, Floats]:
         """T transposed and y, whitened: divided by y_err, and with any correlation taken out."""
+        if self.is_plain:
+            return space.matrix(self.x, size), self.y
         return next(self.systems(space, size, self.rows))
 
     def systems(self, space: Space, size: int, block: int) -> Iterator[tuple[Floats, Floats]]:

@@ -18,10 +18,21 @@ class Curve:
     covariance_factor: Floats  # F, with F'F the covariance of `chebyshev`
 
     def __call__(self, x: Floats) -> Floats:
+        if len(x) == 1:
+            return np.array([self._at(x.item())])
         values = np.empty(len(x))
         for rows in blocks(len(x), BLOCK):
             values[rows] = self.chebyshev @ self.space.matrix(x[rows], len(self.chebyshev))
         return values
+
+    def _at(self, x: float) -> float:
+        """Clenshaw's recurrence. For one value, plain floats are far faster than arrays."""
+        space, (first, *others) = self.space, self.chebyshev.tolist()
+        t, last, before = (x - space.centre) / space.half, 0.0, 0.0
+        for coefficient in reversed(others):
+            last, before = coefficient + 2 * t * last - before, last
+        value: float = first + t * last - before
+        return value * (x / space.unit) if space.through_origin else value
 
     def std_error(self, x: Floats) -> Floats:
         return self.with_error(x)[1]

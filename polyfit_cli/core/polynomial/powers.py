@@ -22,23 +22,24 @@ def exact_powers(
     (slope, new, old, d), _ = _whole([scale, centre, space.centre, space.half])
     offset = new - old
 
-    last, before, power = [0] * len(series), [0] * len(series), 1
+    last, before, power, square = [0] * len(series), [0] * len(series), 1, d * d
     for j in reversed(range(len(series))):
-        twice = 2 if j else 1
+        across, up = (2 * offset, 2 * slope) if j else (offset, slope)
         current = [
-            twice * (offset * same + slope * lower) - d * d * earlier
+            across * same + up * lower - square * earlier
             for same, lower, earlier in zip(last, [0, *last], before, strict=False)
         ]
         current[0] += series[j] * power
         last, before, power = current, last, power * (d if j else 1)
     unit_above, unit_below = space.unit.as_integer_ratio()
-    return np.array([_rounded(value * unit_below, power * common * unit_above) for value in last])
+    below = power * common * unit_above
+    return np.array([_rounded(value * unit_below, below) for value in last])
 
 
 def in_powers(centre: Floats | float, half: Floats | float, size: int) -> Floats:
     """Row j holds T_j((x - centre) / half) in powers of x, rounded. Any axis of sets comes last."""
     slope, shift = 2 / half, -2 * centre / half
-    rows = np.zeros((size, size, *np.shape(centre)))
+    rows = np.zeros((size, size, *getattr(centre, "shape", ())))
     rows[0, 0] = 1.0
     if size > 1:
         rows[1, 0], rows[1, 1] = shift / 2, slope / 2

@@ -38,26 +38,28 @@ class Refined(NamedTuple):
 
 def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> Refined:
     """One step is enough, unless weights of very different sizes make T ill conditioned."""
-    correction, settled = np.zeros(len(curve)), SETTLED * math.hypot(*curve.tolist())
-    for _ in range(STEPS):
-        step, rss = _step(sample, space, reduced, Pair(curve, correction))
+    settled = SETTLED * math.hypot(*curve.tolist())
+    step, rss = _step(sample, space, reduced, curve)
+    correction = step
+    for _ in range(STEPS - 1):
+        if math.hypot(*step.tolist()) <= settled:
+            return Refined(correction, rss, True)
+        step, rss = _step(sample, space, reduced, curve, correction)
         correction = correction + step
-        if converged := math.hypot(*step.tolist()) <= settled:
-            break
-    return Refined(correction, rss, converged)
+    return Refined(correction, rss, math.hypot(*step.tolist()) <= settled)
 
 
-def _step(sample: Sample, space: Space, reduced: Reduced, curve: Pair) -> tuple[Floats, float]:
-    """The next correction to the curve, and the corrected curve's RSS.
+def _step(sample: Sample, space: Space, reduced: Reduced, *curve: Floats) -> tuple[Floats, float]:
+    """The next correction to the curve, which is given in one or two parts, and the RSS after it.
 
     Both the residual r and the gradient T'r are in extended precision: with a large residual,
     rounding in the gradient alone would cost digits.
     """
-    size = len(curve.high)
+    size, columns = len(curve[0]), [part[:, None] for part in curve]
     gradients, rss = [], 0.0
     for rows in blocks(sample.rows, max(256, 2**14 // size)):
         t = _exact_matrix(space, sample.x[0, rows], size)
-        fitted = dd.total(dd.times(t, curve.high[:, None], curve.low[:, None]), axis=0)
+        fitted = dd.total(dd.times(t, *columns), axis=0)
         high, low = dd.exact_sum(sample.y[0, rows], -fitted.high)
         r = dd.exact_sum(high, low - fitted.low)
         if sample.y_err is not None:
