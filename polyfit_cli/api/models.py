@@ -57,7 +57,7 @@ class Models(Mapping[Any, Model]):
         self._stored.fields(place := self._stored.find(label))  # raises if it has no model
         if self._batch is None:
             return Model(loading.one_of(self._stored, label))
-        spec, dataset = self._batch.spec, self._batch.groups.members[place].dataset
+        spec, dataset = self._batch.spec, self._batch.groups[place].dataset
         dataset = spec.with_noise(dataset)  # it is fitted again, for its residuals and plots
         if best := plain_solution(dataset, spec.options):
             return Model(best)

@@ -53,7 +53,7 @@ class PiecesModels(Models):
         self._stored.fields(place := self._stored.find(label))  # raises if it has no model
         assert self._batch
         spec = replace(self._batch.spec, expect=())  # they are conditions on fits.csv
-        return PiecesModel(run_pieces(spec, self._batch.groups.members[place].dataset))
+        return PiecesModel(run_pieces(spec, self._batch.groups[place].dataset))
 
 
 class PiecesResults(Results):

@@ -50,7 +50,9 @@ class Question:
         asked = queries.from_file(file, self._query(model), models.by, models.listing)
         count, warnings, problems = len(asked.table.lines), [], []
         table: dict[str, Any] = {}
-        for labels, rows in split(asked.labels, count):
+        found = split(asked.labels, count)
+        for own, start, size in zip(found.labels, found.starts, found.counts, strict=True):
+            labels, rows = tuple(own), found.rows[start : start + size]
             try:
                 own = loading.one_of(models, labels)
             except KeyFault as fault:

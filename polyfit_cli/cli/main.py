@@ -1,5 +1,6 @@
 """The `polyfit` command, and the one place where errors become exit statuses."""
 
+import atexit
 import gc
 import io
 import os
@@ -37,6 +38,9 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         # Imports make many objects and no garbage, and looking for it takes a tenth of a short run.
         gc.set_threshold(100_000)
+        # Taking the libraries apart at exit would add a fifth, and the system frees them anyway.
+        atexit.unregister(gc.freeze)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # any name can be printed in any locale
                 stream.reconfigure(errors="backslashreplace")

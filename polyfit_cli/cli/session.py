@@ -61,7 +61,7 @@ def run_spec(
     spec, groups = prepare_groups(spec)
     if groups and mine is None:
         if dry_run:
-            click.echo(_plan(spec, groups.wholes[0], len(groups.members), as_json))
+            click.echo(_plan(spec, groups.wholes[0], len(groups), as_json))
             return
         with engage(None, jobs, scheduler) as workers:
             _show(*_run_groups(spec, groups, workers, out, not no_plots), as_json)
@@ -91,7 +91,7 @@ def run_spec(
 def _run_groups(
     spec: Spec, groups: Groups, workers: Workers, out: Path, plots: bool
 ) -> tuple[Folder, Outcome]:
-    with progress_bar(counted(len(groups.members), "group")) as progress, spec.blamed():
+    with progress_bar(counted(len(groups), "group")) as progress, spec.blamed():
         batch = fit_groups(spec, groups, workers, progress)
     folder = _folder(out, spec)
     with folder.recording(spec, None if "data" in spec.several else groups.wholes[0]):

@@ -1,12 +1,12 @@
 """Points that share an x. They are pooled, so that the order of the rows plays no part."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks, squares
+from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.passes import each_block, fill_blocks
 
 
 @dataclass(frozen=True)
@@ -45,34 +45,39 @@ class Levels:
         if self.starts is None:
             return values, np.broadcast_to(1.0, values.shape) if y_err is None else y_err
         means, errors = np.empty((2, self.count))
-        for levels, rows, level in self._blocks():
+
+        def fill(levels: slice) -> None:
+            rows, level = self._rows_of(levels)
             weight = None if y_err is None else 1 / np.square(y_err[rows])
             means[levels], total = _means(level, values[rows], weight)
             errors[levels] = 1 / np.sqrt(total)
+
+        fill_blocks(fill, self.count)
         return means, errors
 
     def pure_error(self, values: Floats, y_err: Floats | None = None) -> float:
         """The sum of squares within levels, which no curve can reduce."""
-        if self.starts is None:
+        if (starts := self.starts) is None:
             return 0.0
-        total = 0.0
-        for levels, rows, level in self._blocks():
-            # Starting each level from its first value makes exact duplicates give exactly 0.
-            within = values[rows] - values[self.starts[levels]][level]
-            weight = None if y_err is None else 1 / np.square(y_err[rows])
-            within -= _means(level, within, weight)[0][level]
-            total += float(squares(within if y_err is None else within / y_err[rows]))
-        return total
 
-    def _blocks(self) -> Iterator[tuple[slice, slice, Ints]]:
-        """Some of the levels, their rows, and which of them each of those rows is at."""
+        def of_block(levels: slice) -> float:
+            rows, level = self._rows_of(levels)
+            # Starting each level from its first value makes exact duplicates give exactly 0.
+            within = values[rows] - values.take(starts[levels]).take(level)
+            weight = None if y_err is None else 1 / np.square(y_err[rows])
+            within -= _means(level, within, weight)[0].take(level)
+            return float(squares(within if y_err is None else within / y_err[rows]))
+
+        return sum(each_block(of_block, self.count))
+
+    def _rows_of(self, levels: slice) -> tuple[slice, Ints]:
+        """And which of these levels each row is at."""
         assert self.starts is not None
-        for levels in blocks(self.count, BLOCK):
-            starts = self.starts[levels]
-            rows = slice(starts[0], starts[-1] + self.sizes[levels.stop - 1])
-            level = np.zeros(rows.stop - rows.start, np.int64)
-            level[starts[1:] - starts[0]] = 1
-            yield levels, rows, np.cumsum(level, out=level)
+        starts = self.starts[levels]
+        stop = self.starts[levels.stop] if levels.stop < self.count else len(self.x)
+        level = np.zeros(stop - starts[0], np.int64)
+        level[starts[1:] - starts[0]] = 1
+        return slice(starts[0], stop), np.cumsum(level, out=level)
 
 
 def _means(level: Ints, values: Floats, weight: Floats | None) -> tuple[Floats, Floats]:

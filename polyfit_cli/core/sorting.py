@@ -1,15 +1,13 @@
 """Put points in order of x."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
-
-THREADS = 2
+from polyfit_cli.core.arrays import BLOCK, Floats, Ints
+from polyfit_cli.core.passes import fill_blocks, in_threads
 
 
 def in_full_order(x: Floats, y: Floats, y_err: Floats | None) -> Ints:
@@ -32,8 +30,11 @@ def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
     """
     x, buckets = columns[0], np.empty(len(columns[0]), np.uint8)
     low, high = x.min(), x.max()
-    for part in blocks(len(x), 8 * BLOCK):
+
+    def deal(part: slice) -> None:
         buckets[part] = (x[part] - low) / (high - low) * 255
+
+    fill_blocks(deal, len(x), 4 * BLOCK)
     rows, found = np.argsort(buckets, kind="stable"), [np.empty(len(x)) for _ in columns]
     ends = np.searchsorted(buckets, np.arange(256, dtype=np.uint8), "right", rows).tolist()
 
@@ -44,8 +45,7 @@ def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
         for column, ordered in zip(columns[1:], found[1:], strict=True):
             ordered[part] = column.take(rows[part])
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        list(pool.map(settle, (slice(a, b) for a, b in pairwise([0, *ends]) if a < b)))
+    list(in_threads(settle, [slice(a, b) for a, b in pairwise([0, *ends]) if a < b]))
     return [rows, *found]
 
 

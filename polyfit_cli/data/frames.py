@@ -12,6 +12,7 @@ from polyfit_cli.data.arrays import from_arrays
 from polyfit_cli.data.dataset import Copy, Dataset, Unusable
 from polyfit_cli.data.dated import dated
 from polyfit_cli.data.derived import Cells, derive
+from polyfit_cli.data.groups import Coded, coded
 from polyfit_cli.data.recipe import ROLES, Recipe, Wanted, recipe_for
 from polyfit_cli.data.table.cells import is_value
 from polyfit_cli.data.table.columns import Column, Unreadable
@@ -42,7 +43,7 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
         own, numbers, "position", lambda: numbers + 1, lambda c: dated(own(c), options.date_format)
     )
     try:
-        found = derive(recipe, cells, wanted.exclude)
+        found = derive(replace(recipe, by=[]), cells, wanted.exclude)
     except Unusable as fault:
         raise PolyfitError(f"`{fault.role}`, position {fault.row}: {fault}") from None
     index = frame.index[found.kept]
@@ -50,8 +51,10 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
     if isinstance(x := recipe.roles["x"], Column):  # it may hold dates
         given["x"] = read[x.position].iloc[found.kept]
     dataset = from_arrays(given, options.date_format, _numbers(options.marks), numbers[found.kept])
-    assert dataset.source
-    used = np.searchsorted(numbers[found.kept], dataset.source.numbers)  # type: ignore[arg-type]
+    assert dataset.source and dataset.source.numbers is not None
+    used, by = dataset.source.numbers, {c.name: _coded(read[c.position]) for c in recipe.by}
+    kept = numbers[found.kept]
+    gaps = np.setdiff1d(kept, used, True) if by and len(used) < len(kept) else kept[:0]
     places = {column.position: f"column:{k}" for k, column in enumerate(recipe.columns, 1)}
     keys: dict[str, Any] = {
         r: places[c.position] for r, c in recipe.roles.items() if isinstance(c, Column)
@@ -63,8 +66,8 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
         name="DataFrame",
         copies=[Copy("frame.csv", partial(_as_csv, chosen), keys)],
         passed_over=found.left_out,
-        gap_labels=list(zip(*(np.delete(own, used) for own in found.groups.values()), strict=True)),
-        groups={name: labels[used] for name, labels in found.groups.items()},
+        gap_labels=list(zip(*(texts[codes[gaps]] for texts, codes in by.values()), strict=True)),
+        groups={name: Coded(texts, codes[used]) for name, (texts, codes) in by.items()},
     )
     labels = found.labels._replace(
         date_origin=dataset.labels.date_origin, date_format=keys["date_format"]
@@ -89,7 +92,8 @@ def _recipe(frame: pd.DataFrame, names: list[str], wanted: Wanted) -> Recipe:
 def _column(read: dict[int, Any], recipe: Recipe, options: ReadOptions, column: Column) -> Any:
     cells = read[column.position]
     if column.as_text:
-        return _as_text(cells)
+        texts, codes = _coded(cells)
+        return texts[codes]
     role = next((role for role, part in recipe.roles.items() if part == column), column.name)
     values = x_values(cells, role, options.date_format) if role == "x" else floats(cells, role)
     if isinstance(values, Times):
@@ -101,11 +105,12 @@ def _column(read: dict[int, Any], recipe: Recipe, options: ReadOptions, column: 
     )
 
 
-def _as_text(cells: "pd.Series[Any]") -> Any:
-    if cells.dtype.kind in "iu":  # labels repeat, so each is written once
-        codes, distinct = pd.factorize(cells)
-        return np.append(distinct.astype(str).to_numpy(object), "")[codes]
-    return cells.astype(str).to_numpy(object, na_value="")
+def _coded(cells: "pd.Series[Any]") -> Coded:
+    """As text. Labels repeat, so each is written once, unless unlike ones could be equal."""
+    is_mixed = cells.dtype == object or cells.dtype.kind == "f"  # 1 == True, and 0.0 == -0.0
+    codes, distinct = pd.factorize(cells.astype(str) if is_mixed else cells)
+    texts, own = coded(np.append(distinct.astype(str).to_numpy(object), ""))  # a gap's code is -1
+    return Coded(texts, own[codes])
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

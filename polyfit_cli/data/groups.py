@@ -1,6 +1,6 @@
 """Sets of points that are each fitted alone: by label, by file or by column of y."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -56,9 +56,24 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Groups:
+    """Each array but `rows` has an entry for each group, as there may be very many."""
+
     names: tuple[str, ...]  # of the labels
-    members: list[Group]
+    labels: Any  # (groups, names) of text
     wholes: list[Dataset]
+    whole: Ints  # which of those its rows are among, or -1
+    rows: Ints  # of the wholes in turn, with each group's together
+    starts: Ints  # into `rows`
+    counts: Ints
+    notes: dict[int, str]  # why a group has no rows
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def __getitem__(self, k: int) -> Group:
+        whole = self.wholes[self.whole[k]] if self.whole[k] >= 0 else None
+        rows = self.rows[self.starts[k] : self.starts[k] + self.counts[k]]
+        return Group(tuple(self.labels[k]), whole, rows, self.notes.get(k, ""))
 
 
 def grouped(names: Sequence[str], parts: Iterable[tuple[tuple[str, ...], Dataset | str]]) -> Groups:
@@ -66,21 +81,33 @@ def grouped(names: Sequence[str], parts: Iterable[tuple[tuple[str, ...], Dataset
     parts = list(parts)
     wholes = [part for _, part in parts if isinstance(part, Dataset)]
     by = tuple(wholes[0].source.groups) if wholes and wholes[0].source else ()
-    members: list[Group] = []
-    for labels, part in parts:
-        if isinstance(part, str):
-            members.append(Group((*labels, *[""] * len(by)), None, NO_ROWS, part))
-        else:
+    labels: list[Any] = []
+    entries: list[Ints] = []  # rows of whole, start and count
+    rows, notes, count, offset = [NO_ROWS], {}, 0, 0
+    for outer, part in parts:
+        empty: list[tuple[str, ...]] = [("",) * len(by)]
+        if isinstance(part, Dataset):
             assert part.source
-            found = dict(split(part.source.groups.values(), part.sample.rows))
-            members += [Group((*labels, *own), part, rows) for own, rows in found.items()]
+            found = split(part.source.groups.values(), part.sample.rows)
+            labels.append(
+                np.hstack([np.full((len(found.labels), len(outer)), outer, object), found.labels])
+            )
+            place = np.full(len(found.labels), len(rows) - 1)
+            entries.append(np.array([place, offset + found.starts, found.counts]))
+            rows.append(found.rows)
+            count, offset = count + len(place), offset + part.sample.rows
             # A unit that gave no reading must fail, and not vanish.
-            empty = (own for own in dict.fromkeys(part.source.gap_labels) if own not in found)
-            members += [
-                Group((*labels, *own), None, NO_ROWS, ONLY_GAPS) for own in empty if any(own)
-            ]
-        _require_few(len(members))
-    return Groups((*names, *by), members, wholes)
+            gaps = dict.fromkeys(filter(any, part.source.gap_labels))
+            present = set(map(tuple, found.labels.tolist())) if gaps else set()
+            empty = [own for own in gaps if own not in present]
+        for own in empty:
+            labels.append(np.array([(*outer, *own)], object))
+            entries.append(np.array([[-1], [0], [0]]))
+            notes[count], count = part if isinstance(part, str) else ONLY_GAPS, count + 1
+        _require_few(count)
+    whole, starts, counts = np.hstack(entries)
+    every = np.concatenate(rows)
+    return Groups((*names, *by), np.vstack(labels), wholes, whole, every, starts, counts, notes)
 
 
 def _narrowed(transform: Transform | None, fitted: Floats) -> Transform | None:
@@ -97,20 +124,45 @@ def own_range(transform: Transform, low: float, high: float) -> tuple[float, flo
     return with_width(*sorted(np.where(transform(short) == [low, high], short, own).tolist()))
 
 
-def split(labels: Iterable[Any], count: int) -> Iterator[tuple[tuple[str, ...], Ints]]:
-    """The rows of each combination of labels, in the order in which those first appear."""
-    columns = [column.tolist() for column in labels]
-    if not columns:
-        yield (), np.arange(count)
-        return
-    keys = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
-    first_rows: dict[Any, int] = {}
-    codes = np.fromiter(map(first_rows.setdefault, keys, range(count)), np.int64, count)
-    _require_few(len(first_rows))
-    order = np.argsort(codes, kind="stable")
-    ends = np.cumsum(np.bincount(codes)[list(first_rows.values())]).tolist()
-    for key, start, end in zip(first_rows, [0, *ends], ends, strict=False):
-        yield (key,) if len(columns) == 1 else key, order[start:end]
+class Split(NamedTuple):
+    """Each combination of labels, in the order in which those first appear."""
+
+    labels: Any  # (combinations, columns) of text
+    rows: Ints  # with each combination's together
+    starts: Ints
+    counts: Ints
+
+
+def split(columns: Iterable[Any], count: int) -> Split:
+    """Each column is an array of labels, or is Coded."""
+    known = [column if isinstance(column, Coded) else coded(column) for column in columns]
+    codes = known[0].codes if known else np.zeros(count, np.int64)
+    for column in known[1:]:
+        codes = np.unique(codes * len(column.texts) + column.codes, return_inverse=True)[1]
+    counts = np.bincount(codes)
+    _require_few(int(np.count_nonzero(counts)))
+    rows = np.argsort(codes.astype(np.min_scalar_type(len(counts))), kind="stable")
+    starts = (np.cumsum(counts) - counts)[counts > 0]
+    order = np.argsort(rows[starts])
+    labels = np.empty((len(order), len(known)), object)
+    for k, column in enumerate(known):
+        labels[:, k] = column.texts[column.codes[rows[starts[order]]]]
+    return Split(labels, rows, starts[order], counts[counts > 0][order])
+
+
+class Coded(NamedTuple):
+    """The labels `texts[codes]`, where no two texts are the same."""
+
+    texts: Any
+    codes: Ints
+
+
+def coded(labels: Any) -> Coded:
+    first_rows: dict[str, int] = {}
+    each = map(first_rows.setdefault, labels.tolist(), range(len(labels)))
+    first = np.fromiter(each, np.int64, len(labels))
+    ranks = np.cumsum(first == np.arange(len(labels))) - 1
+    return Coded(np.array(list(first_rows), object), ranks[first])
 
 
 def _require_few(count: int) -> None:

@@ -1,5 +1,6 @@
 """The residual of every point that was given, whether it was fitted or dropped."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -163,7 +164,7 @@ def residuals_of(
     decisions: Decisions | None,
     design: Design,
     model: FittedCurve,
-    random: np.random.Generator,
+    random: Callable[[], np.random.Generator],
 ) -> Residuals:
     """Of a model of one draw, fitted on a design of its one order and lambda."""
     used = dataset.sample if decisions else dataset.sample.ascending.sample

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, EPS, Floats, Ints, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, EPS, Floats, Ints, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits
+from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
@@ -113,16 +114,20 @@ class Scores:
         """The sum of squares of the residuals, and the largest in y's own units."""
         sample, basis, shape = self.design.sample, self.design.basis, self.design.shape
         curves = self.fits.leading(shape[0])[1].reshape(shape[0], -1, basis.size)
-        total, largest = np.zeros((2, *curves.shape[:2]))
-        for rows in blocks(sample.rows, min(BLOCK, max(64, 2**16 // total.size))):
+        transform = self.dataset.labels.y_transform
+
+        def of_block(rows: slice) -> tuple[Floats, Floats]:
+            y = sample.y[:, None, rows]
             misfit = curves @ basis.space.matrix(sample.x[:, rows], basis.size)
-            misfit -= sample.y[:, None, rows]
-            total += squares(misfit)
-            if transform := self.dataset.labels.y_transform:
-                y = sample.y[:, None, rows]
-                misfit = Scale("y", transform).errors(y, y + misfit)
-            np.maximum(largest, np.abs(misfit, out=misfit).max(axis=-1), out=largest)
-        return total.reshape(shape), largest.reshape(shape)
+            misfit -= y
+            errors = Scale("y", transform).errors(y, y + misfit) if transform else misfit
+            return squares(misfit), np.maximum(errors.max(axis=-1), -errors.min(axis=-1))
+
+        total, largest = np.zeros((2, *curves.shape[:2]))
+        block = min(BLOCK, max(64, 2**16 // total.size))
+        for more, sizes in each_block(of_block, sample.rows, block):
+            total, largest = total + more, np.maximum(largest, sizes)
+        return total.reshape(shape), np.abs(largest).reshape(shape)
 
 
 def rounding_rss(tail: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """One candidate's fit to one set of points, and the model and diagnostics that follow from it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -218,7 +218,11 @@ class Solution:
                 "`x` or `y` was changed after the fit, so its residuals are lost. Fit a copy."
             )
         with steady_arithmetic(self.options, self.dataset.sample.rows):
-            dataset, design, random = self.dataset, self.design, random_starts(self.options)
+            dataset, design, random = (
+                self.dataset,
+                self.design,
+                partial(random_starts, self.options),
+            )
             if not self.feet:
                 found = residuals_of(dataset, self.decisions, design, self.model, random)
                 fitted = Constrained.of(found.fitted) if self._is_constrained else found.fitted
@@ -241,7 +245,7 @@ class Solution:
                 self.model.polynomial,
             )
             slid = feet_on(given.sample, curve.space, curve.chebyshev).tangent_points
-            design, random = self.design.on(slid), random_starts(self.options)
+            design, random = self.design.on(slid), partial(random_starts, self.options)
             residuals = residuals_of(replace(given, sample=slid), None, design, self.model, random)
             space = replace(curve.space, low=float(slid.x.min()), high=float(slid.x.max()))
             return diagnose(residuals, reduce(slid, space, len(curve.chebyshev)), self.options)

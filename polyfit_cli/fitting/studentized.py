@@ -1,6 +1,7 @@
 """Each residual against the scatter of the other points, and the outliers that stand out by it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import f_above, two_sided
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.ridge.estimate import estimate
-from polyfit_cli.core.ridge.leverage import row_blocks
+from polyfit_cli.core.ridge.leverage import each_q_block
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic import trimming
 from polyfit_cli.fitting.automatic.account import EXACT, Points
@@ -32,7 +33,7 @@ class Studentized:
     residuals: Floats
     design: Design  # of the model's one order and lambda
     model: FittedCurve
-    random: np.random.Generator
+    random: Callable[[], np.random.Generator]
 
     @property
     def freedom(self) -> float:
@@ -111,9 +112,8 @@ class Studentized:
     def _every_slack(self) -> Floats:
         """Accurate even for an isolated point, whose leverage is all but 1."""
         ridge = self.design.ridge
-        parts = (
-            rows.residuals(ridge.groups[0][1])[1][0, 0] for rows in row_blocks(self.used, ridge)
-        )
+        fits = ridge.groups[0][1]
+        parts = each_q_block(lambda q: q.residuals(fits)[1][0, 0], self.used, ridge)
         return np.concatenate(list(parts))
 
     @cached_property
@@ -128,7 +128,9 @@ class Studentized:
             points = Points(self.used, self.model.curve.space.through_origin, self.design.sizes)
             rss = float(self.design.reduced.tail[0, self.design.sizes[0]])
             return (
-                _by_trimming(points, rss, self.random) if n >= FEWEST_ROWS else (NONE, np.zeros(0))
+                _by_trimming(points, rss, self.random())
+                if n >= FEWEST_ROWS
+                else (NONE, np.zeros(0))
             )
         scatter = typical(self._scaled(slice(None, None, 1 + n // 20_000)))
         if not 0 < scatter < math.sqrt(self.rss / n) / 1.5:

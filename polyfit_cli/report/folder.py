@@ -93,8 +93,8 @@ class Folder:
         self.write("fits.csv", csv_pieces(batch.table))
         self.write(model_file.NAME, batch.models.json_pieces())
         self.record["warnings"] += warnings
-        self.record["rows"] = sum(len(group.rows) for group in batch.groups.members)
-        self.record["groups"] = len(batch.groups.members)
+        self.record["rows"] = int(batch.groups.counts.sum())
+        self.record["groups"] = len(batch.groups)
         self._note_checks(batch.checks)
 
     def save_pieces(self, run: "PiecesRun") -> None:

@@ -29,7 +29,7 @@ def worst_first(batch: Batch) -> list[int]:
 
 
 def name_of(batch: Batch, place: int) -> str:
-    return ",".join(batch.groups.members[place].labels)
+    return ",".join(batch.groups[place].labels)
 
 
 def typed(batch: Batch) -> list[str]:
@@ -66,7 +66,7 @@ def summary(batch: Batch, most: int = SCREEN_ROWS) -> list[Block]:
         Counter(table["order"][table["status"] != "failed"].astype(int).tolist()).items()
     )
     text = f"{counted(len(order), 'group')} by {', '.join(groups.names)}"
-    text += f", with {counted(sum(len(group.rows) for group in groups.members), 'row')}"
+    text += f", with {counted(int(groups.counts.sum()), 'row')}"
     text += f"; x is {batch.spec.x if labels.x_transform else labels.x}"
     if "y" not in batch.spec.several:
         text += f"; y is {batch.spec.y if labels.y_transform else labels.y}"

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, blocks
-from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.data.groups import Group, own_range
+from polyfit_cli.data.dataset import Dataset, Labels
+from polyfit_cli.data.groups import Groups, own_range
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting.fit import fit
 from polyfit_cli.fitting.plain import plain_solution
 from polyfit_cli.fitting.stacks import Stacked, can_stack, fit_stack
+from polyfit_cli.fitting.threads import one_thread
 from polyfit_cli.model.file import fields_of
 from polyfit_cli.model.scale import Scale
 from polyfit_cli.spec.spec import Spec
@@ -45,7 +46,8 @@ class Together(NamedTuple):
 
 
 def fit_each(spec: Spec, datasets: list[Dataset]) -> list[Fitted]:
-    return [_fit_alone(spec, dataset) for dataset in datasets]
+    with one_thread(with_scipy=False):  # set once, and not for each fit
+        return [_fit_alone(spec, dataset) for dataset in datasets]
 
 
 def _fit_alone(spec: Spec, dataset: Dataset) -> Fitted:
@@ -77,43 +79,43 @@ def _in_pieces(spec: Spec, dataset: Dataset) -> Fitted:
     return Fitted(fields_of(model), model.max_residual, missed, model.pieces, not missed)
 
 
-def in_stacks(spec: Spec, members: list[Group], wholes: list[Dataset]) -> Iterator[Together]:
+def in_stacks(spec: Spec, groups: Groups) -> Iterator[Together]:
     """Any group that this cannot do well is left out. So are dates: each has its own origin."""
-    able = [
-        whole
-        for whole in ([] if spec.pieces_key else wholes)
-        if can_stack(spec.with_noise(whole), spec.options) and not whole.labels.date_origin
-    ]
-    if not able:
+    alike = defaultdict(list)
+    for k, whole in enumerate([] if spec.pieces_key else groups.wholes):
+        if can_stack(spec.with_noise(whole), spec.options) and not whole.labels.date_origin:
+            alike[whole.labels.y_transform].append(k)
+    if not alike:
         return
-    x, y = (np.concatenate([getattr(whole.sample, name)[0] for whole in able]) for name in "xy")
-    ends = np.cumsum([whole.sample.rows for whole in able]).tolist()
-    starts, kinds = dict(zip(map(id, able), [0, *ends], strict=False)), defaultdict(list)
-    for k, group in enumerate(members):
-        if group.whole and (start := starts.get(id(group.whole))) is not None:
-            kinds[len(group.rows), group.whole.labels.y_transform].append((k, start, group.rows))
-    for (count, transform), alike in kinds.items():
-        places, offsets, own = (np.array(column) for column in zip(*alike, strict=True))
-        for part in blocks(len(places), 1 + STACKED_POINTS // count):
-            rows = offsets[part, None] + own[part]
-            for fits in fit_stack(x[rows], y[rows], spec.options):
-                values = y[rows[fits.sets]]
-                errors = (
-                    Scale("y", transform).errors(values, values - fits.residuals)
-                    if transform
-                    else fits.residuals
-                )
-                yield Together(places[part][fits.sets], fits, np.abs(errors).max(axis=1), values)
+    samples = [whole.sample for whole in groups.wholes]
+    x, y = (np.concatenate([getattr(sample, name)[0] for sample in samples]) for name in "xy")
+    offsets = np.cumsum([0, *(sample.rows for sample in samples)])[groups.whole]
+    for transform, wholes in alike.items():
+        able = np.isin(groups.whole, wholes)
+        for count in np.unique(groups.counts[able]).tolist():
+            every = np.flatnonzero(able & (groups.counts == count))
+            for places in (every[part] for part in blocks(len(every), 1 + STACKED_POINTS // count)):
+                rows = groups.rows[groups.starts[places, None] + np.arange(count)]
+                rows += offsets[places, None]
+                yield from _together(spec, places, x[rows], y[rows], Scale("y", transform))
+
+
+def _together(spec: Spec, places: Ints, x: Floats, y: Floats, scale: Scale) -> Iterator[Together]:
+    for fits in fit_stack(x, y, spec.options):
+        errors, own = fits.residuals, y[fits.sets]
+        if scale.transform:
+            errors = scale.errors(own, own - errors)
+        yield Together(places[fits.sets], fits, np.abs(errors).max(axis=1), own)
 
 
 def stacked_fields(
-    spec: Spec, members: list[Group], stacks: list[Together]
+    spec: Spec, groups: Groups, stacks: list[Together]
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each stacked group's place and its keys of model.json."""
     common: dict[tuple[int, int], dict[str, Any]] = {}
     for stack in (stack for stack in stacks if len(stack.places)):
         # One fit alone supplies all that models of one order on as many rows have in common.
-        first = members[stack.places[0]]
+        first = groups[int(stack.places[0])]
         if (kind := (len(first.rows), stack.order)) not in common:
             alone = _fit_alone(replace(spec, order=(stack.order,)), first.dataset)
             common[kind] = alone.fields or {}
@@ -123,12 +125,14 @@ def stacked_fields(
         for k, y_range, own in zip(stack.places.tolist(), y_ranges, values, strict=True):
             fields = common[kind] | dict(zip(columns, own, strict=True))
             fields |= {"sigma": fields["residual_sd"], "x_range": fields["domain"]}
-            yield k, fields | _of_labels(members[k], fields["domain"], y_range)
+            yield (
+                k,
+                fields
+                | _of_labels(groups.wholes[groups.whole[k]].labels, fields["domain"], y_range),
+            )
 
 
-def _of_labels(group: Group, x_range: list[float], y_range: list[float]) -> dict[str, Any]:
-    assert group.whole
-    labels = group.whole.labels
+def _of_labels(labels: Labels, x_range: list[float], y_range: list[float]) -> dict[str, Any]:
     fields: dict[str, Any] = {"x_name": labels.x, "y_name": labels.y}
     for name, transform, (low, high) in (
         ("x", labels.x_transform, x_range),

@@ -33,29 +33,30 @@ class Batch:
 
     @cached_property
     def models(self) -> GroupModels:
-        members = self.groups.members
         found = {k: one.fields or one.note for k, one in self.alone.items()}
-        found.update(stacked_fields(self.spec, members, self.stacks))
-        models = [found[k] for k in range(len(members))]
-        return GroupModels.of(self.groups.names, [group.labels for group in members], models)
+        found.update(stacked_fields(self.spec, self.groups, self.stacks))
+        models = [found[k] for k in range(len(self.groups))]
+        return GroupModels.of(
+            self.groups.names, list(map(tuple, self.groups.labels.tolist())), models
+        )
 
 
 def fit_groups(
     spec: Spec, groups: Groups, workers: Workers, progress: Callable[[float], None] = lambda _: None
 ) -> Batch:
-    members, stacks = groups.members, list(in_stacks(spec, groups.members, groups.wholes))
-    largest, within = np.full(len(members), np.nan), np.ones(len(members), bool)
+    stacks = list(in_stacks(spec, groups))
+    largest, within = np.full(len(groups), np.nan), np.ones(len(groups), bool)
     for stack in stacks:
         largest[stack.places] = stack.largest
     left = np.flatnonzero(np.isnan(largest)).tolist()
-    alone = {k: Fitted(None, note=members[k].note) for k in left if not members[k].whole}
+    alone = {k: Fitted(None, note=note) for k, note in groups.notes.items()}
     rest = [k for k in left if k not in alone]
-    chunks = [[members[k].dataset for k in rest[part]] for part in blocks(len(rest), CHUNK_GROUPS)]
+    chunks = [[groups[k].dataset for k in rest[part]] for part in blocks(len(rest), CHUNK_GROUPS)]
     found = (one for some in workers.shared(partial(fit_each, spec), chunks) for one in some)
     for k, one in zip(rest, found, strict=True):
         alone[k], largest[k], within[k] = one, one.largest, one.within
         progress(len(alone) / len(left))
-    if len(left) == len(members) and not any(one.fields for one in alone.values()):
+    if len(left) == len(groups) and not any(one.fields for one in alone.values()):
         raise PolyfitError(f"No group could be fitted. The first: {alone[0].note}")
     table = _table(groups, stacks, alone)
     checks = _judge(spec, table, largest, within)
@@ -63,14 +64,14 @@ def fit_groups(
 
 
 def _table(groups: Groups, stacks: list[Together], alone: dict[int, Fitted]) -> Table:
-    count, models = len(groups.members), {k: one.fields for k, one in alone.items() if one.fields}
+    count, models = len(groups), {k: one.fields for k, one in alone.items() if one.fields}
     # The coefficients of several pieces do not fit in one row.
     single = {k: model for k, model in models.items() if (alone[k].pieces or 1) == 1}
     orders = [*(stack.order for stack in stacks), *(model["order"] for model in single.values())]
     size = max(orders, default=-1) + 1
     coefficients, errors = np.full((2, size, count), np.nan)
     table: Table = {
-        "rows": np.array([len(group.rows) for group in groups.members]),
+        "rows": groups.counts.copy(),
         "order": np.full(count, np.nan),
         "status": np.full(count, "optimal", object),
     }
@@ -98,9 +99,8 @@ def _table(groups: Groups, stacks: list[Together], alone: dict[int, Fitted]) -> 
         table |= {f"{prefix}{j}": column for j, column in enumerate(columns)}
     table |= measures | {"passed": table["status"] != "failed", "note": np.full(count, "", object)}
     table["note"][list(alone)] = [one.note for one in alone.values()]
-    labels = np.array([group.labels for group in groups.members], object).T
     names = [f"{name} label" if name in table else name for name in groups.names]
-    return dict(zip(names, labels, strict=True)) | table
+    return dict(zip(names, groups.labels.T, strict=True)) | table
 
 
 def _judge(spec: Spec, table: Table, largest: Floats, within: Bools) -> list[Check]:

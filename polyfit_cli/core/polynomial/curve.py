@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import BLOCK, Floats, blocks, squares
+from polyfit_cli.core.arrays import Floats, squares
+from polyfit_cli.core.passes import fill_blocks
 from polyfit_cli.core.polynomial.space import Space
 
 
@@ -21,8 +22,11 @@ class Curve:
         if len(x) == 1:
             return np.array([self._at(x.item())])
         values = np.empty(len(x))
-        for rows in blocks(len(x), BLOCK):
+
+        def fill(rows: slice) -> None:
             values[rows] = self.chebyshev @ self.space.matrix(x[rows], len(self.chebyshev))
+
+        fill_blocks(fill, len(x))
         return values
 
     def _at(self, x: float) -> float:
@@ -40,10 +44,13 @@ class Curve:
     def with_error(self, x: Floats) -> tuple[Floats, Floats]:
         """The values and their standard errors, from one pass over the features."""
         values, errors = np.empty((2, len(x)))
-        for rows in blocks(len(x), BLOCK):
+
+        def fill(rows: slice) -> None:
             t = self.space.matrix(x[rows], len(self.chebyshev))
             values[rows] = self.chebyshev @ t
             errors[rows] = np.sqrt(squares((self.covariance_factor @ t).T))
+
+        fill_blocks(fill, len(x))
         return values, errors
 
     def error_parts(self, x: Floats) -> Floats:

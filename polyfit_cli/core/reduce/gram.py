@@ -7,6 +7,7 @@ follows from its first and last rows, and a point costs p operations where QR ne
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, squares
+from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
@@ -55,9 +56,12 @@ def _solve(a: Floats, b: Floats) -> Floats:
 
 def _sums(sample: Sample, space: Space, pilot: Floats) -> list[Floats]:
     """The first and last rows of T'T; and T'e and e'e, for the pilot's residual e."""
-    parts = []
-    for t, y in sample.systems(space, pilot.shape[1], BLOCK):
+
+    def of_block(rows: slice) -> list[Floats]:
+        t, y = sample.take(rows).system(space, pilot.shape[1])
         e = y - np.vecmat(pilot, t)
-        parts.append([*(np.matvec(t, v) for v in (t[:, 0], t[:, -1], e)), np.vecdot(e, e)])
+        return [*(np.matvec(t, v) for v in (t[:, 0], t[:, -1], e)), np.vecdot(e, e)]
+
+    parts = each_block(of_block, sample.rows, BLOCK if pilot.shape[1] <= 32 else BLOCK // 2)
     # Along the last axis NumPy adds in pairs, so rounding does not grow with the rows.
     return [np.stack(part, axis=-1).sum(axis=-1) for part in zip(*parts, strict=True)]

@@ -60,6 +60,8 @@ class Reduced:
 
     def leading(self, size: int) -> "Reduced":
         """What reducing only the first `size` features would have given."""
+        if size == self.z.shape[1]:
+            return self
         r, z, tail = self.r[:, :size, :size], self.z[:, :size], self.tail[:, : size + 1]
         return Reduced(r, z, tail, self.rows, min(self.rank, size))
 

@@ -4,12 +4,13 @@ Leaving point i out changes its residual from r to r / (1 - h), with h its lever
 their squares is Allen's PRESS statistic (1974).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, blocks, combine, squares
+from polyfit_cli.core.arrays import BLOCK, Floats, combine, squares
+from polyfit_cli.core.passes import Result, each_block
 from polyfit_cli.core.reduce.refinement import refine_q
 from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
@@ -22,7 +23,6 @@ FRAIL = 1e-6  # a 1 - h below this comes from entries of Q so small that their r
 class QRows:
     """Some of the points, as rows of Q."""
 
-    where: slice
     q: Floats  # Q': (draws or 1, rank, points)
     y: Floats  # (draws, points), divided by y_err
     outside: tuple[Floats, Floats] | None  # r and 1 - h at the top order, if Q is complete
@@ -36,8 +36,10 @@ class QRows:
         seen = min(fits.size, self.q.shape[1])
         q = fits.svd.u[:, :seen, :seen] @ self.q[:, :seen] if fits.ridge else self.q[:, :seen]
         if self.outside is None:
-            residual = self.y[:, None] - (fits.kept * fits.data)[..., :seen] @ q
-            slack = 1 - fits.kept[..., :seen] @ (q * q)
+            residual = (fits.kept * fits.data)[..., :seen] @ q
+            np.subtract(self.y[:, None], residual, out=residual)
+            slack = fits.kept[..., :seen] @ np.square(q)
+            np.subtract(1, slack, out=slack)
             if slack.min() < 1e-9:
                 slack[slack < 1e-9] = np.nan  # too few digits survive the subtraction
             return residual, slack
@@ -55,17 +57,21 @@ class QRows:
         return residual, slack
 
 
-def row_blocks(sample: Sample, optimum: Optimum) -> Iterator[QRows]:
+def each_q_block(
+    work: Callable[[QRows], Result], sample: Sample, optimum: Optimum
+) -> Iterable[Result]:
     """All the points: together if the square Q is small, else a block at a time as T R^-1."""
     space, size, rank = optimum.basis.space, optimum.basis.size, optimum.reduced.rank
     if sample.rows <= max(6 * size, 512 if len(sample.x) == 1 else 64):
-        yield _all_rows(sample, optimum)
-        return
+        return [work(_all_rows(sample, optimum))]
     fits = max(fits.kept.shape[1] for _, fits in optimum.groups) * len(sample.y)
     inverse = np.nan_to_num(optimum.reduced.r_inverse.mT)
-    for where in blocks(sample.rows, min(BLOCK, max(64, 2**16 // fits))):
+
+    def of_block(where: slice) -> Result:
         t, y = sample.take(where).system(space, rank)
-        yield QRows(where, inverse @ t, y, None)
+        return work(QRows(inverse @ t, y, None))
+
+    return each_block(of_block, sample.rows, min(BLOCK, max(64, 2**16 // fits)))
 
 
 def _all_rows(sample: Sample, optimum: Optimum) -> QRows:
@@ -94,7 +100,7 @@ def _split(q: Floats, y: Floats, rank: int, interpolates: bool) -> QRows:
         # At the top order, a point whose x is not repeated then has h = 1 exactly.
         alone = slack < 1e-12
         residual, slack = np.where(alone, 0.0, residual), np.where(alone, 0.0, slack)
-    return QRows(slice(None), np.ascontiguousarray(q[..., :rank].mT), y, (residual, slack))
+    return QRows(np.ascontiguousarray(q[..., :rank].mT), y, (residual, slack))
 
 
 def leave_one_out(sample: Sample, optimum: Optimum, power: int = 1) -> Floats:
@@ -102,10 +108,14 @@ def leave_one_out(sample: Sample, optimum: Optimum, power: int = 1) -> Floats:
 
     It is NaN where a refit would be undetermined.
     """
-    total = np.zeros(optimum.shape)
-    for rows in row_blocks(sample, optimum):
+
+    def of_block(rows: QRows) -> Floats:
+        sums = np.empty(optimum.shape)
         for place, fits in optimum.groups:
             residual, slack = rows.residuals(fits)
             residual /= slack
-            total[place] += squares(residual if power == 1 else residual**power)
+            sums[place] = squares(residual if power == 1 else residual**power)
+        return sums
+
+    total = sum(each_q_block(of_block, sample, optimum), np.zeros(optimum.shape))
     return np.where(np.isfinite(total) & ~optimum.undetermined, total, np.nan)

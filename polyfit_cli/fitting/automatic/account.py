@@ -11,6 +11,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, Ints
 from polyfit_cli.core.levels import Levels
+from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
@@ -210,4 +211,8 @@ def account(points: Points, pattern: Pattern, curve: Curve | None = None) -> Acc
     sample = points.sample.correlated(pattern.correlation)
     if curve:
         sample = replace(sample, y_err=pattern.y_err(curve(sample.x[0])))
-    return Account(points, pattern, sample, reduce(sample, points.space, points.top))
+    # The checks of an automatic fit ask again for the triangle that chose its order.
+    known = memo(sample).get(key := ("reduced", points.space))
+    if known is None or known.z.shape[1] < points.top:
+        known = memo(sample)[key] = reduce(sample, points.space, points.top)
+    return Account(points, pattern, sample, known.leading(points.top))

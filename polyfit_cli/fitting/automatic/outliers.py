@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
+from polyfit_cli.core.arrays import BLOCK, Floats, Ints
 from polyfit_cli.core.distributions import two_sided
+from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic import trimming
@@ -174,13 +175,14 @@ def _suspects(points: Points, rest: Account, resolution: float) -> Ints:
     x, n = points.sample.x[0], points.sample.rows
     if (freedom := rest.sample.rows - rest.size) < SPARE:
         return NONE
-    limit, found = gross(n, freedom), []
-    for rows in blocks(n, 16 * BLOCK):
-        part = points.sample.take(rows)
-        misses, deviation = _misses(part, rest)
-        far = np.abs(misses) > np.maximum(limit * deviation, 1.5 * resolution)
-        found.append(rows.start + np.flatnonzero(far))
-    suspects = np.concatenate(found)
+    limit = gross(n, freedom)
+
+    def far(rows: slice) -> Ints:
+        misses, deviation = _misses(points.sample.take(rows), rest)
+        beyond = np.abs(misses) > np.maximum(limit * deviation, 1.5 * resolution)
+        return np.asarray(rows.start + np.flatnonzero(beyond))
+
+    suspects = np.concatenate(list(each_block(far, n, 4 * BLOCK)))
     suspects = suspects[np.abs(_distances(points.take(suspects), rest)[0]) > limit]
     if not 0 < len(suspects) <= n - trimming.kept_count(n):
         return NONE

@@ -106,11 +106,10 @@ def _has_even_scatter(fits: Stack, sizes: Ints, length: Floats) -> Bools:
     """Noise in proportion to y itself must not do as well."""
     least, largest = np.abs(fits.y).min(axis=1), np.abs(fits.y).max(axis=1)
     passed, sets = np.ones(len(length), bool), np.flatnonzero(largest > 2 * least)
-    t, y = fits.t[sets], fits.y[sets]
-    for floor in FLOORS:
-        variance = np.square(floor * largest[sets, None]) + y * y
-        weighted = stack(t, y, int(sizes[-1]), 1 / np.sqrt(variance))
-        own = lengths(sizes, fits.rows, weighted.tail, weighted.b[0], np.log(variance).sum(axis=1))
-        own += PRICES["proportional"]
-        passed[sets] &= own.min(axis=1) - MARGINS["proportional"] >= length[sets]
+    t, y = (np.repeat(values[sets], len(FLOORS), axis=0) for values in (fits.t, fits.y))
+    variance = np.square(np.outer(largest[sets], FLOORS).reshape(-1, 1)) + y * y
+    weighted = stack(t, y, int(sizes[-1]), 1 / np.sqrt(variance))
+    own = lengths(sizes, fits.rows, weighted.tail, weighted.b[0], np.log(variance).sum(axis=1))
+    shortest = own.reshape(-1, len(FLOORS) * len(sizes)).min(axis=1) + PRICES["proportional"]
+    passed[sets] = shortest - MARGINS["proportional"] >= length[sets]
     return passed

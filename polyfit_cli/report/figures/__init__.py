@@ -73,7 +73,7 @@ def of_study(study: Study, shown: FigureData) -> dict[str, Drawer]:
 
 
 def of_groups(batch: Batch) -> dict[str, Drawer]:
-    labels = (name for group in batch.groups.members[:1000] for name in group.labels)
+    labels = batch.groups.labels[:1000].flat
     names = "".join([*batch.groups.wholes[0].labels[:2], *labels])
     plan = {"curves": groups.curves, "spread": groups.spread}
     if "pieces" in batch.table and (batch.table["pieces"] > 1).any():

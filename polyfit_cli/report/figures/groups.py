@@ -32,7 +32,7 @@ def curves(batch: Batch) -> Figure:
     axes.add_collection(LineCollection(lines, colors="#555555", alpha=alpha, linewidths=0.8))
     handles: list[Artist] = []
     for k, colour in zip(named, COLOURS, strict=False):
-        _, whole, rows, _ = batch.groups.members[k]
+        _, whole, rows, _ = batch.groups[k]
         assert whole
         rows = rows[:: 1 + len(rows) // 500]
         points = _shown(
@@ -80,7 +80,7 @@ def spread(batch: Batch) -> Figure:
 
 def _curve(batch: Batch, place: int) -> tuple[Floats, Floats]:
     if batch.spec.pieces_key:
-        labels = batch.groups.members[place].labels
+        labels = batch.groups[place].labels
         fitted = loading.one_of(batch.models, labels[0] if len(labels) == 1 else tuple(labels))
         x = np.linspace(*fitted.x_range, 400)
         return _shown(batch, place, x, fitted.curve(x), fitted.labels.date_origin)
@@ -95,7 +95,7 @@ def _shown(
     batch: Batch, place: int, x: Floats, y: Floats, origin: str | None
 ) -> tuple[Floats, Floats]:
     """In the columns' own units, and with dates counted from one origin."""
-    first, whole = batch.groups.wholes[0].labels, batch.groups.members[place].whole
+    first, whole = batch.groups.wholes[0].labels, batch.groups[place].whole
     assert whole
     if origin and first.date_origin:
         x = x + dates.days_between(first.date_origin, origin)
