@@ -5,16 +5,15 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.report import groups, html, markdown
+from polyfit_cli.report import html, markdown
 from polyfit_cli.report.blocks import Picture
 from polyfit_cli.report.document import document
 from polyfit_cli.report.folder import Folder
 from polyfit_cli.spec.spec import Spec
-from polyfit_cli.study.figure_data import figure_data
-from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
 
 if TYPE_CHECKING:
+    from polyfit_cli.study.groups import Batch
     from polyfit_cli.study.pieces import PiecesRun
 
 # From the package of figures, which is slow to import, to those that a run has.
@@ -25,16 +24,22 @@ Drawn = tuple[list[Picture], list[str]]
 def fill(folder: Folder, study: Study, *, plots: bool) -> None:
     """Numbers first, so that a figure that fails loses none of them."""
     folder.save_numbers(study)
-    drawn = _draw(
-        lambda figures: figures.of_study(study, figure_data(study)), study.spec, folder, plots
-    )
+
+    def plan(figures: ModuleType) -> Any:
+        from polyfit_cli.study.figure_data import figure_data
+
+        return figures.of_study(study, figure_data(study))
+
+    drawn = _draw(plan, study.spec, folder, plots)
     sections = document(study, drawn[0])
     _report(
         folder, markdown.report(study, sections), html.page(study.spec.name, sections), drawn[1]
     )
 
 
-def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
+def fill_groups(folder: Folder, batch: "Batch", *, plots: bool) -> None:
+    from polyfit_cli.report import groups
+
     folder.save_groups(batch, groups.warnings(batch))
     drawn = _draw(lambda figures: figures.of_groups(batch), batch.spec, folder, plots)
     name, sections = batch.spec.name, groups.document(batch, drawn[0])

@@ -41,6 +41,8 @@ class Commands(click.Group):
         # Taking the libraries apart at exit would add a fifth, and the system frees them anyway.
         atexit.unregister(gc.freeze)
         atexit.register(gc.freeze)
+        # Fits use one BLAS thread, and idle ones would spin on the core that reads and sorts.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # any name can be printed in any locale
                 stream.reconfigure(errors="backslashreplace")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -18,9 +18,7 @@ from polyfit_cli import latest
 from polyfit_cli.api.saving import fill, fill_groups, fill_pieces
 from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.data.groups import Groups
 from polyfit_cli.fitting.structure import IN_PIECES
-from polyfit_cli.report import groups as of_groups
 from polyfit_cli.report.blocks import Block, Code, Paragraph
 from polyfit_cli.report.folder import Folder, claim
 from polyfit_cli.report.preview import preview
@@ -28,12 +26,14 @@ from polyfit_cli.report.progress import progress_bar
 from polyfit_cli.report.summary import summary
 from polyfit_cli.spec import writer
 from polyfit_cli.spec.spec import Spec
-from polyfit_cli.study.groups import fit_groups
 from polyfit_cli.study.mine.function import UserFunction
 from polyfit_cli.study.parallel.workers import Workers, engage
 from polyfit_cli.study.pipeline import execute, prepare, prepare_groups, prepare_pieces
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted, printable
+
+if TYPE_CHECKING:
+    from polyfit_cli.data.groups import Groups
 
 
 class Outcome(NamedTuple):
@@ -89,8 +89,11 @@ def run_spec(
 
 
 def _run_groups(
-    spec: Spec, groups: Groups, workers: Workers, out: Path, plots: bool
+    spec: Spec, groups: "Groups", workers: Workers, out: Path, plots: bool
 ) -> tuple[Folder, Outcome]:
+    from polyfit_cli.report import groups as of_groups
+    from polyfit_cli.study.groups import fit_groups
+
     with progress_bar(counted(len(groups), "group")) as progress, spec.blamed():
         batch = fit_groups(spec, groups, workers, progress)
     folder = _folder(out, spec)

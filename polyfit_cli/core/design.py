@@ -15,7 +15,7 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
     sample: Sample
     reduced: Reduced

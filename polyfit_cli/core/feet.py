@@ -22,7 +22,7 @@ OTHER_STARTS = (-1.0, -0.4, 0.4, 1.0)  # shares of the reach
 State = tuple[Floats, Floats, Floats, Floats, Floats]  # the last five fields of `Feet`
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Feet:
     """Of one draw. A foot is at u = x + shift, which is kept apart so that it keeps its digits."""
 

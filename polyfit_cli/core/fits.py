@@ -41,7 +41,7 @@ class Fits(Protocol):
         """The first draw's weights, and the Chebyshev coefficients of the first few draws."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class History:
     """One descent of the first draw, at iterations thinned on a log scale."""
 
@@ -54,7 +54,7 @@ class History:
     weights: Floats  # the first two, which are all that a plot of the path can show
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solved:
     """Fits given by their weights, padded with zeros to the top order. A diverged one is NaN."""
 

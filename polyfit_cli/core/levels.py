@@ -9,7 +9,7 @@ from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.core.passes import each_block, fill_blocks
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Levels:
     """The distinct x of points that are in order of x."""
 

@@ -15,7 +15,7 @@ from polyfit_cli.core.sorting import in_full_order, sorted_by_first
 SORTED_BY_Y_TOO = 20_000  # rows; beyond this it takes too long to be worth an exact tie-break
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     x: Floats  # (draws or 1, points)
     y: Floats  # (draws, points)
@@ -108,7 +108,7 @@ class Sample:
         return min(count, enough)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ascending:
     sample: Sample
     rows: Ints | None  # where each point stood before; None if none has moved

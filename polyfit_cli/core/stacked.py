@@ -18,7 +18,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, Ints, tail_sums
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stack:
     """Points are (sets, points), with x mapped to t in [-1, 1]."""
 

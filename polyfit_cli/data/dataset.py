@@ -35,7 +35,7 @@ class Copy(NamedTuple):
     keys: Mapping[str, Any]  # what changes in the spec, to read that file
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     """Where a user's points came from."""
 
@@ -59,7 +59,7 @@ class Source:
         return rows if self.numbers is None else self.numbers[rows]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """A stack of point sets. The sample's y_err only weights the points; `sigma` states noise."""
 

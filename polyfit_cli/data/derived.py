@@ -18,7 +18,7 @@ from polyfit_cli.errors import Invalid, KeyFault, quoted
 from polyfit_cli.wording import counted, listed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cells:
     """The columns that were read, for every row."""
 
@@ -30,7 +30,7 @@ class Cells:
     absent: frozenset[int] = frozenset()  # the numbers of rows that could not be read
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Derived:
     kept: Bools | slice
     values: dict[str, Any]  # of x, y and any y_err and x_err, on the kept rows

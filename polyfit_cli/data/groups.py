@@ -54,7 +54,7 @@ class Group(NamedTuple):
         return Dataset(sample, domain, labels=labels, source=source)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Groups:
     """Each array but `rows` has an entry for each group, as there may be very many."""
 

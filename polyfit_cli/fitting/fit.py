@@ -33,7 +33,7 @@ from polyfit_cli.fitting.threads import steady_arithmetic
 Progress = Callable[[float], None]  # is told the share of any k-fold refits that are done
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """Arrays are (basis, order, lambda, solver, objective, draws), unless they say otherwise."""
 

@@ -19,7 +19,7 @@ from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.prediction import x_for
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Residuals:
     """A point is named by its position among all the given points, in order of x."""
 

@@ -19,7 +19,7 @@ from polyfit_cli.model.scale import Scale
 ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scores:
     """Arrays are (draws, orders, lambdas), and each is computed when it is first asked for."""
 

@@ -35,7 +35,7 @@ from polyfit_cli.model.noise import Noise, Pattern
 ERROR_NODES = 200  # the most stated errors that a model keeps
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solution:
     dataset: Dataset
     options: Options

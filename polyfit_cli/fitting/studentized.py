@@ -25,7 +25,7 @@ from polyfit_cli.model.fitted import FittedCurve
 RISK = 0.01  # that a clean file has any point flagged, however many rows it has
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Studentized:
     """For the points that were fitted, in order of x. Nothing is kept for each of very many."""
 

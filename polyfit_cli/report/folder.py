@@ -22,11 +22,11 @@ from polyfit_cli.model import file as model_file
 from polyfit_cli.report.csv_text import csv_pieces
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.writer import to_yaml
-from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import row_at
 
 if TYPE_CHECKING:
+    from polyfit_cli.study.groups import Batch
     from polyfit_cli.study.pieces import PiecesRun
 
 FORMAT = 1
@@ -89,7 +89,7 @@ class Folder:
                 "noise": model.noise.pattern.kind,
             }
 
-    def save_groups(self, batch: Batch, warnings: list[str]) -> None:
+    def save_groups(self, batch: "Batch", warnings: list[str]) -> None:
         self.write("fits.csv", csv_pieces(batch.table))
         self.write(model_file.NAME, batch.models.json_pieces())
         self.record["warnings"] += warnings

@@ -65,6 +65,7 @@ def templates() -> jinja2.Environment:
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # each is rendered once
         undefined=jinja2.StrictUndefined,
     )
     environment.filters.update(printable=printable, prose=_prose, address=_address)

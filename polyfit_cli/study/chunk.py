@@ -22,7 +22,7 @@ from polyfit_cli.study.job import Chunk, Job
 FAN = 20  # the repeats whose curves are kept for a figure
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FirstDraw:
     """Arrays are indexed by Candidate."""
 
@@ -43,7 +43,7 @@ class FirstDraw:
         return Solution(self.dataset, self.options, self.reduced, at, *ending, self.decisions)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Moments:
     """The curves at the test points, in the coordinates of those points' Q."""
 
@@ -52,7 +52,7 @@ class Moments:
     beyond: float  # the part of the truth that no polynomial of the top order reaches
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
     """Arrays are indexed by Candidate, but for the choices."""
 

@@ -24,7 +24,7 @@ from polyfit_cli.study.parallel.workers import Workers
 from polyfit_cli.study.pipeline import execute
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Points:
     """Those of one draw that are shown."""
 
@@ -35,7 +35,7 @@ class Points:
     rows: int  # how many there are in all
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Draw:
     """One set of points and its fits. Arrays are indexed by Candidate."""
 
@@ -47,7 +47,7 @@ class Draw:
     columns: dict[str, Floats]  # the status and the errors
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Exploration:
     spec: Spec  # with a value for every step of every slider
     varied: list[str]  # the axes that the user's own spec varies

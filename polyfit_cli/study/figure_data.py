@@ -21,7 +21,7 @@ from polyfit_cli.study.results import Study
 PANELS = 12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Panel:
     """One cell's fit to the first draw."""
 
@@ -34,7 +34,7 @@ class Panel:
     widened: bool  # to the scatter, which the stated noise does not explain
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Landscape:
     """A loss of two weights: a constant + 1/2 (w - best)' hessian (w - best)."""
 
@@ -44,7 +44,7 @@ class Landscape:
     histories: dict[int, History]  # by solver
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FigureData:
     x: Floats
     truth: Floats | None

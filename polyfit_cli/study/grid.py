@@ -24,7 +24,7 @@ OVER_REPEATS = {  # the columns of metrics.csv that no single fit has
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grid:
     """Arrays are indexed by Cell, but for the choices."""
 

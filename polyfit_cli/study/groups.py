@@ -20,7 +20,7 @@ CHUNK_GROUPS = 25
 MEASURES = ("residual_sd", "max_residual", "r2")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Batch:
     spec: Spec
     groups: Groups

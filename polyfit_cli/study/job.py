@@ -23,7 +23,7 @@ class Chunk(NamedTuple):
     repeats: range
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     spec: Spec
     measurements: Dataset | None = None  # None where the points are drawn

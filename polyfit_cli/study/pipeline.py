@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.data.groups import Groups
 from polyfit_cli.data.resampling import held_count
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.advice import Endings, advise
@@ -31,6 +30,9 @@ from polyfit_cli.study.parallel.workers import Workers
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import RESIDUAL_ROWS
 
+if TYPE_CHECKING:
+    from polyfit_cli.data.groups import Groups
+
 
 def prepare(spec: Spec, frame: Any = None) -> Job:
     """Read and check all input. Nothing is written, so bad input leaves nothing behind."""
@@ -48,7 +50,7 @@ def prepare(spec: Spec, frame: Any = None) -> Job:
     return job
 
 
-def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, Groups | None]:
+def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, "Groups | None"]:
     """The spec with any pattern of `y` matched, and its groups if it has any."""
     if not spec.measured:
         return spec, None

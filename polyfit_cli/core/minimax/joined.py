@@ -20,7 +20,7 @@ BINDING = 1e-7  # a row of the reference with a smaller multiplier does not hold
 MOST_EASINGS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Joined:
     points: Points
     order: int

@@ -8,7 +8,7 @@ from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
 from polyfit_cli.core.polynomial.space import Space
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Points:
     x: Floats
     y: Floats

@@ -12,7 +12,7 @@ from polyfit_cli.core.passes import fill_blocks
 from polyfit_cli.core.polynomial.space import Space
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     space: Space
     chebyshev: Floats

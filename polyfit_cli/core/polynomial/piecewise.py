@@ -12,7 +12,7 @@ from polyfit_cli.core.polynomial.space import Space
 MOST_PIECES = 2**15 - 1  # a piece's number is a 16-bit integer, as those sort in linear time
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Piecewise:
     """Each piece is a Curve over its own stretch of x, and the outer two go on beyond it.
 

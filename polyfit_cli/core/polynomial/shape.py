@@ -14,7 +14,7 @@ from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
 NODES = 2049
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Branch:
     """A stretch on which the curve is monotonic, tabulated with y ascending."""
 
@@ -26,7 +26,7 @@ class Branch:
         return (y >= float(self.y[0]) - self.slack) & (y <= float(self.y[-1]) + self.slack)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape:
     curve: Curve | Piecewise
     low: float

@@ -21,7 +21,7 @@ from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reduced:
     r: Floats  # (draws or 1, size, size); rows past the rank are zero
     z: Floats  # (draws, size)

@@ -11,7 +11,7 @@ from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Estimate:
     curve: Curve
     coefficients: Floats  # of x as given, constant first

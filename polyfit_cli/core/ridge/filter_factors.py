@@ -14,7 +14,7 @@ from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.ridge.svd import Svd, ridge_svd
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Filtered:
     """Fits that share one SVD. Arrays are (draws or 1, fits, components) or (draws, fits)."""
 

@@ -19,7 +19,7 @@ from polyfit_cli.core.sample import Sample
 FRAIL = 1e-6  # a 1 - h below this comes from entries of Q so small that their rounding shows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class QRows:
     """Some of the points, as rows of Q."""
 

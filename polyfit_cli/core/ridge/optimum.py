@@ -16,7 +16,7 @@ from polyfit_cli.core.status import ACCURACY, Status
 ENVELOPES = 7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Optimum:
     """Arrays are (draws, orders, lambdas), and vectors are padded with zeros to the top order.
 

@@ -18,7 +18,7 @@ from polyfit_cli.core.reduce.triangle import Reduced
 POLISH_ROUNDS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Svd:
     """Each matrix has a row for each component. Those in A's null space come last, with s = 0."""
 

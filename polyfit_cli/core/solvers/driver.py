@@ -24,7 +24,7 @@ BLOWN_UP_GAP = 1e12
 MARKS = np.unique(np.concatenate([np.arange(50), np.logspace(0, 9, 181).round()])).astype(np.int64)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ending:
     """Where the fits of one order ended. Arrays are (draws, lambdas)."""
 

@@ -22,7 +22,7 @@ def soft_threshold(w: Floats, by: Floats) -> Floats:
     return w - np.clip(w, -by, by)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     """E(w) = 1/2 |Aw - z|^2 + 1/2 lambda |w|^2 + a constant.
 

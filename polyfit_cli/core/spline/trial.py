@@ -17,7 +17,7 @@ SWING_IN_RANGE = 0.01  # times the range of y
 PROBES = np.linspace(-1.0, 1.0, 7)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bins:
     """Weighted means of neighbouring points. x rises strictly, and x and y have a range near 1."""
 

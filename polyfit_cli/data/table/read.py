@@ -39,7 +39,7 @@ class Request:
     excluded: frozenset[int] = frozenset()  # lines that need not be readable
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Columns:
     """What was read from a file."""
 

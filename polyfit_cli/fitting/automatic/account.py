@@ -27,7 +27,7 @@ PRICES = {"constant": 0.0, "proportional": 4.0, "shared": 4.0, "serial": 10.0}
 EXACT = 1000 * EPS  # residuals below this share of y are rounding, and say nothing
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Points:
     """Points in order of x, and the numbers of weights to choose among, in ascending order."""
 
@@ -104,7 +104,7 @@ def lengths(
     return np.where(np.isnan(length), np.inf, length)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Account:
     points: Points
     pattern: Pattern

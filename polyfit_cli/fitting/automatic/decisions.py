@@ -20,7 +20,7 @@ from polyfit_cli.model.noise import KINDS, Pattern
 FEWEST_ROWS = 6  # with fewer, neither the noise nor an outlier can be told from chance
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Decisions:
     given: Dataset
     account: Account  # of the points that are used

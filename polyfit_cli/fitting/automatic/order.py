@@ -17,7 +17,7 @@ UNDETERMINED = 100.0  # a leverage above this between the points says that they 
 GRID = 200  # values of x at which the leverage is looked at
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Orders:
     """Of one or many sets of points, each a row. A size is a number of weights."""
 

@@ -30,7 +30,7 @@ NONE = np.zeros(0, np.int64)
 Limit = Callable[[int, int], float]  # from the rows and the others' degrees of freedom
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Verdict:
     rest: Account  # of the points that are not dropped
     dropped: Ints

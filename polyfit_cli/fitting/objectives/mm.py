@@ -46,7 +46,7 @@ class MM(NamedTuple):
         return nearness(self.residuals, C_FIT * self.scale)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class System:
     """Curves are (draws, starts, size), and residuals (draws, starts, points)."""
 

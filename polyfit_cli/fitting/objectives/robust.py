@@ -23,7 +23,7 @@ NOISE_STEPS = 3
 WEIGHTED_VARIANCE = 0.828077  # of standard normal noise, under the M-step's weights
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RobustFits(Solved):
     """With sums of squares that the outliers do not swamp."""
 

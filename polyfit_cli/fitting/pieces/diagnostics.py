@@ -29,7 +29,7 @@ MOST_HIDDEN = 10  # outliers that are looked for behind each other
 IGNORED = 1e12  # times its y_err takes a point out of a fit, and leaves no piece empty
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class OfSpline(Studentized):
     """A spline has leverages in place of a `design`."""
 

@@ -3,7 +3,6 @@
 import contextlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
@@ -17,6 +16,8 @@ from polyfit_cli.study.job import Job
 from polyfit_cli.study.parallel.footprint import require_room, room_for_workers
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
     from polyfit_cli.study.parallel.cluster import Cluster
 
 WORTH_SHARING = 1.5  # seconds of work left; starting workers takes about a third of that
@@ -102,6 +103,8 @@ def _in_processes(
     """Restart the pool when a worker dies. After a few failures in a row, leave the remaining
     chunks to this process.
     """
+    from concurrent.futures import BrokenExecutor
+
     from polyfit_cli.study.parallel import processes
 
     count, failures = min(jobs or processes.cores(), len(waiting), room), 0
@@ -113,7 +116,7 @@ def _in_processes(
 
 
 def _share(
-    executor: Executor, task: Callable[[Work], Done], waiting: deque[Work], count: int
+    executor: "Executor", task: Callable[[Work], Done], waiting: deque[Work], count: int
 ) -> Iterator[Done]:
     """Keep every worker busy, with few outcomes in hand. A chunk waits until its outcome is in."""
     sent: deque[Future[Done]] = deque()
