@@ -2,7 +2,7 @@
 
 import contextlib
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ def from_frame(frame: Any, options: ReadOptions, wanted: Wanted) -> Dataset:
         c.position: _masked(chosen.iloc[:, k], options.marks) for k, c in enumerate(recipe.columns)
     }
     numbers = np.arange(len(frame))
-    own = partial(_column, read, recipe, options)
+    own = cache(partial(_column, read, recipe, options))
     cells = Cells(
         own, numbers, "position", lambda: numbers + 1, lambda c: dated(own(c), options.date_format)
     )

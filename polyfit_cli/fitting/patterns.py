@@ -23,21 +23,24 @@ def lack_of_fit(
     return f, np.asarray(f_above(f, between, within))
 
 
-def likeness(values: Floats) -> float:
-    """The correlation of neighbours, from von Neumann's ratio (1941)."""
-    ends = values[0] ** 2 + values[-1] ** 2
-    return float((values[1:] @ values[:-1] + ends / 2) / (values @ values + 1e-300))
+def likeness(values: Floats) -> Floats:
+    """The correlation of neighbours along the last axis, from von Neumann's ratio (1941)."""
+    ends = values[..., 0] ** 2 + values[..., -1] ** 2
+    products = np.vecdot(values[..., 1:], values[..., :-1]) + ends / 2
+    return np.asarray(products / (np.vecdot(values, values) + 1e-300))
 
 
-def drift(values: Floats) -> float:
+def drift(values: Floats) -> Floats:
     """How far neighbours are alike, in standard errors: the most over single values, and over
     sums of 4, 16, ... of them, which show a slow drift under much white noise.
     """
-    scores = [likeness(values) * np.sqrt(len(values))] if len(values) > 8 else [0.0]
-    while len(values) >= 128:
-        values = values[: len(values) // 4 * 4].reshape(-1, 4) @ np.ones(4)
-        scores.append(likeness(values) * np.sqrt(len(values)) - 0.5)  # the price of another look
-    return float(max(scores))
+    count = values.shape[-1]
+    score = likeness(values) * np.sqrt(count) if count > 8 else np.zeros(values.shape[:-1])
+    while count >= 128:
+        count //= 4
+        values = values[..., : 4 * count].reshape(*values.shape[:-1], count, 4) @ np.ones(4)
+        score = np.maximum(score, likeness(values) * np.sqrt(count) - 0.5)  # another look's price
+    return np.asarray(score)
 
 
 def local_scatter(x: Floats, values: Floats, errors: Floats) -> float:

@@ -1,4 +1,4 @@
-"""A short way to the commonest fit: textbook least squares at one order, on a few points.
+"""A short way to the commonest fit: textbook least squares at one order.
 
 A grid of one cell has nothing to select, and a well-conditioned triangle is sure to be `optimal`.
 So the points are factored, and all the rest waits in the Solution until it is asked for.
@@ -8,19 +8,23 @@ import math
 
 import numpy as np
 
+from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.least_squares import SOUND
 from polyfit_cli.core.orthogonal import by_size
+from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.householder import factor
-from polyfit_cli.core.reduce.triangle import from_triangle
+from polyfit_cli.core.reduce.triangle import Reduced, from_triangle, reduce
+from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
+from polyfit_cli.data.arrays import COPIED_ROWS
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting import departures
 from polyfit_cli.fitting.axes import Candidate
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.solution import Solution
+from polyfit_cli.fitting.threads import one_thread
 
-ROWS = 2_000  # more are reduced in other ways
-ENTRIES = 8_192  # of T; on more, BLAS may start threads, which `fit` prevents
+ENTRIES = 4_096  # of T; so few are one block, for which BLAS starts no threads
 ONLY = Candidate(0, 0, 0, 0, 0)
 NO_WEIGHTS = np.zeros(0)
 
@@ -31,20 +35,31 @@ def plain_solution(dataset: Dataset, options: Options) -> Solution | None:
     if not options.is_plain:
         return None
     size, rows, space = options.top, dataset.sample.rows, options.space(dataset)
-    if not size <= rows <= min(ROWS, ENTRIES // size):
+    if not size <= rows <= COPIED_ROWS:  # more may be shared with a caller who changes them
         return None
-    if has_x_err := dataset.sample.x_err is not None:
+    if dataset.sample.x_err is not None:
         departures.check(dataset, options)
         dataset = departures.with_both_errors(dataset)
-    reduced = from_triangle(factor(*dataset.sample.system(space, size)), rows, size)
+    sample = dataset.sample
+    if rows * size <= ENTRIES:
+        reduced = from_triangle(factor(*sample.system(space, size)), rows, size)
+        series = _series(sample, space, reduced)
+    else:
+        with one_thread(with_scipy=False):
+            reduced = reduce(sample, space, size)
+            series = _series(sample, space, reduced) if reduced.rank == size else None
+    if series is None:
+        return None
+    return Solution(dataset, options, reduced, ONLY, Status.optimal, 0.0, NO_WEIGHTS, series, None)
+
+
+def _series(sample: Sample, space: Space, reduced: Reduced) -> Floats | None:
+    """The curve, if it is sure to be optimal."""
     if not (1e-250 < reduced.tail.item(0) < math.inf and reduced.r.item(0)):
         return None
-    if not reduced.condition(size) <= SOUND:
+    if not reduced.condition(reduced.rank) <= SOUND:
         return None
-    series = reduced.r_inverse[0] @ reduced.z[0]
-    if has_x_err:
-        [(feet, converged)] = by_size(dataset.sample, space, reduced, [size])
-        if not converged:
-            return None
-        series = feet.chebyshev
-    return Solution(dataset, options, reduced, ONLY, Status.optimal, 0.0, NO_WEIGHTS, series, None)
+    if sample.x_err is None:
+        return np.asarray(reduced.r_inverse[0] @ reduced.z[0])
+    [(feet, converged)] = by_size(sample, space, reduced, [reduced.rank])
+    return feet.chebyshev if converged else None

@@ -162,7 +162,7 @@ def _drifts(found: Account) -> bool:
     if found.pattern.share:
         return False
     means, errors = found.points.levels.pooled(found.residuals, found.sample.y_err)
-    return drift(means / errors) > two_sided(2 * RISK)
+    return float(drift(means / errors)) > two_sided(2 * RISK)
 
 
 def _under_serial_noise(some: Points) -> str:

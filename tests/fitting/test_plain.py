@@ -16,6 +16,7 @@ CASES = {
     "exact": (np.arange(21.0), lambda x: np.polyval(np.ones(6), x), 0, {"order": 5}),
     "origin": (np.geomspace(1, 90, 25), np.log, 0.1, {"order": 3, "intercept": "none"}),
     "weighted": (np.linspace(1, 9, 12), np.exp, 1, {"order": 4, "y_err": np.arange(1.0, 13)}),
+    "long": (np.linspace(5, 6, 9000) ** 2, np.sin, 0.1, {"order": 2}),
     "constant": (np.full(5, 3.0), np.sin, 1, {"order": 0}),
 }
 
@@ -43,7 +44,7 @@ def test_it_saves_the_same_bytes(name, more, tmp_path, monkeypatch):
     assert (pf.load(file)(x) == values).all()
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", sorted(CASES.keys() - {"long"}))
 def test_every_digit_of_the_coefficients(name):
     x, y, keys = points(name)
     model, powers = pf.fit(x, y, **keys), range("intercept" in keys, keys["order"] + 1)

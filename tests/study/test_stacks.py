@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import polyfit_cli as pf
 from polyfit_cli.core.stacked import stack
@@ -133,3 +134,14 @@ def test_max_residual_is_in_the_columns_own_units(keys):
     assert largest > 0.4 and not table.passed[0]
     assert any("`max_residual <= 0.05` does not hold" in text for text in pf.fit(**keys).warnings)
     assert [table.max_residual[0], *results.metrics.max_residual] == pytest.approx([largest] * 2)
+
+
+def test_the_screen_notices_a_slow_drift_under_white_noise(monkeypatch):
+    random, verdicts, screened = np.random.default_rng(0), [], decisions._is_clean
+    monkeypatch.setattr(decisions, "_is_clean", lambda points: verdicts.append(screened(points)))
+    x, missed = np.linspace(0, 1, 1000), []
+    for _ in range(30):
+        drift = lfilter([0.15], [1, -0.98], random.normal(size=2000))[1000:]
+        if pf.fit(x, 1 + 2 * x + 0.02 * (drift + random.normal(size=1000))).noise == "serial":
+            missed.append(verdicts[-1])
+    assert len(missed) > 20 and not any(missed)

@@ -19,7 +19,7 @@ GOLDEN = 0.6180339887498949  # rows picked at its multiples are spread evenly, e
 def by_gram(sample: Sample, space: Space, size: int) -> Triangle | None:
     """None where the points are too few to gain, or lie too unevenly for it to be accurate."""
     count = 512 + size**2 // 2  # evenly spaced points need to be about size^2 to condition T well
-    if sample.rows < 4 * count:
+    if sample.rows < 4 * count or sample.y.size < BLOCK:
         return None
     # The residual sum of squares is y'y - z'z, which cancels when the fit is close. So y is
     # replaced by its residual from a pilot fit to a few of the rows.

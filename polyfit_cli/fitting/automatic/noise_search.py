@@ -118,7 +118,7 @@ def is_smooth(found: Account) -> bool:
     surprises = np.divide(means, errors, out=means)
     if found.pattern.length and squares(surprises) > len(means) * (LUMPY * typical(surprises)) ** 2:
         return True  # a step or a peak
-    alike = likeness(surprises)
+    alike = float(likeness(surprises))
     return typical(surprises) > SMOOTH * local > 0 or (alike > 0.5 and alike**2 * len(means) > 9)
 
 

@@ -205,7 +205,9 @@ def _with_neighbours(x: Floats, rows: Ints) -> Ints:
             *(rows + k for k in range(-NEIGHBOURS, NEIGHBOURS + 1)),
         ]
     )
-    return np.unique(beside.clip(0, len(x) - 1))
+    near = np.zeros(len(x), bool)
+    near[beside.clip(0, len(x) - 1)] = True
+    return np.flatnonzero(near)
 
 
 def _misses(sample: Sample, rest: Account) -> tuple[Floats, Floats | float]:

@@ -14,12 +14,15 @@ from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.least_squares import SOUND
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.fitting.automatic.account import PRICES, lengths
+from polyfit_cli.fitting.automatic.noise_search import PILOT
 from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders
 from polyfit_cli.fitting.automatic.outliers import GROSS
 from polyfit_cli.fitting.automatic.trimming import kept_count
+from polyfit_cli.fitting.patterns import drift, likeness
 from polyfit_cli.fitting.scores import rounding_rss
 
-ROWS = range(20, 1025)  # among fewer, two outliers can hide each other from these tests
+ROWS = range(20, PILOT + 1)  # among fewer, two outliers can hide each other from these tests
+DRIFT = 2.5  # standard errors
 RISK = 0.001  # that a clean point is taken for a stray one, at each order
 FLOORS = (0.3, 0.1, 0.03, 0.003)  # of proportional noise, as shares of the largest y
 # The most by which the search is expected to shorten the rough descriptions that are made here.
@@ -93,12 +96,15 @@ def _has_no_strays(fits: Stack, size: int) -> Bools:
 def _has_no_drift(fits: Stack, size: int, length: Floats) -> Bools:
     """Neighbours must not be alike, nor may a lower order do as well with AR(1) noise."""
     rows = fits.rows
-    steps = [squares(np.diff(left)) for left in islice(fits.residuals(), size)]
-    alike = np.maximum(1 - np.transpose(steps) / (2 * fits.tail[:, 1 : size + 1]), 0)
+    residuals = list(islice(fits.residuals(), size))
+    alike = np.maximum(np.transpose([likeness(left) for left in residuals]), 0)
     serial = lengths(np.arange(1, size + 1), rows, fits.tail, fits.b[0], 0.0)
     serial += (rows - 1) / 2 * np.log1p(-np.square(alike)) + PRICES["serial"]
     # A fit leaves white noise with a likeness of about -size / rows.
-    is_white = (alike[:, -1] + size / rows) * np.sqrt(rows) <= 2.8
+    is_white = drift(residuals[-1]) + size / np.sqrt(rows) <= DRIFT
+    # Among many points, a slow drift passes for several terms that explain little.
+    if size > 3:
+        is_white &= fits.tail[:, size - 3] > 2 * fits.tail[:, size]
     return np.asarray(is_white & (serial.min(axis=1) - MARGINS["serial"] >= length))
 
 

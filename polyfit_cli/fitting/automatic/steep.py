@@ -30,8 +30,11 @@ def belongs_to_curve(
         for values in (distances, leverage)
     )
     true = sound & (pull > PINNED)  # a reading that the curve bends to contradicts nothing
-    edges = np.flatnonzero(np.diff(~sound, prepend=False, append=False))
-    for first, stop in edges.reshape(-1, 2).tolist():
+    runs = np.flatnonzero(np.diff(~sound, prepend=False, append=False)).reshape(-1, 2)
+    # A long file may have thousands of lone suspects, and nearly all have calm neighbours.
+    calm = np.pad((np.abs(height) < 0.8 * LIFTED) & (pull < PINNED), 1)
+    is_lone = (runs[:, 1] - runs[:, 0] == 1) & calm[runs[:, 0]] & calm[runs[:, 1] + 1]
+    for first, stop in runs[~is_lone].tolist():
         beside = [k for k in (first - 1, stop) if 0 <= k < len(sound)]
         run = height[first:stop]
         lifts = [height[k] * np.sign(run[0 if k < first else -1]) for k in beside]

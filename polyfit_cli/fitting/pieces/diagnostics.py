@@ -125,7 +125,7 @@ def _has_structure(fitted: OfSpline) -> bool:
         pure, dof = rest.pure_error, np.array(fitted.model.dof)
         if lack_of_fit(pure + scores @ scores, dof, pure, levels)[1] < structure.RISK:
             return True
-    return drift(scores) > two_sided(2 * structure.RISK)
+    return float(drift(scores)) > two_sided(2 * structure.RISK)
 
 
 def _errors(sample: Sample) -> Floats:
