@@ -12,8 +12,8 @@ from polyfit_cli.core.arrays import BLOCK, blocks
 
 THREADS = 2
 LONG = 2**18  # points
-BLOCKS_A_TASK = 8
 
+Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 
@@ -29,14 +29,19 @@ def fill_blocks(fill: Callable[[slice], None], count: int, size: int = BLOCK) ->
         pass
 
 
-def in_threads(work: Callable[[slice], Result], parts: Sequence[slice]) -> Iterator[Result]:
+def in_threads(
+    work: Callable[[Part], Result], parts: Sequence[Part], at_a_time: int = 8
+) -> Iterator[Result]:
+    if len(parts) <= at_a_time:
+        yield from map(work, parts)
+        return
     from concurrent.futures import ThreadPoolExecutor
 
     context = copy_context()  # it holds NumPy's errstate
 
     def task(some: slice) -> list[Result]:
-        return context.copy().run(lambda: [work(rows) for rows in parts[some]])
+        return context.copy().run(lambda: [work(part) for part in parts[some]])
 
     with ThreadPoolExecutor(THREADS) as pool:
-        for done in pool.map(task, blocks(len(parts), BLOCKS_A_TASK)):
+        for done in pool.map(task, blocks(len(parts), at_a_time)):
             yield from done

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, squares
+from polyfit_cli.core.arrays import Bools, Floats, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import chi2_above
 from polyfit_cli.core.feet import Feet, feet_on
@@ -262,7 +262,11 @@ def is_understated(chi2: float, freedom: float) -> bool:
     if freedom < 1e-9:
         return False
     # The first test spares most runs the import of SciPy.
-    return bool(chi2 > freedom + 3 * freedom**0.5 and chi2_above(chi2, freedom) < CHI2_RISK / 2)
+    return bool(may_be_understated(chi2, freedom) and chi2_above(chi2, freedom) < CHI2_RISK / 2)
+
+
+def may_be_understated(chi2: Floats | float, freedom: float) -> Bools:
+    return np.asarray(chi2 > freedom + 3 * freedom**0.5)
 
 
 def errors_along_x(sample: Sample) -> Floats:

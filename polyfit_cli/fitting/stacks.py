@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, norm
+from polyfit_cli.core.arrays import Floats, Ints, norm, squares
 from polyfit_cli.core.least_squares import SOUND
 from polyfit_cli.core.polynomial.powers import in_powers
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.fitting.automatic.account import lengths
 from polyfit_cli.fitting.automatic.decisions import is_screened
-from polyfit_cli.fitting.automatic.order import RIVALS, rivals
-from polyfit_cli.fitting.automatic.screen import ROWS, screen
+from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders, rivals
+from polyfit_cli.fitting.automatic.screen import ROWS, are_clean
 from polyfit_cli.fitting.options import Options, default_orders
+from polyfit_cli.fitting.scores import rounding_rss
+from polyfit_cli.fitting.solution import may_be_understated
 
 
 class Stacked(NamedTuple):
@@ -31,12 +34,13 @@ class Stacked(NamedTuple):
     coefficients: Floats
     std_errors: Floats
     residual_sd: Floats
+    sigma: Floats
     r2: Floats
 
 
 def can_stack(dataset: Dataset, options: Options) -> bool:
     sample = dataset.sample
-    if dataset.sigma is not None or not sample.is_plain or sample.x_err is not None:
+    if sample.x_err is not None:
         return False
     if options.is_plain:
         return not options.through_origin
@@ -45,8 +49,10 @@ def can_stack(dataset: Dataset, options: Options) -> bool:
 
 
 @np.errstate(all="ignore")
-def fit_stack(x: Floats, y: Floats, options: Options) -> list[Stacked]:
-    """x and y are (sets, points)."""
+def fit_stack(
+    x: Floats, y: Floats, y_err: Floats | None, sigma: float | None, options: Options
+) -> list[Stacked]:
+    """The points are (sets, points). `sigma` is any stated noise, in units of y_err."""
     domain = np.column_stack([x.min(axis=1), x.max(axis=1)])
     centre, half = _mapping(domain)
     t = (x - centre[:, None]) / half[:, None]
@@ -54,7 +60,8 @@ def fit_stack(x: Floats, y: Floats, options: Options) -> list[Stacked]:
         return list(_automatic(t, y, domain, options))
     if x.shape[1] <= options.top:
         return []
-    return [_finished(stack(t, y, options.top), np.arange(len(x)), domain)]
+    fits = stack(t, y, options.top, None if y_err is None else 1 / y_err)
+    return [_finished(fits, np.arange(len(x)), domain, y_err, sigma)]
 
 
 def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterator[Stacked]:
@@ -64,10 +71,12 @@ def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterat
         return
     ascending = np.argsort(t)
     t, y = (np.take_along_axis(values, ascending, axis=1) for values in (t, y))
-    fits, orders, clean = screen(t, y, sizes)
-    clean &= (t[:, 1:] > t[:, :-1]).all(axis=1)
-    for size in np.unique(orders.size[clean]).tolist():
-        sets = np.flatnonzero(clean & (orders.size == size))
+    fits = stack(t, y, min(rows, int(sizes[-1]) + RIVALS))
+    orders, distinct = _orders(fits, sizes), (t[:, 1:] > t[:, :-1]).all(axis=1)
+    for size in np.unique(orders.size[distinct]).tolist():
+        sets = np.flatnonzero(distinct & (orders.size == size))
+        if not len(sets := sets[are_clean(fits.take(sets, size + RIVALS), orders, sets)]):
+            continue
         found = _finished(fits.take(sets, size), sets, domain)
         wider = fits.take(found.sets, size + RIVALS)
         z, r_inverse = wider.z[..., 0].T, wider.r_inverse.transpose(1, 2, 0)
@@ -78,20 +87,44 @@ def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterat
         )
 
 
-def _finished(fits: Stack, sets: Ints, domain: Floats) -> Stacked:
+def _orders(fits: Stack, sizes: Ints) -> Orders:
+    rss = np.maximum(fits.tail, rounding_rss(fits.tail)[:, None])
+    freedom = fits.rows - np.arange(rss.shape[1], dtype=float)
+    described = lengths(sizes, fits.rows, fits.tail, fits.b[0], 0.0)
+    return Orders(sizes, fits.rows, described, rss, fits.largest_leverage(GRID), freedom)
+
+
+def _finished(
+    fits: Stack, sets: Ints, domain: Floats, y_err: Floats | None = None, sigma: float | None = None
+) -> Stacked:
     size, (*_, residuals) = len(fits.q), fits.residuals()
-    sd = np.sqrt(fits.tail[:, size] / (fits.rows - size))
-    series, factor = (fits.z * fits.r_inverse).sum(axis=0), sd[:, None] * fits.r_inverse
-    factor, powers = (
-        factor.swapaxes(0, 1),
-        np.moveaxis(in_powers(*_mapping(domain[sets]), size), 2, 0),
-    )
-    coefficients, errors = np.vecmat(series, powers), norm((factor @ powers).mT)
-    r2, none = 1 - fits.tail[:, size] / fits.tail[:, 1], np.zeros((len(sets), 0, 0))
-    found = sets, residuals, domain[sets], series, factor, none, coefficients, errors, sd, r2
+    rss, freedom = fits.tail[:, size], fits.rows - size
+    scatter = noise = np.sqrt(rss / freedom)
     trusted = (fits.condition <= SOUND) & (fits.tail[:, 1] > 1e-20 * fits.tail[:, 0])
-    trusted &= np.isfinite(coefficients + errors).all(axis=1)
-    return Stacked._make(found if trusted.all() else (part[trusted] for part in found))
+    if y_err is not None:
+        residuals *= y_err
+        scatter = np.sqrt(squares(residuals) / freedom)
+    if sigma is not None:
+        noise = np.full(len(sets), sigma)
+        trusted &= ~may_be_understated(rss / sigma**2, freedom) & (sigma > 0)
+    series, factor = (fits.z * fits.r_inverse).sum(axis=0), noise[:, None] * fits.r_inverse
+    powers = np.moveaxis(in_powers(*_mapping(domain[sets]), size), 2, 0)
+    factor = factor.swapaxes(0, 1)
+    found = Stacked(
+        sets=sets,
+        residuals=residuals,
+        domain=domain[sets],
+        chebyshev=series,
+        covariance_factor=factor,
+        rivals=np.zeros((len(sets), 0, 0)),
+        coefficients=np.vecmat(series, powers),
+        std_errors=norm((factor @ powers).mT),
+        residual_sd=scatter,
+        sigma=noise,
+        r2=1 - rss / fits.tail[:, 1],
+    )
+    trusted &= np.isfinite(found.coefficients + found.std_errors).all(axis=1)
+    return found if trusted.all() else Stacked._make(part[trusted] for part in found)
 
 
 def _mapping(domain: Floats) -> tuple[Floats, Floats]:

@@ -4,16 +4,19 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, blocks
+from polyfit_cli.core.passes import in_threads
 from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.groups import Groups, own_range
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting.fit import fit
 from polyfit_cli.fitting.plain import plain_solution
+from polyfit_cli.fitting.solution import errors_along_x
 from polyfit_cli.fitting.stacks import Stacked, can_stack, fit_stack
 from polyfit_cli.fitting.threads import one_thread
 from polyfit_cli.model.file import fields_of
@@ -21,7 +24,7 @@ from polyfit_cli.model.scale import Scale
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.wording import listed
 
-STACKED_POINTS = 16_384  # so many stay in the processor's cache
+STACKED_POINTS = 65_536  # in one stack
 
 
 class Fitted(NamedTuple):
@@ -79,33 +82,45 @@ def _in_pieces(spec: Spec, dataset: Dataset) -> Fitted:
     return Fitted(fields_of(model), model.max_residual, missed, model.pieces, not missed)
 
 
-def in_stacks(spec: Spec, groups: Groups) -> Iterator[Together]:
+def in_stacks(spec: Spec, groups: Groups) -> list[Together]:
     """Any group that this cannot do well is left out. So are dates: each has its own origin."""
-    alike = defaultdict(list)
+    alike, sigma = defaultdict(list), None
     for k, whole in enumerate([] if spec.pieces_key else groups.wholes):
-        if can_stack(spec.with_noise(whole), spec.options) and not whole.labels.date_origin:
+        if (
+            can_stack(noisy := spec.with_noise(whole), spec.options)
+            and not whole.labels.date_origin
+        ):
             alike[whole.labels.y_transform].append(k)
+            sigma = noisy.sigma  # the spec settles it, and whether there are weights, for all
     if not alike:
-        return
+        return []
     samples = [whole.sample for whole in groups.wholes]
     x, y = (np.concatenate([getattr(sample, name)[0] for sample in samples]) for name in "xy")
+    weighted = [sample.y_err for sample in samples if sample.y_err is not None]
+    y_err = np.concatenate(weighted) if weighted else None
     offsets = np.cumsum([0, *(sample.rows for sample in samples)])[groups.whole]
+    parts = []
     for transform, wholes in alike.items():
         able = np.isin(groups.whole, wholes)
         for count in np.unique(groups.counts[able]).tolist():
             every = np.flatnonzero(able & (groups.counts == count))
-            for places in (every[part] for part in blocks(len(every), 1 + STACKED_POINTS // count)):
-                rows = groups.rows[groups.starts[places, None] + np.arange(count)]
-                rows += offsets[places, None]
-                yield from _together(spec, places, x[rows], y[rows], Scale("y", transform))
+            cuts = blocks(len(every), 1 + STACKED_POINTS // count)
+            parts += [(every[cut], Scale("y", transform)) for cut in cuts]
 
+    def fitted(part: tuple[Ints, Scale]) -> list[Together]:
+        (places, scale), found = part, []
+        rows = groups.rows[groups.starts[places, None] + np.arange(groups.counts[places[0]])]
+        rows += offsets[places, None]
+        stated = None if y_err is None else y_err[rows]
+        for fits in fit_stack(x[rows], y[rows], stated, sigma, spec.options):
+            errors, own = fits.residuals, y[rows[fits.sets]]
+            if scale.transform:
+                errors = scale.errors(own, own - errors)
+            found.append(Together(places[fits.sets], fits, np.abs(errors).max(axis=1), own))
+        return found
 
-def _together(spec: Spec, places: Ints, x: Floats, y: Floats, scale: Scale) -> Iterator[Together]:
-    for fits in fit_stack(x, y, spec.options):
-        errors, own = fits.residuals, y[fits.sets]
-        if scale.transform:
-            errors = scale.errors(own, own - errors)
-        yield Together(places[fits.sets], fits, np.abs(errors).max(axis=1), own)
+    with one_thread(with_scipy=False):
+        return list(chain.from_iterable(in_threads(fitted, parts, at_a_time=1)))
 
 
 def stacked_fields(
@@ -124,16 +139,16 @@ def stacked_fields(
         y_ranges = np.column_stack([stack.y.min(axis=1), stack.y.max(axis=1)]).tolist()
         for k, y_range, own in zip(stack.places.tolist(), y_ranges, values, strict=True):
             fields = common[kind] | dict(zip(columns, own, strict=True))
-            fields |= {"sigma": fields["residual_sd"], "x_range": fields["domain"]}
-            yield (
-                k,
-                fields
-                | _of_labels(groups.wholes[groups.whole[k]].labels, fields["domain"], y_range),
-            )
+            whole = groups.wholes[groups.whole[k]]
+            if whole.sample.y_err is not None:
+                along = errors_along_x(whole.sample.take(groups[k].rows))
+                fields["noise"] = fields["noise"] | {"y_err": along.T.tolist()}
+            yield k, fields | _of_labels(whole.labels, fields["domain"], y_range)
 
 
 def _of_labels(labels: Labels, x_range: list[float], y_range: list[float]) -> dict[str, Any]:
-    fields: dict[str, Any] = {"x_name": labels.x, "y_name": labels.y}
+    fields: dict[str, Any] = {"x_name": labels.x, "y_name": labels.y, "x_range": x_range}
+    fields["y_err_formula"] = labels.y_err_formula
     for name, transform, (low, high) in (
         ("x", labels.x_transform, x_range),
         ("y", labels.y_transform, y_range),

@@ -44,7 +44,7 @@ class Batch:
 def fit_groups(
     spec: Spec, groups: Groups, workers: Workers, progress: Callable[[float], None] = lambda _: None
 ) -> Batch:
-    stacks = list(in_stacks(spec, groups))
+    stacks = in_stacks(spec, groups)
     largest, within = np.full(len(groups), np.nan), np.ones(len(groups), bool)
     for stack in stacks:
         largest[stack.places] = stack.largest

@@ -34,25 +34,28 @@ def batch(count, low=0.0, high=1.0):
 
 
 @pytest.mark.parametrize(
-    ("x", "y", "order", "span"),
+    ("x", "y", "keys", "span"),
     [
-        ("x", "y", None, (0, 1)),
-        ("x", "y", "1..6", (1990, 2020)),
-        ("x", "y", 3, (1990, 2020)),
-        ("x", "y", 0, (0, 1)),
-        ("ln(x)", "1/(y + 273.15)", 2, (700, 200_000)),
-        ("sqrt(x)", "ln(y)", None, (1, 4)),
+        ("x", "y", {}, (0, 1)),
+        ("x", "y", {"order": "1..6"}, (1990, 2020)),
+        ("x", "y", {"order": 3}, (1990, 2020)),
+        ("x", "y", {"order": 0}, (0, 1)),
+        ("x", "y", {"order": 3, "weights": "1/x^2"}, (1, 50)),
+        ("x", "y", {"order": 4, "y_err": "0.01*y"}, (1, 50)),
+        ("x", "y", {"order": 4, "sigma": 0.03}, (1, 50)),
+        ("ln(x)", "1/(y + 273.15)", {"order": 2}, (700, 200_000)),
+        ("sqrt(x)", "ln(y)", {}, (1, 4)),
     ],
 )
-def test_every_key_of_each_model(tmp_path, x, y, order, span):
+def test_every_key_of_each_model(tmp_path, x, y, keys, span):
     frame = batch(60, *span)
-    models = pf.fit(x, y, order, data=frame, by="unit")
+    models = pf.fit(x, y, data=frame, by="unit", **keys)
     assert len(models._batch.alone) < 50
     models.save(tmp_path / "all.json")
     stored, table = json.loads((tmp_path / "all.json").read_text()), models.table.set_index("unit")
     for own in stored.pop("groups"):
         [label] = own.pop("labels")
-        one = pf.fit(x, y, order, data=frame[frame.unit == int(label)])
+        one = pf.fit(x, y, data=frame[frame.unit == int(label)], **keys)
         alone, together = json.loads(one.save(tmp_path / "one.json").read_text()), stored | own
         assert together.keys() == alone.keys()
         for key in alone.keys() - {"by", "noise"}:

@@ -4,11 +4,13 @@ The readers of long files and of workbooks offer whole columns. Whatever is not 
 those goes back to the row reader as a record, so no rule of reading is here.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from polyfit_cli import limits
 from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.data.table.columns import Unreadable
 from polyfit_cli.data.table.grammar import Dates, Grammar, Numbers
@@ -34,6 +36,7 @@ class Merger:
 
     def __init__(self, reader: RowReader, capacity: int) -> None:
         self.reader, self._count = reader, 0
+        self._ordinary: dict[int, set[Any]] = defaultdict(set)  # labels already seen, by column
         kinds = [float if isinstance(g, Numbers) else object for g in reader.grammars]
         self._kept = [np.empty(capacity, kind) for kind in (np.int32, *kinds)]  # lines, columns
 
@@ -118,7 +121,12 @@ class Merger:
         return values[offer.codes], doubtful[offer.codes]
 
     def _odd(self, position: int, labels: list[Any]) -> Bools:
-        if odd := {label for label in set(labels) if self.reader.is_odd(position, label)}:
+        ordinary = self._ordinary[position]
+        new = set(labels) - ordinary
+        odd = {label for label in new if self.reader.is_odd(position, label)}
+        if len(ordinary) <= limits.GROUPS:
+            ordinary |= new - odd
+        if odd:
             return np.array([label in odd for label in labels])
         return np.zeros(len(labels), bool)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.stacked import stack
 from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
@@ -13,7 +14,7 @@ from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_accou
 from polyfit_cli.fitting.automatic.noise_search import best_account
 from polyfit_cli.fitting.automatic.order import RIVALS
 from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
-from polyfit_cli.fitting.automatic.screen import ROWS, screen
+from polyfit_cli.fitting.automatic.screen import ROWS, are_clean
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.model.noise import KINDS, Pattern
 
@@ -61,8 +62,9 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     if options.noise == "auto" and automatic and enough and not stated:
         kinds = list(KINDS)
     seek = enough and (options.outliers == "drop" or (automatic and options.outliers == "auto"))
-    if is_screened(dataset, options) and _is_clean(points):
-        verdict = Verdict(account(points, Pattern()), NONE, np.zeros(0))
+    screened = is_screened(dataset, options) and dataset.sample.rows in ROWS
+    if screened and _is_clean(plain := account(points, Pattern())):
+        verdict = Verdict(plain, NONE, np.zeros(0))
     elif seek:
         verdict = judge(points, kinds, random_starts(options))
     else:
@@ -80,11 +82,12 @@ def is_screened(dataset: Dataset, options: Options) -> bool:
     return left_open and not (stated or options.through_origin)
 
 
-def _is_clean(points: Points) -> bool:
-    sample = points.sample
-    if sample.rows not in ROWS or points.levels.repeats:
+def _is_clean(plain: Account) -> bool:
+    points, sample = plain.points, plain.sample
+    if points.levels.repeats:
         return False
-    return bool(screen(points.space.mapped(sample.x), sample.y, points.sizes).clean[0])
+    fits = stack(points.space.mapped(sample.x), sample.y, min(plain.size + RIVALS, sample.rows))
+    return bool(are_clean(fits, plain.orders, np.array([0]))[0])
 
 
 def check(dataset: Dataset, options: Options) -> None:

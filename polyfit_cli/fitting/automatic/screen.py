@@ -4,8 +4,8 @@ They work on a stack of point sets, so that a group passes or fails them just as
 Each is generous: a set that fails one is only searched, and may still prove to be clean.
 """
 
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,49 +15,43 @@ from polyfit_cli.core.least_squares import SOUND
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.fitting.automatic.account import PRICES, lengths
 from polyfit_cli.fitting.automatic.noise_search import PILOT
-from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders
+from polyfit_cli.fitting.automatic.order import Orders
 from polyfit_cli.fitting.automatic.outliers import GROSS
+from polyfit_cli.fitting.automatic.steep import STIFF_ORDER
 from polyfit_cli.fitting.automatic.trimming import kept_count
 from polyfit_cli.fitting.patterns import drift, likeness
-from polyfit_cli.fitting.scores import rounding_rss
 
 ROWS = range(20, PILOT + 1)  # among fewer, two outliers can hide each other from these tests
-DRIFT = 2.5  # standard errors
+DRIFT = 2.8  # standard errors
 RISK = 0.001  # that a clean point is taken for a stray one, at each order
 FLOORS = (0.3, 0.1, 0.03, 0.003)  # of proportional noise, as shares of the largest y
 # The most by which the search is expected to shorten the rough descriptions that are made here.
 MARGINS = {"proportional": 0.5, "serial": 7.0}
 
 
-class Screened(NamedTuple):
-    fits: Stack
-    orders: Orders
-    clean: Bools
-
-
 @np.errstate(all="ignore")
-def screen(t: Floats, y: Floats, sizes: Ints) -> Screened:
-    """Each set's t rises from -1 to 1 with no value repeated, and determines all the `sizes`."""
-    rows = t.shape[1]
-    fits = stack(t, y, min(rows, int(sizes[-1]) + RIVALS))
-    rss = np.maximum(fits.tail, rounding_rss(fits.tail)[:, None])
-    freedom = rows - np.arange(rss.shape[1], dtype=float)
-    described = lengths(sizes, rows, fits.tail, fits.b[0], 0.0)
-    orders = Orders(sizes, rows, described, rss, fits.largest_leverage(GRID), freedom)
-    clean = np.zeros(len(t), bool)
-    for size in np.unique(orders.size[orders.size <= rows // 2]).tolist():
-        sets = np.flatnonzero(orders.size == size)
-        some, length = fits.take(sets, size + RIVALS), orders.admitted[sets].min(axis=1)
-        clean[sets] = (
-            (some.condition <= SOUND)
-            & (orders.leverage[sets, size - 1] <= 2)  # no wide gaps
-            & (some.tail[:, size] > 1e-20 * some.tail[:, 0])  # not an exact fit
-            & _has_no_stray(some, size)
-            & _has_no_strays(some, size)
-            & _has_no_drift(some, size, length)
-            & _has_even_scatter(some, sizes[sizes <= size + 1], length)
-        )
-    return Screened(fits, orders, clean)
+def are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
+    """For those sets among the `orders` that got one size. `fits` goes RIVALS beyond it.
+
+    Each set's t rises from -1 to 1, with no value repeated.
+    """
+    size, length = int(orders.size[sets[0]]), orders.admitted[sets].min(axis=1)
+    if size > fits.rows // 2:
+        return np.zeros(len(sets), bool)
+    clean = (
+        (fits.condition <= SOUND)
+        & (orders.leverage[sets, size - 1] <= 2)  # no wide gaps
+        & (fits.tail[:, size] > 1e-20 * fits.tail[:, 0])  # not an exact fit
+    )
+    for test in (
+        partial(_has_no_stray, fits, size),
+        partial(_has_even_scatter, fits, orders.sizes[orders.sizes <= size + 1], length),
+        partial(_has_no_strays, fits, size),
+        partial(_has_no_drift, fits, size, length),
+    ):
+        if clean.any():
+            clean &= test()
+    return np.asarray(clean)
 
 
 def _has_no_stray(fits: Stack, size: int) -> Bools:
@@ -67,7 +61,9 @@ def _has_no_stray(fits: Stack, size: int) -> Bools:
     slack, passed = np.ones(fits.y.shape), np.ones(len(fits.y), bool)
     for j, left in enumerate(fits.residuals()):
         slack -= np.square(fits.q[j])
-        own = (np.square(left) / np.maximum(slack, 1e-12)).max(axis=1)  # its share of the RSS
+        shares = np.square(left) / np.maximum(slack, 1e-12)  # of the RSS
+        # An end that only a high order can follow is a steep end, and would be kept.
+        own = (shares[:, 1:-1] if STIFF_ORDER < j < size - 1 else shares).max(axis=1)
         freedom = fits.rows - j - 2
         limit = GROSS if j + 1 < size else two_sided(RISK / fits.rows, freedom)
         passed &= own * freedom <= limit**2 * (fits.tail[:, j + 1] - own)
