@@ -17,15 +17,20 @@ Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 
-def each_block(work: Callable[[slice], Result], count: int, size: int = BLOCK) -> Iterator[Result]:
-    """A long pass takes blocks of twice the size, so that its threads seldom wait."""
+def each_block(
+    work: Callable[[slice], Result], count: int, size: int = BLOCK, width: int = 1
+) -> Iterator[Result]:
+    """A long pass takes larger blocks, so that its threads seldom wait for the interpreter.
+
+    `width` is the number of values that the work holds for each point.
+    """
     if count < LONG:
         return map(work, blocks(count, size))
-    return in_threads(work, blocks(count, 2 * size))
+    return in_threads(work, blocks(count, max(size, min(8 * size, 2**20 // width))), at_a_time=2)
 
 
-def fill_blocks(fill: Callable[[slice], None], count: int, size: int = BLOCK) -> None:
-    for _ in each_block(fill, count, size):
+def fill_blocks(fill: Callable[[slice], None], count: int, width: int = 1) -> None:
+    for _ in each_block(fill, count, BLOCK, width):
         pass
 
 

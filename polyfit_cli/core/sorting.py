@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints
+from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.passes import fill_blocks, in_threads
 
 
@@ -34,7 +34,7 @@ def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
     def deal(part: slice) -> None:
         buckets[part] = (x[part] - low) / (high - low) * 255
 
-    fill_blocks(deal, len(x), 4 * BLOCK)
+    fill_blocks(deal, len(x))
     rows, found = np.argsort(buckets, kind="stable"), [np.empty(len(x)) for _ in columns]
     ends = np.searchsorted(buckets, np.arange(256, dtype=np.uint8), "right", rows).tolist()
 

@@ -125,7 +125,7 @@ class Scores:
 
         total, largest = np.zeros((2, *curves.shape[:2]))
         block = min(BLOCK, max(64, 2**16 // total.size))
-        for more, sizes in each_block(of_block, sample.rows, block):
+        for more, sizes in each_block(of_block, sample.rows, block, basis.size):
             total, largest = total + more, np.maximum(largest, sizes)
         return total.reshape(shape), np.abs(largest).reshape(shape)
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, blocks
+from polyfit_cli.core.arrays import EPS, Bools, Floats
+from polyfit_cli.core.passes import fill_blocks
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.reading import SINGLE, Reading
 
@@ -39,9 +40,12 @@ class Band:
         if the band never lets go of the reading.
         """
         low, high = np.full((2, len(y)), np.nan)
+
+        def fill(rows: slice) -> None:
+            low[rows], high[rows] = (self._bound(y[rows], x[rows], side) for side in (-1, 1))
+
         if np.isfinite(self._edges[:, OUTSIDE]).all():
-            for rows in blocks(len(y), 4 * BLOCK):
-                low[rows], high[rows] = (self._bound(y[rows], x[rows], side) for side in (-1, 1))
+            fill_blocks(fill, len(y))
         return np.minimum(low, x), np.maximum(high, x)
 
     @cached_property

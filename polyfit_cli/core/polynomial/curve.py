@@ -26,7 +26,7 @@ class Curve:
         def fill(rows: slice) -> None:
             values[rows] = self.chebyshev @ self.space.matrix(x[rows], len(self.chebyshev))
 
-        fill_blocks(fill, len(x))
+        fill_blocks(fill, len(x), len(self.chebyshev))
         return values
 
     def _at(self, x: float) -> float:
@@ -50,7 +50,7 @@ class Curve:
             values[rows] = self.chebyshev @ t
             errors[rows] = np.sqrt(squares((self.covariance_factor @ t).T))
 
-        fill_blocks(fill, len(x))
+        fill_blocks(fill, len(x), len(self.chebyshev))
         return values, errors
 
     def error_parts(self, x: Floats) -> Floats:

@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, blocks
+from polyfit_cli.core.arrays import EPS, Bools, Floats
+from polyfit_cli.core.passes import fill_blocks
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
 
@@ -85,7 +86,8 @@ class Shape:
     def solve(self, branch: Branch, y: Floats) -> Floats:
         """Safeguarded Newton: start from the table, and bisect where a step leaves the bracket."""
         found = np.empty(len(y))
-        for rows in blocks(len(y), BLOCK):
+
+        def fill(rows: slice) -> None:
             goal = np.clip(y[rows], branch.y[0], branch.y[-1])
             k = np.clip(np.searchsorted(branch.y, goal), 1, len(branch.y) - 1)
             under, over = branch.x[k - 1], branch.x[k]
@@ -104,6 +106,8 @@ class Shape:
                 if settled.all():
                     break
             found[rows] = x
+
+        fill_blocks(fill, len(y))
         return found
 
     @cached_property

@@ -62,6 +62,6 @@ def _sums(sample: Sample, space: Space, pilot: Floats) -> list[Floats]:
         e = y - np.vecmat(pilot, t)
         return [*(np.matvec(t, v) for v in (t[:, 0], t[:, -1], e)), np.vecdot(e, e)]
 
-    parts = each_block(of_block, sample.rows, BLOCK if pilot.shape[1] <= 32 else BLOCK // 2)
+    parts = each_block(of_block, sample.rows, width=pilot.size)
     # Along the last axis NumPy adds in pairs, so rounding does not grow with the rows.
     return [np.stack(part, axis=-1).sum(axis=-1) for part in zip(*parts, strict=True)]

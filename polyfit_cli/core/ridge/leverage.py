@@ -71,7 +71,7 @@ def each_q_block(
         t, y = sample.take(where).system(space, rank)
         return work(QRows(inverse @ t, y, None))
 
-    return each_block(of_block, sample.rows, min(BLOCK, max(64, 2**16 // fits)))
+    return each_block(of_block, sample.rows, min(BLOCK, max(64, 2**16 // fits)), 2 * size)
 
 
 def _all_rows(sample: Sample, optimum: Optimum) -> QRows:

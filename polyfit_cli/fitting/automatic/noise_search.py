@@ -25,6 +25,7 @@ PILOT = 4096  # rows
 SMOOTH = 5.0  # residuals this many times their local scatter are a missed curve, and not noise
 LUMPY = 2.2  # a drift's steps are of one size: their RMS is not this many times the typical one
 STACK = 2**17  # floats of whitened points that are factored in one call
+HIDDEN = 12  # terms that the scatter at the top of proportional noise may hide
 LOGITS = -5.0, 9.0  # the bounds of ln(share / (1 - share))
 
 
@@ -40,7 +41,7 @@ def best_account(points: Points, kinds: Collection[str]) -> Account:
         return _estimated(points, some, next(iter(kinds)))[1]()
     best = plain
     if "proportional" in kinds and _spans_a_range(points):
-        length, complete = _estimated(points, some, "proportional")
+        length, complete = _estimated(points, _up_to(some, plain.size + HIDDEN), "proportional")
         if length < (plain if some is points else account(some, Pattern())).length:
             best = _better(best, complete())
     # A correlation is tried on the points as they are, and on top of proportional noise.
@@ -48,6 +49,11 @@ def best_account(points: Points, kinds: Collection[str]) -> Account:
         for kind in _worth_trying(base, kinds):
             best = _better(best, _with_correlation(base, kind, best.length))
     return _cautious(best)
+
+
+def _up_to(points: Points, size: int) -> Points:
+    """The search costs the square of the highest size, and most are far too high."""
+    return replace(points, wanted=points.wanted[: np.searchsorted(points.wanted, size) + 1])
 
 
 def _better(best: Account, rival: Account | None) -> Account:
@@ -68,6 +74,7 @@ def _with_correlation(base: Account, kind: str, to_beat: float) -> Account | Non
         to_beat -= 0.0 if y_err is None else float(np.log(y_err).sum())
     else:  # a long file can show a correlation that its pilot cannot
         to_beat = np.inf
+    some = _up_to(some, base.size + 2)  # a correlation takes the place of terms, and adds none
     length, pattern = _correlated(some, _system(some), kind, to_beat)
     if length >= to_beat:
         return None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints
+from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.polynomial.space import Space
@@ -182,7 +182,7 @@ def _suspects(points: Points, rest: Account, resolution: float) -> Ints:
         beyond = np.abs(misses) > np.maximum(limit * deviation, 1.5 * resolution)
         return np.asarray(rows.start + np.flatnonzero(beyond))
 
-    suspects = np.concatenate(list(each_block(far, n, 4 * BLOCK)))
+    suspects = np.concatenate(list(each_block(far, n)))
     suspects = suspects[np.abs(_distances(points.take(suspects), rest)[0]) > limit]
     if not 0 < len(suspects) <= n - trimming.kept_count(n):
         return NONE
