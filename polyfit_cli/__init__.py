@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from polyfit_cli.api.results import Results
     from polyfit_cli.api.run import run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Model", "Models", "PolyfitError", "Results", "fit", "load", "run"]
 
 _HOMES = {
