@@ -16,6 +16,7 @@ from polyfit_cli.core.sample import Sample
 # Rounding moves a curve by at most EPS (2 k + k^2) of its size, where k is T's condition number.
 SOUND = 1e3  # up to this k a fit is sure to be `optimal`
 EASY = 20.0  # and up to this, refining would move only the last digit or two
+ALL_BUT_EXACT = 1e-12  # the share of y's sum of squares that such a fit leaves
 
 
 class LeastSquares:
@@ -52,7 +53,7 @@ class LeastSquares:
         """
         tail = self.reduced.tail[0].tolist()
         varies = self.space.through_origin or self.size == 1 or tail[1] > 1e-4 * tail[0]
-        misses = tail[self.size] > 1e-12 * tail[0]
+        misses = tail[self.size] > ALL_BUT_EXACT * tail[0]
         return varies and misses and self.reduced.condition(self.size) <= EASY
 
     @cached_property

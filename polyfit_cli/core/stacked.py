@@ -86,9 +86,11 @@ class Stack:
 
 def stack(t: Floats, y: Floats, size: int, weight: Floats | None = None) -> Stack:
     """`weight` multiplies each residual, so it is 1 / y_err."""
-    following, y = (np.ones_like(t), y) if weight is None else (weight, weight * y)
+    following = np.ones_like(t) if weight is None else weight
     q, (a, b, z) = np.empty((size, *t.shape)), np.zeros((3, size, len(t), 1))
-    left = y.copy()
+    # Taking out the mean first keeps a large offset from costing the other terms their digits.
+    mean = _dot(following * following, y) / _dot(following, following)
+    left, y = (y - mean, y) if weight is None else (weight * (y - mean), weight * y)
     for j in range(size):
         b[j] = np.sqrt(_dot(following, following))
         np.divide(following, b[j], out=q[j])
@@ -100,6 +102,7 @@ def stack(t: Floats, y: Floats, size: int, weight: Floats | None = None) -> Stac
                 following -= b[j] * q[j - 1]
             a[j] = _dot(following, q[j])
             following -= a[j] * q[j]
+    z[0] += mean * b[0]
     return Stack(t, y, q, a, b, z, tail_sums(np.hstack([z[..., 0].T ** 2, _dot(left, left)])))
 
 

@@ -117,16 +117,24 @@ class Solution:
 
     def rough_estimate(self) -> Estimate:
         """Its curve is as good, but its coefficients of x may have lost digits."""
+        sample, sigma = self.dataset.sample, self.dataset.sigma
         if feet := self.feet:
-            tangents = self.design.on(feet.tangent_points).ridge
-            return estimate_about(tangents, self.dataset.sigma, self._series, feet.chi2)
+            unit = self._unit_estimate(feet.tangent_points)
+            return estimate_about(unit, sample.rows, sigma, self._series, feet.chi2)
         if self._is_constrained:
-            rss = self.reduced.rss(self._series[None, None]).item()
-            return estimate_about(self.design.ridge, self.dataset.sigma, self._series, rss)
+            unit, rss = estimate(self.design.ridge, 1.0), self.reduced.rss(self._series[None, None])
+            return estimate_about(unit, sample.rows, sigma, self._series, rss.item())
         if self._is_closed_form:
             return estimate(self.design.ridge, self.dataset.sigma)
         objective = OBJECTIVES[self.options.objective[self.candidate.objective]]
         return objective.estimate(self.design, self.dataset.sigma, self.weights)
+
+    def _unit_estimate(self, sample: Sample) -> Estimate:
+        """Of least squares at this order on other points, for unit noise."""
+        design, size = self.design.on(sample), len(self._series)
+        if design.reduced.rank < size:
+            return estimate(design.ridge, 1.0)
+        return LeastSquares(sample, design.basis.space, design.reduced, size, False).estimate(1.0)
 
     @cached_property
     def model(self) -> FittedCurve:

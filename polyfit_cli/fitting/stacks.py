@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, norm, squares
-from polyfit_cli.core.least_squares import SOUND
+from polyfit_cli.core.least_squares import ALL_BUT_EXACT, SOUND
 from polyfit_cli.core.polynomial.powers import in_powers
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.data.dataset import Dataset
@@ -100,7 +100,9 @@ def _finished(
     size, (*_, residuals) = len(fits.q), fits.residuals()
     rss, freedom = fits.tail[:, size], fits.rows - size
     scatter = noise = np.sqrt(rss / freedom)
-    trusted = (fits.condition <= SOUND) & (fits.tail[:, 1] > 1e-20 * fits.tail[:, 0])
+    # A fit that is all but exact needs refining, for rounding not to show in its residuals.
+    trusted = (fits.condition <= SOUND) & (rss > ALL_BUT_EXACT * fits.tail[:, 1])
+    trusted &= rss > ALL_BUT_EXACT**2 * fits.tail[:, 0]
     if y_err is not None:
         residuals *= y_err
         scatter = np.sqrt(squares(residuals) / freedom)

@@ -133,9 +133,10 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
 def _fans_out(sample: Sample, residuals: Floats) -> bool:
     """Whether the residuals' sizes rise with the curve's, by Spearman's rank correlation."""
     share = slice(None, None, 1 + sample.rows // 20_000)
-    sizes = np.abs(residuals[share])[
-        np.argsort(np.abs(sample.y[0, share] - residuals[share]), kind="stable")
-    ]
+    heights = np.abs(sample.y[0, share] - residuals[share])
+    if np.ptp(heights) <= EXACT * np.abs(sample.y[0, share]).max():  # the curve is flat
+        return False
+    sizes = np.abs(residuals[share])[np.argsort(heights, kind="stable")]
     n = len(sizes)
     if n < 12 or typical(sizes[-n // 3 :]) < 1.5 * typical(sizes[: n // 3]):
         return False

@@ -71,6 +71,8 @@ def summary(batch: Batch, most: int = SCREEN_ROWS) -> list[Block]:
     if "y" not in batch.spec.several:
         text += f"; y is {batch.spec.y if labels.y_transform else labels.y}"
     text += f". Order {first_few([f'{m} ({count:,})' for m, count in orders])}."
+    if labels.y_transform:
+        text += " max_residual is in y's own units, and residual_sd in those that were fitted."
     if "date_origin" in table:
         text += " The coefficients count days from each group's `date_origin` in fits.csv."
     if len(groups.wholes) == 1 and source.passed_over:

@@ -68,3 +68,8 @@ def test_a_model_does_not_follow_the_arrays_that_it_came_from():
     assert model.coefficients.tolist() == again.coefficients.tolist() == [1, 2]
     assert {"r2", "coefficients", "predict"} <= set(dir(model))
     assert not hasattr(model, "coefs")
+
+
+def test_flat_noise_is_not_said_to_grow_with_the_curve():
+    x, noise = np.arange(150.0), np.random.default_rng(2).normal(size=(30, 150))
+    assert not any("grows" in text for y in noise for text in pf.fit(x, y, 0).warnings)

@@ -87,7 +87,7 @@ def test_the_recurrence_agrees_with_a_weighted_qr():
         assert fits.tail[k, -1] == pytest.approx(rss, rel=1e-13)
 
 
-@pytest.mark.parametrize("rows", [20, 30, 80])
+@pytest.mark.parametrize("rows", [24, 30, 80])
 def test_the_screen_passes_clean_points_and_next_to_no_gross_outlier(rows, monkeypatch):
     random, verdicts, screened = np.random.default_rng(rows), [], decisions._is_clean
 
@@ -148,3 +148,26 @@ def test_the_screen_notices_a_slow_drift_under_white_noise(monkeypatch):
         if pf.fit(x, 1 + 2 * x + 0.02 * (drift + random.normal(size=1000))).noise == "serial":
             missed.append(verdicts[-1])
     assert len(missed) > 20 and not any(missed)
+
+
+@pytest.mark.parametrize("rows", [20, 24, 30, 44, 100])
+def test_the_screen_hides_no_run_of_outliers(rows, monkeypatch):
+    x, random, sets = np.linspace(0, 1, rows), np.random.default_rng(1), []
+    for start in [1, 2, rows // 2] * 12:
+        y = x + 0.01 * random.normal(size=rows)
+        y[start : start + 3] += random.choice([0.12, 0.15, 0.3])
+        sets.append(y)
+    screened = [pf.fit(x, y).dropped for y in sets]
+    monkeypatch.setattr(decisions, "_is_clean", lambda _: False)
+    assert screened == [pf.fit(x, y).dropped for y in sets]
+    assert sum(map(bool, screened)) >= 12
+
+
+def test_a_group_keeps_the_digits_of_exact_data_and_beside_an_offset():
+    x, wiggle = np.arange(21.0), np.resize([1, -2, 1], 21) / 8  # it has no mean and no slope
+    exact = pd.DataFrame({"unit": "a", "x": x, "y": np.polyval(np.ones(6), x), "e": 1.0})
+    row = pf.fit("x", "y", 5, y_err="e", data=exact, by="unit").table.iloc[0]
+    assert [row[f"c{j}"] for j in range(6)] == [1] * 6
+    models = pf.fit("x", "y", 1, y_err="e", data=exact.assign(y=1e9 + 3 * x + wiggle), by="unit")
+    assert not models._batch.alone
+    assert models.table.c1[0] == pytest.approx(3, rel=1e-14)

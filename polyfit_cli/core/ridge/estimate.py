@@ -62,10 +62,12 @@ def estimate(cell: Optimum, sigma: float | None, weights: Floats | None = None) 
     return Estimate(curve, np.concatenate([zero, powers]), errors, rss, dof, noise)
 
 
-def estimate_about(cell: Optimum, sigma: float | None, chebyshev: Floats, rss: float) -> Estimate:
-    """Another curve, which leaves this rss, with the covariance of the cell's optimum."""
-    unit, space = estimate(cell, 1.0), cell.basis.space
-    noise = float(noise_level(sigma, np.array(rss), np.array(unit.dof), cell.reduced.rows))
+def estimate_about(
+    unit: Estimate, rows: int, sigma: float | None, chebyshev: Floats, rss: float
+) -> Estimate:
+    """Another curve, which leaves this rss, with the covariance of a fit for unit noise."""
+    space = unit.curve.space
+    noise = float(noise_level(sigma, np.array(rss), np.array(unit.dof), rows))
     powers = np.concatenate([np.zeros(int(space.through_origin)), exact_powers(space, [chebyshev])])
     curve = Curve(space, chebyshev, noise * unit.curve.covariance_factor)
     errors = noise * unit.std_errors

@@ -23,6 +23,9 @@ from polyfit_cli.model.noise import Pattern
 GROSS = 10.0  # standard deviations
 RISK = 0.001  # that few rows make the standard deviation so small that a clean point is that far
 SPARE = 3  # degrees of freedom that the other points must leave
+KINK = 5.0
+MANY = 24  # points, among which a gross one makes a larger kink than that
+WIDE_GAP = 0.4  # of half the range; beside one, it may not
 TRIMMED_ROWS = 400
 TRIMMED_SIZES = (2, 3, 4, 6, 9, 13)
 NONE = np.zeros(0, np.int64)
@@ -125,14 +128,18 @@ def _weightings(points: Points, relative: bool) -> Iterator[Floats | None]:
 
 
 def _surely_clean(whole: Account) -> bool:
-    """Among many close points, a gross one stands out from its two neighbours."""
-    x, n = whole.sample.x[0], whole.sample.rows
-    if n < 24 or np.diff(x).max() > 0.4 * whole.points.space.half:
+    x, y_err = whole.sample.x[0], whole.sample.y_err
+    if len(x) < MANY or np.diff(x).max() > WIDE_GAP * whole.points.space.half:
         return False
-    y_err = whole.sample.y_err
-    bends = np.abs(np.diff(whole.residuals if y_err is None else whole.residuals / y_err, 2))
+    return bool(kink(whole.residuals if y_err is None else whole.residuals / y_err) < KINK)
+
+
+@np.errstate(all="ignore")
+def kink(residuals: Floats) -> Floats:
+    """How far any point stands out from its two neighbours, in standard deviations."""
+    bends, low = np.abs(np.diff(residuals, 2)), 3 * residuals.shape[-1] // 10
     # For normal noise, 3 in 10 of the bends are below 0.385 of their standard deviation.
-    return bool(bends.max() < 5 * np.partition(bends, 3 * n // 10)[3 * n // 10] / 0.385)
+    return np.asarray(0.385 * bends.max(axis=-1) / np.partition(bends, low)[..., low])
 
 
 def _rough_length(points: Points, suspects: Ints, y_err: Floats | None) -> float:

@@ -4,7 +4,6 @@ They work on a stack of point sets, so that a group passes or fails them just as
 Each is generous: a set that fails one is only searched, and may still prove to be clean.
 """
 
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -15,13 +14,13 @@ from polyfit_cli.core.least_squares import SOUND
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.fitting.automatic.account import PRICES, lengths
 from polyfit_cli.fitting.automatic.noise_search import PILOT
-from polyfit_cli.fitting.automatic.order import Orders
-from polyfit_cli.fitting.automatic.outliers import GROSS
-from polyfit_cli.fitting.automatic.steep import STIFF_ORDER
+from polyfit_cli.fitting.automatic.order import RIVALS, Orders
+from polyfit_cli.fitting.automatic.outliers import GROSS, KINK, MANY, WIDE_GAP, kink
 from polyfit_cli.fitting.automatic.trimming import kept_count
 from polyfit_cli.fitting.patterns import drift, likeness
 
-ROWS = range(20, PILOT + 1)  # among fewer, two outliers can hide each other from these tests
+ROWS = range(MANY, PILOT + 1)
+SUPPLE = 6  # weights, with which a curve on few points can follow a run of outliers
 DRIFT = 2.8  # standard errors
 RISK = 0.001  # that a clean point is taken for a stray one, at each order
 FLOORS = (0.3, 0.1, 0.03, 0.003)  # of proportional noise, as shares of the largest y
@@ -36,21 +35,23 @@ def are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
     Each set's t rises from -1 to 1, with no value repeated.
     """
     size, length = int(orders.size[sets[0]]), orders.admitted[sets].min(axis=1)
-    if size > fits.rows // 2:
+    if size >= SUPPLE and fits.rows < 16 * size:
         return np.zeros(len(sets), bool)
     clean = (
         (fits.condition <= SOUND)
-        & (orders.leverage[sets, size - 1] <= 2)  # no wide gaps
+        & (orders.leverage[sets, size - 1] <= 2)  # the curve is known everywhere
         & (fits.tail[:, size] > 1e-20 * fits.tail[:, 0])  # not an exact fit
     )
-    for test in (
-        partial(_has_no_stray, fits, size),
-        partial(_has_even_scatter, fits, orders.sizes[orders.sizes <= size + 1], length),
-        partial(_has_no_strays, fits, size),
-        partial(_has_no_drift, fits, size, length),
-    ):
-        if clean.any():
-            clean &= test()
+    residuals = list(islice(fits.residuals(), size))
+    kinks, gaps = kink(residuals[-1]), np.diff(fits.t).max(axis=1)
+    clean &= kinks < 1.4 * KINK
+    if len(doubted := np.flatnonzero(clean & ((kinks >= KINK) | (gaps > WIDE_GAP)))):
+        some = fits.take(doubted, size + RIVALS)
+        clean[doubted] = _has_no_stray(some, size) & _has_no_strays(some, size)
+    if clean.any():
+        clean &= _has_even_scatter(fits, orders.sizes[orders.sizes <= size + 1], length)
+    if clean.any():
+        clean &= _has_no_drift(fits, residuals, length)
     return np.asarray(clean)
 
 
@@ -61,9 +62,7 @@ def _has_no_stray(fits: Stack, size: int) -> Bools:
     slack, passed = np.ones(fits.y.shape), np.ones(len(fits.y), bool)
     for j, left in enumerate(fits.residuals()):
         slack -= np.square(fits.q[j])
-        shares = np.square(left) / np.maximum(slack, 1e-12)  # of the RSS
-        # An end that only a high order can follow is a steep end, and would be kept.
-        own = (shares[:, 1:-1] if STIFF_ORDER < j < size - 1 else shares).max(axis=1)
+        own = (np.square(left) / np.maximum(slack, 1e-12)).max(axis=1)  # its share of the RSS
         freedom = fits.rows - j - 2
         limit = GROSS if j + 1 < size else two_sided(RISK / fits.rows, freedom)
         passed &= own * freedom <= limit**2 * (fits.tail[:, j + 1] - own)
@@ -89,10 +88,9 @@ def _has_no_strays(fits: Stack, size: int) -> Bools:
     return passed
 
 
-def _has_no_drift(fits: Stack, size: int, length: Floats) -> Bools:
+def _has_no_drift(fits: Stack, residuals: list[Floats], length: Floats) -> Bools:
     """Neighbours must not be alike, nor may a lower order do as well with AR(1) noise."""
-    rows = fits.rows
-    residuals = list(islice(fits.residuals(), size))
+    rows, size = fits.rows, len(residuals)
     alike = np.maximum(np.transpose([likeness(left) for left in residuals]), 0)
     serial = lengths(np.arange(1, size + 1), rows, fits.tail, fits.b[0], 0.0)
     serial += (rows - 1) / 2 * np.log1p(-np.square(alike)) + PRICES["serial"]

@@ -11,6 +11,7 @@ from polyfit_cli.data import dates
 from polyfit_cli.model import loading
 from polyfit_cli.report.figures import style
 from polyfit_cli.report.groups import name_of, worst_first
+from polyfit_cli.report.units import columns
 from polyfit_cli.study.groups import Batch
 from polyfit_cli.wording import counted
 
@@ -44,6 +45,8 @@ def curves(batch: Batch) -> Figure:
         )
     x_name, y_name = style.axis_labels(batch.groups.wholes[0].labels)
     axes.set(xlabel=x_name, ylabel="y" if "y" in batch.groups.names else y_name)
+    if columns(batch.groups.wholes[0].labels)[0].is_logarithmic:
+        axes.set_xscale("log")
     style.legend_beside(figure, axes, handles)
     return figure
 
@@ -53,13 +56,13 @@ def spread(batch: Batch) -> Figure:
     orders, counts = np.unique(table["order"][table["status"] != "failed"], return_counts=True)
     order = int(orders[counts.argmax()])
     powers = range(batch.spec.options.through_origin, order + 1)[:POWERS]
-    columns = min(3, len(powers))
+    across = min(3, len(powers))
     note = f"Of the {counted(int(counts.max()), 'group')} at order {order}"
     figure, panels = style.canvas(
         "The spread of the coefficients",
         note,
-        -(-len(powers) // columns),
-        columns,
+        -(-len(powers) // across),
+        across,
         down=0.9,
         across=0.7,
         top=0.85,
@@ -69,7 +72,7 @@ def spread(batch: Batch) -> Figure:
         values = values[np.isfinite(values)]
         is_one = not len(values) or np.ptp(values) <= 1e-12 * np.abs(values).max()
         axes.hist(values, 1 if is_one else min(40, 4 + len(values) // 8), color=COLOURS[1])
-        axes.set(xlabel=f"c{j}", ylabel="" if (j - powers[0]) % columns else "groups")
+        axes.set(xlabel=f"c{j}", ylabel="" if (j - powers[0]) % across else "groups")
         axes.locator_params("x", nbins=3)
         axes.locator_params("y", integer=True)
         axes.ticklabel_format(axis="x", scilimits=(-3, 4))
