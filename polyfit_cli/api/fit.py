@@ -11,13 +11,13 @@ import numpy as np
 
 from polyfit_cli.api.arguments import is_path
 from polyfit_cli.api.model import Model
+from polyfit_cli.core.status import Status
 from polyfit_cli.data.arrays import as_columns, as_curves, from_arrays
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.recipe import ROLES
-from polyfit_cli.errors import KeyFault, PolyfitError
-from polyfit_cli.fitting import fit as library
+from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.checks import residual_check
-from polyfit_cli.fitting.plain import plain_solution
+from polyfit_cli.fitting.plain import best_solution
 from polyfit_cli.spec import entries, loader
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS, Spec
@@ -102,21 +102,14 @@ def fit(
         raise KeyFault("sigma", "one fit has one noise level. To compare several, call `run`.")
     if spec.pieces_key:
         return _in_pieces(spec, dataset)
-    dataset = spec.with_noise(dataset)
-    advice = list(dataset.source.warnings if dataset.source else [])
-    if (best := plain_solution(dataset, spec.options)) is None:
-        found = library.fit(dataset, spec.options)
-        advice += found.advice
-        if (best := found.best) is None:
-            raise PolyfitError(" ".join(advice))
-        fitted = best.model  # now, as long arrays are shared with a caller who may change them
-        at_once = found.options.automatic or fitted.dropped or fitted.status == "inaccurate"
-    else:
-        at_once = False
+    best, advice = best_solution(spec.with_noise(dataset), spec.options)
+    advice = [*(dataset.source.warnings if dataset.source else []), *advice]
     if spec.max_residual is not None:
         check = residual_check(best, spec.max_residual)
         advice += [] if check.passed else [check.verdict]
     model = Model(best, advice)
+    dropped = best.decisions and len(best.decisions.dropped)
+    at_once = best.options.automatic or dropped or best.status == Status.inaccurate
     for warning in model.warnings if at_once else advice:
         warnings.warn(warning, stacklevel=2)
     return model

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from polyfit_cli.api.model import Model
 from polyfit_cli.errors import KeyFault, PolyfitError
-from polyfit_cli.fitting import fit as library
-from polyfit_cli.fitting.plain import plain_solution
+from polyfit_cli.fitting.plain import best_solution
 from polyfit_cli.model import loading
 from polyfit_cli.model.file import NAME
 from polyfit_cli.model.groups import GroupModels
@@ -58,12 +57,8 @@ class Models(Mapping[Any, Model]):
         if self._batch is None:
             return Model(loading.one_of(self._stored, label))
         spec, dataset = self._batch.spec, self._batch.groups[place].dataset
-        dataset = spec.with_noise(dataset)  # it is fitted again, for its residuals and plots
-        if best := plain_solution(dataset, spec.options):
-            return Model(best)
-        found = library.fit(dataset, spec.options)
-        assert found.best
-        return Model(found.best, found.advice)
+        # It is fitted again, for its residuals and plots.
+        return Model(*best_solution(spec.with_noise(dataset), spec.options))
 
     def __contains__(self, label: object) -> bool:
         try:

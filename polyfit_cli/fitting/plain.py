@@ -18,8 +18,10 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.arrays import COPIED_ROWS
 from polyfit_cli.data.dataset import Dataset
+from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting import departures
 from polyfit_cli.fitting.axes import Candidate
+from polyfit_cli.fitting.fit import fit
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import one_thread
@@ -27,6 +29,17 @@ from polyfit_cli.fitting.threads import one_thread
 ENTRIES = 4_096  # of T; so few are one block, for which BLAS starts no threads
 ONLY = Candidate(0, 0, 0, 0, 0)
 NO_WEIGHTS = np.zeros(0)
+
+
+def best_solution(dataset: Dataset, options: Options) -> tuple[Solution, list[str]]:
+    """For one set of points, by the short way if there is one; and any advice on the grid."""
+    if best := plain_solution(dataset, options):
+        return best, []
+    found = fit(dataset, options)
+    if found.best is None:
+        raise PolyfitError(" ".join(found.advice))
+    _ = found.best.model  # now, as long arrays are shared with a caller who may change them
+    return found.best, found.advice
 
 
 @np.errstate(all="ignore")

@@ -14,8 +14,7 @@ from polyfit_cli.core.passes import in_threads
 from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.groups import Groups, own_range
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.fitting.fit import fit
-from polyfit_cli.fitting.plain import plain_solution
+from polyfit_cli.fitting.plain import best_solution
 from polyfit_cli.fitting.solution import errors_along_x
 from polyfit_cli.fitting.stacks import Stacked, can_stack, fit_stack
 from polyfit_cli.fitting.threads import one_thread
@@ -54,18 +53,12 @@ def fit_each(spec: Spec, datasets: list[Dataset]) -> list[Fitted]:
 
 
 def _fit_alone(spec: Spec, dataset: Dataset) -> Fitted:
-    notes = []
     try:
         if spec.pieces_key:
             return _in_pieces(spec, dataset)
-        dataset = spec.with_noise(dataset)
-        if (best := plain_solution(dataset, spec.options)) is None:
-            found = fit(dataset, spec.options)
-            best, notes = found.best, found.advice
+        best, notes = best_solution(spec.with_noise(dataset), spec.options)
     except PolyfitError as error:
         return Fitted(None, note=str(error))
-    if best is None:
-        return Fitted(None, note=" ".join(notes))
     residuals = best.residuals
     if best.model.dropped and dataset.source:
         numbers = sorted(residuals.numbers(residuals.dropped).tolist())
@@ -86,10 +79,8 @@ def in_stacks(spec: Spec, groups: Groups) -> list[Together]:
     """Any group that this cannot do well is left out. So are dates: each has its own origin."""
     alike, sigma = defaultdict(list), None
     for k, whole in enumerate([] if spec.pieces_key else groups.wholes):
-        if (
-            can_stack(noisy := spec.with_noise(whole), spec.options)
-            and not whole.labels.date_origin
-        ):
+        noisy = spec.with_noise(whole)
+        if can_stack(noisy, spec.options) and not whole.labels.date_origin:
             alike[whole.labels.y_transform].append(k)
             sigma = noisy.sigma  # the spec settles it, and whether there are weights, for all
     if not alike:

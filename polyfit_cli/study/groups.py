@@ -93,8 +93,9 @@ def _table(groups: Groups, stacks: list[Together], alone: dict[int, Fitted]) -> 
     if any(model["date_origin"] for model in models.values()):
         origins = [models.get(k, {}).get("date_origin") or "" for k in range(count)]
         table["date_origin"] = np.array(origins, object)
-    for name in table.keys() & {"order", "pieces"} if len(models) == len(alone) else ():
-        table[name] = table[name].astype(np.int64)
+    if len(models) == len(alone):  # none failed, so these have no gaps
+        for name in table.keys() & {"order", "pieces"}:
+            table[name] = table[name].astype(np.int64)
     for prefix, columns in (("c", coefficients), ("se", errors)):
         table |= {f"{prefix}{j}": column for j, column in enumerate(columns)}
     table |= measures | {"passed": table["status"] != "failed", "note": np.full(count, "", object)}

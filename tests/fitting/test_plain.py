@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import polyfit_cli as pf
-from polyfit_cli.api import fit as api
+from polyfit_cli.fitting import plain
 
 CASES = {
     "ordinary": (np.linspace(0, 2, 100), np.sin, 0.1, {"order": 3}),
@@ -36,7 +36,7 @@ def test_it_saves_the_same_bytes(name, more, tmp_path, monkeypatch):
     quick = pf.fit(x, y, **keys)
     assert not len(quick._solution.weights)
     values = quick(x)
-    monkeypatch.setattr(api, "plain_solution", lambda *_: None)
+    monkeypatch.setattr(plain, "plain_solution", lambda *_: None)
     whole = pf.fit(x, y, **keys)
     file = quick.save(tmp_path / "quick.json")
     assert file.read_bytes() == whole.save(tmp_path / "whole.json").read_bytes()

@@ -44,6 +44,7 @@ def are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
     )
     residuals = list(islice(fits.residuals(), size))
     kinks, gaps = kink(residuals[-1]), np.diff(fits.t).max(axis=1)
+    # A kink near the limit, or a gap beside which one would not show, calls for a closer look.
     clean &= kinks < 1.4 * KINK
     if len(doubted := np.flatnonzero(clean & ((kinks >= KINK) | (gaps > WIDE_GAP)))):
         some = fits.take(doubted, size + RIVALS)
