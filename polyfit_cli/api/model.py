@@ -22,6 +22,7 @@ from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.model import calculus, own_units
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.reading import Reading
+from polyfit_cli.whole_files import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -359,7 +360,6 @@ class Model:
         2
         """
         from polyfit_cli.model import file
-        from polyfit_cli.report.folder import write_whole
 
         target = path_of(path, "path")
         with writing("path"):

@@ -12,8 +12,8 @@ from polyfit_cli.fitting.plain import best_solution
 from polyfit_cli.model import loading
 from polyfit_cli.model.file import NAME
 from polyfit_cli.model.groups import GroupModels
-from polyfit_cli.report.folder import write_whole
 from polyfit_cli.study.groups import Batch
+from polyfit_cli.whole_files import write_whole
 from polyfit_cli.wording import counted
 
 if TYPE_CHECKING:

@@ -51,8 +51,8 @@ class Question:
         count, warnings, problems = len(asked.table.lines), [], []
         table: dict[str, Any] = {}
         found = split(asked.labels, count)
-        for own, start, size in zip(found.labels, found.starts, found.counts, strict=True):
-            labels, rows = tuple(own), found.rows[start : start + size]
+        for names, start, size in zip(found.labels, found.starts, found.counts, strict=True):
+            labels, rows = tuple(names), found.rows[start : start + size]
             try:
                 own = loading.one_of(models, labels)
             except KeyFault as fault:

@@ -9,8 +9,9 @@ import click
 
 from polyfit_cli.cli.messages import complain
 from polyfit_cli.cli.options import complete_key, leading_file
-from polyfit_cli.cli.output import is_stream, require_html, write
+from polyfit_cli.cli.output import require_html
 from polyfit_cli.errors import PolyfitError
+from polyfit_cli.whole_files import is_stream, write_whole
 
 if TYPE_CHECKING:
     from polyfit_cli.spec.spec import Spec
@@ -61,7 +62,7 @@ def explore(words: tuple[str, ...], output: Path) -> None:
     with progress_bar("Fitting") as progress:
         found = exploration(planned, progress)
     try:
-        write(target, page(found).encode())
+        write_whole(target, [page(found).encode()])
     except OSError as error:
         raise _unwritable(output, error.strerror) from None
     for warning in found.source.warnings if found.source else ():

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from polyfit_cli.cli.messages import complain
-from polyfit_cli.cli.output import write
 from polyfit_cli.errors import KeyFault, PolyfitError
+from polyfit_cli.whole_files import write_whole
 
 
 @click.command()
@@ -79,4 +79,4 @@ def export(
 def _write(output: Path, source: str) -> None:
     if output.suffix.lower() in (".json", ".yaml", ".csv", ".xlsx") and output.exists():
         raise PolyfitError(f"{output} holds a model, a spec or data. Give another file with -o.")
-    write(output, source.encode())
+    write_whole(output, [source.encode()])

@@ -68,9 +68,9 @@ def grade(
     from polyfit_cli.study.parallel.processes import cores
 
     names = [name for word in files for name in _expanded(word)]
-    for name in filter(os.path.isdir, names):
-        example = f"`polyfit grade {Path(name, '*.py')}`"
-        raise PolyfitError(f"{name} is a folder. Name the files to grade, as in {example}.")
+    if given := next(filter(os.path.isdir, names), None):
+        example = f"`polyfit grade {Path(given, '*.py')}`"
+        raise PolyfitError(f"{given} is a folder. Name the files to grade, as in {example}.")
     folder = Folder(claim(out, "grades"), ["polyfit", *sys.argv[1:]])
     with (
         _termination_interrupts(),

@@ -3,10 +3,7 @@
 from pathlib import Path
 
 from polyfit_cli.errors import PolyfitError
-
-
-def is_stream(output: Path) -> bool:
-    return output.is_char_device() or output.is_fifo()
+from polyfit_cli.whole_files import is_stream
 
 
 def require_html(output: Path) -> None:
@@ -14,9 +11,3 @@ def require_html(output: Path) -> None:
         advice = f"Name it {output.with_suffix('.html')}"
         pdf = ", and print it to PDF from a browser" if output.suffix.lower() == ".pdf" else ""
         raise PolyfitError(f"cannot write {output}: the page is HTML. {advice}{pdf}.")
-
-
-def write(output: Path, contents: bytes) -> None:
-    from polyfit_cli.report.folder import write_whole
-
-    write_whole(output, [contents])

@@ -7,8 +7,9 @@ import click
 
 from polyfit_cli.cli.messages import complain
 from polyfit_cli.cli.options import out_option
-from polyfit_cli.cli.output import is_stream, require_html, write
+from polyfit_cli.cli.output import require_html
 from polyfit_cli.errors import PolyfitError
+from polyfit_cli.whole_files import is_stream, write_whole
 
 
 @click.command("list")
@@ -57,6 +58,6 @@ def report(folders: tuple[Path, ...], output: Path) -> None:
         complain("Warning", f"Passed over {folder}: it is from `grade`, and has no report.")
     if not (runs := [folder for folder in found if not lab.holds_grades(folder)]):
         raise PolyfitError("there is no run to report. `polyfit list` finds them.")
-    write(output, lab.page(runs).encode(errors="backslashreplace"))
+    write_whole(output, [lab.page(runs).encode(errors="backslashreplace")])
     if not is_stream(output):
         click.echo(f"Report: {output}")

@@ -10,11 +10,14 @@ class Check(NamedTuple):
     value: float | str | None
     passed: bool
     where: str = ""  # the point that gave the value
+    column: str = ""  # or the column of metrics.csv that did
 
     @property
     def verdict(self) -> str:
         value = f"{self.value:.6g}" if isinstance(self.value, float) else self.value
         found = "there is no value to check" if self.value is None else f"it is {value}"
+        if self.column:
+            found = f"{self.column} is {'empty' if value is None else value}"
         where = f", on {self.where}" if self.where else ""
         return f"`{self.condition}` {'holds' if self.passed else 'does not hold'}: {found}{where}."
 

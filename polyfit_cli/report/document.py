@@ -26,6 +26,7 @@ from polyfit_cli.report.model_summary import coefficients, data_used, equation_o
 from polyfit_cli.report.objective import objective
 from polyfit_cli.report.summary import contest, split, summary
 from polyfit_cli.report.units import columns
+from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.cell import spread
 from polyfit_cli.study.results import Study
@@ -49,7 +50,7 @@ def document(study: Study, pictures: list[Picture]) -> list[Section]:
     sections += [
         Section("Weights", [_weights(study, axis) for axis in study.tuned]),
         Section("Objective", objective(study)),
-        Section("Settings", [Verbatim(to_yaml(study.spec).rstrip(), "yaml")]),
+        settings(study.spec),
     ]
     return [section for section in sections if section.blocks]
 
@@ -72,6 +73,10 @@ def _of_model(
         Section("Error at each point", point_errors(best.residuals)),
         Section("How the fit was chosen", [*decisions(best), *contest(study, ROWS), *others]),
     ]
+
+
+def settings(spec: Spec) -> Section:
+    return Section("Settings", [Verbatim(to_yaml(spec).rstrip(), "yaml")])
 
 
 def origin(dataset: Dataset) -> list[Block]:

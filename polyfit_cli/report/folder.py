@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import json
-import os
 import platform
 import re
 import sys
@@ -24,6 +23,7 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import row_at
+from polyfit_cli.whole_files import write_whole
 
 if TYPE_CHECKING:
     from polyfit_cli.study.groups import Batch
@@ -145,24 +145,6 @@ class Folder:
             **used,
         }
         self.write("run.json", [self.json.encode()])
-
-
-def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
-    """A file appears whole or not at all. A device, a pipe or a link is written through."""
-    if path.is_char_device() or path.is_fifo():
-        path.write_bytes(b"".join(pieces))
-        return
-    path = Path(os.path.realpath(path)) if path.is_symlink() else path
-    temporary = path.with_name(f".{path.name}.partial")
-    try:
-        with temporary.open("wb") as file:
-            file.writelines(pieces)
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        with contextlib.suppress(OSError):
-            temporary.unlink()
 
 
 def claim(parent: Path, name: str) -> Path:

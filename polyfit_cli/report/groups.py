@@ -11,10 +11,9 @@ from polyfit_cli.report.blocks import (
     Paragraph,
     Picture,
     Section,
-    Verbatim,
     number,
 )
-from polyfit_cli.spec.writer import to_yaml
+from polyfit_cli.report.document import settings
 from polyfit_cli.study.groups import MEASURES, Batch
 from polyfit_cli.wording import counted, first_few
 
@@ -105,7 +104,7 @@ def document(batch: Batch, pictures: list[Picture]) -> list[Section]:
         Section("Result", summary(batch, REPORT_ROWS)),
         Section("Notes", [Bullets(items)] if items else []),
         Section("Figures", [*pictures]),
-        Section("Settings", [Verbatim(to_yaml(batch.spec).rstrip(), "yaml")]),
+        settings(batch.spec),
     ]
     return [section for section in sections if section.blocks]
 

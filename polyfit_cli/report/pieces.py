@@ -13,17 +13,15 @@ from polyfit_cli.report.blocks import (
     Paragraph,
     Picture,
     Section,
-    Verbatim,
     number,
 )
-from polyfit_cli.report.document import equation_and_range, origin
+from polyfit_cli.report.document import equation_and_range, origin, settings
 from polyfit_cli.report.handover.points import point_errors
 from polyfit_cli.report.handover.uncertainty import uncertainty
 from polyfit_cli.report.model_summary import data_used, equation_of
 from polyfit_cli.report.summary import check_verdicts, omitted_residuals
 from polyfit_cli.report.turns import direction
 from polyfit_cli.report.units import columns
-from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.pieces import PiecesRun
 from polyfit_cli.wording import counted, first_few
 
@@ -52,7 +50,7 @@ def document(run: PiecesRun, pictures: list[Picture]) -> list[Section]:
         Section("Figures", [*pictures]),
         Section("Error at each point", point_errors(fit.checked) if fit.checked else []),
         Section("How the fit was chosen", [candidates(fit, REPORT_ROWS)]),
-        Section("Settings", [Verbatim(to_yaml(run.spec).rstrip(), "yaml")]),
+        settings(run.spec),
     ]
     return [section for section in sections if section.blocks]
 

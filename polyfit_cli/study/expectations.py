@@ -12,16 +12,6 @@ from polyfit_cli.fitting.checks import Check
 TEXT_COLUMNS = ("basis", "solver", "objective", "status")
 
 
-class Expectation(Check):
-    """Its `where` is the column that gave the value."""
-
-    @property
-    def verdict(self) -> str:
-        value = f"{self.value:.6g}" if isinstance(self.value, float) else self.value
-        found = f"{self.where} is {'empty' if value is None else value}"
-        return f"`{self.condition}` {'holds' if self.passed else 'does not hold'}: {found}."
-
-
 def expectation(condition: str, row: Mapping[str, Any]) -> Check:
     """Its value is that of the first column that it names. An empty cell fails it."""
     seen = []
@@ -43,7 +33,7 @@ def expectation(condition: str, row: Mapping[str, Any]) -> Check:
         raise KeyFault("expect", str(error)) from None
     if not seen:
         raise KeyFault("expect", f"`{condition}` names no column of metrics.csv.")
-    return Expectation(str(condition), row[seen[0]], passed, seen[0])
+    return Check(str(condition), row[seen[0]], passed, column=seen[0])
 
 
 def _placeholder(column: str) -> Any:
