@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from polyfit_cli import PolyfitError, __version__
+from polyfit_cli import PolyfitError, __version__, interrupts
 from polyfit_cli.cli import experiments, runs
 from polyfit_cli.cli.explore import explore
 from polyfit_cli.cli.export import export
@@ -47,7 +47,7 @@ class Commands(click.Group):
             if isinstance(stream, io.TextIOWrapper):  # any name can be printed in any locale
                 stream.reconfigure(errors="backslashreplace")
         try:
-            with reader_may_leave():
+            with interrupts.never_lost(), reader_may_leave():
                 super().invoke(ctx)
             return
         except PolyfitError as error:

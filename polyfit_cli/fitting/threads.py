@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from polyfit_cli import interrupts
 from polyfit_cli.fitting.options import Options
 
 _lock = threading.Lock()
@@ -53,7 +54,8 @@ def _libraries(with_scipy: bool) -> ThreadpoolController:
     # glibc gives large blocks back to the system when they are freed, and fetching them again
     # takes a quarter of a sweep. Freeing one 32 MB block raises its threshold for doing so.
     np.empty(4_000_000)
-    return ThreadpoolController()
+    with interrupts.never_lost():  # the libraries are listed through a callback from C
+        return ThreadpoolController()
 
 
 # The environment of a process that must keep to one core, whichever BLAS it has.

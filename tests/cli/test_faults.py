@@ -88,8 +88,43 @@ def test_ctrl_c(cli, jobs, children):
     until(lambda: sum(sum(p.cpu_times()[:2]) > 0.2 for p in run.children()) >= children)
     os.killpg(run.pid, signal.SIGINT)
     # Reading stderr to its end also waits for every worker, as each holds it open.
-    assert (run.communicate(timeout=60)[1], run.returncode) == (b"Interrupted.\n", 130)
+    assert run.communicate(timeout=60)[1] == b"Interrupted.\n"
+    # A shell shows both as 130. `python -m` ends by the signal if it landed in an `exec`.
+    assert run.returncode in (130, -signal.SIGINT)
     assert status() == "interrupted"
+
+
+IN_A_CALLBACK_FROM_C = """
+import signal, threadpoolctl
+def interrupt(*_):
+    threadpoolctl.ThreadpoolController._make_controller_from_path = usual
+    signal.raise_signal(signal.SIGINT)
+usual = threadpoolctl.ThreadpoolController._make_controller_from_path
+threadpoolctl.ThreadpoolController._make_controller_from_path = interrupt
+"""
+IN_A_FINALIZER = """
+import signal, weakref
+from polyfit_cli.report.folder import Folder
+def interrupt(*_):
+    weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
+Folder.save_numbers = interrupt
+"""
+
+
+@pytest.mark.parametrize("place", [IN_A_CALLBACK_FROM_C, IN_A_FINALIZER], ids=["C", "finalizer"])
+def test_ctrl_c_where_python_would_only_print_it(cli, place):
+    program = f"{place}from polyfit_cli.cli.main import main\nmain()"
+    words = [sys.executable, "-c", program, "run", OVERFIT, "--no-plots"]
+    done = subprocess.run(words, capture_output=True, check=False)
+    assert (done.stderr, done.returncode) == (b"Interrupted.\n", 130)
+    assert status() == "interrupted"
+
+
+def test_ctrl_c_in_a_callback_reaches_a_program_that_calls_polyfit():
+    program = f"{IN_A_CALLBACK_FROM_C}import polyfit_cli as pf\npf.run(order=[1, 2], repeats=3)"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False)
+    assert done.returncode == -signal.SIGINT
+    assert b"ignored" not in done.stderr
 
 
 def test_a_full_disk_leaves_whole_files_only(cli):
