@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -25,7 +25,8 @@ _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `ru
 # Of the usual gaps. Any other costs time, as every line of its piece is sifted.
 _SPELLINGS = {"NA", "N/A", "#N/A", "NaN", "NAN", "NULL", "None"}
 THREADS = 2
-WORKSPACE = 2**23  # bytes, about the largest buffer that pandas fills for one piece
+JOINED = 2**22  # characters, the most that are parsed in one call
+WORKSPACE = 30 * 2**20  # bytes, about the largest buffer that pandas fills for one piece
 
 Piece = tuple[int, int, str]  # the number of its first line, its count of lines, and their text
 Parsed = tuple[Any, pd.DataFrame | None]  # the numbers of the lines that pandas read, and its table
@@ -62,6 +63,7 @@ class BulkReader:
         self.dates = {k for k, grammar in used if isinstance(grammar, Dates)}
         self.irregular = self._irregular_lines(number)
         self.is_tidy = True  # whether the last piece needed no line taken out
+        self.has_sifted = False
 
     def read(self, pieces: Iterable[Piece]) -> None:
         """pandas lets go of the interpreter as it parses, so threads parse the next pieces."""
@@ -70,12 +72,26 @@ class BulkReader:
         # pages from the system for every piece, which costs as much as the parsing.
         np.empty(WORKSPACE, np.uint8)
         with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(THREADS) as pool:
-            for piece in pieces:
+            for piece in self._joined(pieces):
                 ahead.append((piece, pool.submit(self._parsed, piece)))
                 if len(ahead) > THREADS:
                     self._offer(*ahead.popleft())
             while ahead:
                 self._offer(*ahead.popleft())
+
+    def _joined(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        """Longer pieces are parsed faster, but one odd line then costs more to sift out."""
+        start = stop = seen = 0
+        texts: list[str] = []
+        for first, count, text in pieces:
+            enough = 0 if self.has_sifted else min(JOINED, seen // 2)
+            if texts and (first != stop or sum(map(len, texts)) >= enough):
+                yield start, stop - start, "".join(texts)
+                texts = []
+            start, stop, seen = start if texts else first, first + count, seen + len(text)
+            texts.append(text)
+        if texts:
+            yield start, stop - start, "".join(texts)
 
     def _parsed(self, piece: Piece) -> Parsed:
         first, count, text = piece
@@ -84,6 +100,7 @@ class BulkReader:
         if self.is_tidy and not commented and "\0" not in text:
             frame = self._frame(text, count)
         if frame is None:
+            self.has_sifted = True
             regular, others = self._sifted(text)
             numbers, self.is_tidy = np.delete(numbers, others), not others
             frame = self._frame(regular, len(numbers))
