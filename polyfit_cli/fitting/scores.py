@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, Ints, squares
+from polyfit_cli.core.bins import Misses, each_chosen, is_long
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits
-from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
@@ -17,6 +17,7 @@ from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.model.scale import Scale
 
 ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
+BINNED_CURVES = 200  # the bounds for more would take too much memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,12 +110,21 @@ class Scores:
     def largest_residual(self) -> Floats:
         return self._residual_sizes[1]
 
+    @property
+    def in_bins(self) -> Sample | None:
+        """The points in order of x, if they are a long file's, which its checks sort anyway."""
+        sample = self.design.sample
+        is_worth_it = self.dataset.source and is_long(sample) and sample.is_plain
+        return sample.ascending.sample if is_worth_it else None
+
     @cached_property
     def _residual_sizes(self) -> tuple[Floats, Floats]:
-        """The sum of squares of the residuals, and the largest in y's own units."""
+        """The sum of squares of weighted points' residuals, and the largest in y's own units."""
         sample, basis, shape = self.design.sample, self.design.basis, self.design.shape
         curves = self.fits.leading(shape[0])[1].reshape(shape[0], -1, basis.size)
-        transform = self.dataset.labels.y_transform
+        transform, chosen = self.dataset.labels.y_transform, None
+        if not transform and curves.shape[1] <= BINNED_CURVES and (ordered := self.in_bins):
+            sample, chosen = ordered, Misses.of(ordered, basis.space, curves[0]).may_hold_largest
 
         def of_block(rows: slice) -> tuple[Floats, Floats]:
             y = sample.y[:, None, rows]
@@ -125,7 +135,7 @@ class Scores:
 
         total, largest = np.zeros((2, *curves.shape[:2]))
         block = min(BLOCK, max(64, 2**16 // total.size))
-        for more, sizes in each_block(of_block, sample.rows, block, basis.size):
+        for more, sizes in each_chosen(of_block, sample, chosen, block, basis.size):
             total, largest = total + more, np.maximum(largest, sizes)
         return total.reshape(shape), np.abs(largest).reshape(shape)
 

@@ -29,6 +29,12 @@ class QRows:
     # The same with Q refined. Ridge cannot use it, as its SVD is of the R of the unrefined Q.
     refined: "QRows | None" = None
 
+    @classmethod
+    def of(cls, points: Sample, optimum: Optimum) -> "QRows":
+        """As T R^-1."""
+        t, y = points.system(optimum.basis.space, optimum.reduced.rank)
+        return cls(np.nan_to_num(optimum.reduced.r_inverse.mT) @ t, y, None)
+
     def residuals(self, fits: Filtered) -> tuple[Floats, Floats]:
         """r and 1 - h, of shape (draws or 1, fits, points)."""
         if self.refined and not fits.ridge:
@@ -60,16 +66,14 @@ class QRows:
 def each_q_block(
     work: Callable[[QRows], Result], sample: Sample, optimum: Optimum
 ) -> Iterable[Result]:
-    """All the points: together if the square Q is small, else a block at a time as T R^-1."""
-    space, size, rank = optimum.basis.space, optimum.basis.size, optimum.reduced.rank
+    """All the points: together if the square Q is small, else a block at a time."""
+    size = optimum.basis.size
     if sample.rows <= max(6 * size, 512 if len(sample.x) == 1 else 64):
         return [work(_all_rows(sample, optimum))]
     fits = max(fits.kept.shape[1] for _, fits in optimum.groups) * len(sample.y)
-    inverse = np.nan_to_num(optimum.reduced.r_inverse.mT)
 
     def of_block(where: slice) -> Result:
-        t, y = sample.take(where).system(space, rank)
-        return work(QRows(inverse @ t, y, None))
+        return work(QRows.of(sample.take(where), optimum))
 
     return each_block(of_block, sample.rows, min(BLOCK, max(64, 2**16 // fits)), 2 * size)
 
@@ -118,4 +122,8 @@ def leave_one_out(sample: Sample, optimum: Optimum, power: int = 1) -> Floats:
         return sums
 
     total = sum(each_q_block(of_block, sample, optimum), np.zeros(optimum.shape))
+    return where_determined(total, optimum)
+
+
+def where_determined(total: Floats, optimum: Optimum) -> Floats:
     return np.where(np.isfinite(total) & ~optimum.undetermined, total, np.nan)

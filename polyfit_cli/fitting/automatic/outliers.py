@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.bins import Misses, each_chosen, is_long
 from polyfit_cli.core.distributions import two_sided
-from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic import trimming
@@ -189,7 +189,11 @@ def _suspects(points: Points, rest: Account, resolution: float) -> Ints:
         beyond = np.abs(misses) > np.maximum(limit * deviation, 1.5 * resolution)
         return np.asarray(rows.start + np.flatnonzero(beyond))
 
-    suspects = np.concatenate(list(each_block(far, n)))
+    chosen = None
+    if is_long(points.sample) and rest.sample.y_err is None:
+        bounds = Misses.of(points.sample, rest.curve.space, rest.curve.chebyshev[None])
+        chosen = bounds.may_exceed(limit * rest.sigma)
+    suspects = np.concatenate([NONE, *each_chosen(far, points.sample, chosen)])
     suspects = suspects[np.abs(_distances(points.take(suspects), rest)[0]) > limit]
     if not 0 < len(suspects) <= n - trimming.kept_count(n):
         return NONE

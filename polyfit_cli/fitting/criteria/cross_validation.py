@@ -3,6 +3,7 @@
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, squares
+from polyfit_cli.core.ridge.binned import press
 from polyfit_cli.core.ridge.leverage import leave_one_out
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.criteria.criterion import Criterion, Situation
@@ -29,7 +30,9 @@ def loo_rmse(scores: Scores) -> Floats:
     design = plain.design
     if plain.optimum is not design.ridge:
         return np.full(design.shape, np.nan)
-    return scores.at_optimum(plain.rmse(leave_one_out(design.sample, design.ridge)))
+    points = plain.in_bins
+    total = press(points, design.ridge) if points else leave_one_out(design.sample, design.ridge)
+    return scores.at_optimum(plain.rmse(total))
 
 
 def loo_se(scores: Scores) -> Floats:

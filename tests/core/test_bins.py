@@ -1,0 +1,63 @@
+"""On a long file, bins must give what a pass over every row gives."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.polynomial import chebyshev
+
+import polyfit_cli as pf
+
+ROWS = 300_011
+X = {
+    "even": lambda random: random.uniform(0, 2, ROWS),
+    "crowded": lambda random: random.normal(1, 0.2, ROWS),
+    "few levels": lambda random: random.integers(0, 23, ROWS) / 11,
+    "two clusters": lambda random: random.uniform(0, 0.3, ROWS) + random.choice([0, 1.7], ROWS),
+    "one far off": lambda random: np.append(random.uniform(0, 2, ROWS - 1), 3),
+}
+
+
+def by_every_row(x, y, order, through_origin):
+    """The leave-one-out error from the hat matrix, and the largest residual."""
+    t = chebyshev.chebvander(2 * (x - x.min()) / np.ptp(x) - 1, order - through_origin)
+    q = np.linalg.qr(t * x[:, None] if through_origin else t)[0]
+    residuals = y - q @ (y @ q)
+    left_out = residuals / (1 - np.vecdot(q, q))
+    return np.sqrt(np.mean(left_out**2)), np.abs(residuals).max()
+
+
+@pytest.mark.parametrize("through_origin", [False, True])
+@pytest.mark.parametrize(("noise", "tolerance"), [(0.1, 1e-11), (1e-6, 1e-7)])
+@pytest.mark.parametrize("kind", X)
+def test_leave_one_out_and_the_largest_residual(kind, noise, tolerance, through_origin):
+    random = np.random.default_rng(0)
+    x = X[kind](random)
+    y = x - 3 * x**2 + x**4 + noise * random.standard_t(5, ROWS)
+    data = pd.DataFrame({"x": x, "y": y})
+    keys = {"order": [1, 3, 4, 6], "intercept": "none" if through_origin else "free", "select": "bic"}
+    found = pf.run(data=data, **keys).metrics
+    expected = [by_every_row(x, y, order, through_origin) for order in keys["order"]]
+    np.testing.assert_allclose(found[["loo_rmse", "max_residual"]], expected, rtol=tolerance)
+
+
+def test_leave_one_out_under_a_penalty():
+    random = np.random.default_rng(1)
+    x = random.uniform(-1, 1, ROWS)
+    y = np.sin(3 * x) + random.normal(0, 0.1, ROWS)
+    keys = {"order": 5, "lambda_": [0, 10, 1e4], "basis": "monomial", "intercept": "penalised"}
+    found = pf.run(data=pd.DataFrame({"x": x, "y": y}), **keys).metrics
+    t = np.vander(x, 6)
+    for lam, rmse in zip(keys["lambda_"], found["loo_rmse"], strict=True):
+        q = np.linalg.qr(np.vstack([t, np.sqrt(lam) * np.eye(6)]))[0][:ROWS]
+        left_out = (y - q @ (y @ q)) / (1 - np.vecdot(q, q))
+        assert rmse == pytest.approx(np.sqrt(np.mean(left_out**2)), rel=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_gross_outlier_is_found_in_any_bin_or_in_none():
+    random = np.random.default_rng(2)
+    x = np.sort(random.uniform(0, 2, ROWS))
+    y = x**3 + random.normal(0, 0.01, ROWS)
+    bad = [0, 146, 145_999, ROWS - 30, ROWS - 1]
+    y[bad] += [0.2, -0.2, 0.15, 5, -0.3]
+    assert pf.fit(x, y).dropped == bad
