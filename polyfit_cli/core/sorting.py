@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints
-from polyfit_cli.core.passes import fill_blocks, in_threads
+from polyfit_cli.core.arrays import Floats, Ints, blocks
+from polyfit_cli.core.passes import in_threads
+
+DEALT = 2**17  # points at a time
 
 
 def in_full_order(x: Floats, y: Floats, y_err: Floats | None) -> Ints:
@@ -28,24 +30,32 @@ def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
     their place in the range of x. A bucket fits in the processor's cache, and NumPy sorts whole
     numbers of up to 16 bits by radix, in linear time.
     """
-    x, buckets = columns[0], np.empty(len(columns[0]), np.uint8)
-    low, high = x.min(), x.max()
+    x, parts = columns[0], blocks(len(columns[0]), DEALT)
+    low, high, buckets = x.min(), x.max(), np.empty(len(x), np.uint8)
+    rows, found = np.empty(len(x), np.int32), [np.empty(len(x)) for _ in columns]
 
-    def deal(part: slice) -> None:
+    def count(part: slice) -> Ints:
         buckets[part] = (x[part] - low) / (high - low) * 255
+        return np.bincount(buckets[part], minlength=256)
 
-    fill_blocks(deal, len(x))
-    rows, found = np.argsort(buckets, kind="stable"), [np.empty(len(x)) for _ in columns]
-    ends = np.searchsorted(buckets, np.arange(256, dtype=np.uint8), "right", rows).tolist()
+    counts = np.array(list(in_threads(count, parts, at_a_time=2)))  # (parts, buckets)
+    ends = np.cumsum(counts.T).reshape(256, -1).T  # of each part's share of each bucket
 
-    def settle(part: slice) -> None:
-        values = x.take(rows[part])
-        order = _order_of(values)
-        rows[part], found[0][part] = rows[part].take(order), values.take(order)
-        for column, ordered in zip(columns[1:], found[1:], strict=True):
-            ordered[part] = column.take(rows[part])
+    def deal(k: int) -> None:
+        order = np.argsort(buckets[parts[k]], kind="stable")
+        places = np.repeat(ends[k] - np.cumsum(counts[k]), counts[k]) + np.arange(len(order))
+        rows[places] = parts[k].start + order
+        for column, dealt in zip(columns, found, strict=True):
+            dealt[places] = column[parts[k]].take(order)
 
-    list(in_threads(settle, [slice(a, b) for a, b in pairwise([0, *ends]) if a < b]))
+    def settle(bucket: slice) -> None:
+        order = _order_of(found[0][bucket])
+        rows[bucket] = rows[bucket].take(order)
+        for column in found:
+            column[bucket] = column[bucket].take(order)
+
+    list(in_threads(deal, range(len(parts)), at_a_time=2))
+    list(in_threads(settle, [slice(a, b) for a, b in pairwise([0, *ends[-1].tolist()]) if a < b]))
     return [rows, *found]
 
 

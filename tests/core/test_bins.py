@@ -34,7 +34,11 @@ def test_leave_one_out_and_the_largest_residual(kind, noise, tolerance, through_
     x = X[kind](random)
     y = x - 3 * x**2 + x**4 + noise * random.standard_t(5, ROWS)
     data = pd.DataFrame({"x": x, "y": y})
-    keys = {"order": [1, 3, 4, 6], "intercept": "none" if through_origin else "free", "select": "bic"}
+    keys = {
+        "order": [1, 3, 4, 6],
+        "intercept": "none" if through_origin else "free",
+        "select": "bic",
+    }
     found = pf.run(data=data, **keys).metrics
     expected = [by_every_row(x, y, order, through_origin) for order in keys["order"]]
     np.testing.assert_allclose(found[["loo_rmse", "max_residual"]], expected, rtol=tolerance)
@@ -61,3 +65,16 @@ def test_a_gross_outlier_is_found_in_any_bin_or_in_none():
     bad = [0, 146, 145_999, ROWS - 30, ROWS - 1]
     y[bad] += [0.2, -0.2, 0.15, 5, -0.3]
     assert pf.fit(x, y).dropped == bad
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("strength", "warns"), [(0, False), (5, True)])
+def test_a_weak_missing_term_is_found(strength, warns, weighted, recwarn):
+    """The noise is made orthogonal to the cubic term, which then has `strength` standard errors."""
+    random = np.random.default_rng(3)
+    x, y_err = random.uniform(-1, 1, ROWS), random.uniform(1, 1 + 3 * weighted, ROWS)
+    q = np.linalg.qr(chebyshev.chebvander(x, 5) / y_err[:, None])[0]
+    noise = random.normal(size=ROWS)
+    y = 9 * x**2 + y_err * (noise - q @ (noise @ q) + strength * q[:, 3])
+    found = pf.fit(x, y, 2, y_err=y_err if weighted else None).warnings
+    assert any("structure" in text for text in found) == warns
