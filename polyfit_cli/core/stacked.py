@@ -15,7 +15,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, tail_sums
+from polyfit_cli.core.arrays import Floats, Ints, blocks, tail_sums
+from polyfit_cli.core.polynomial.space import Space
+
+IN_CACHE = 2**16  # floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +50,18 @@ class Stack:
 
     def largest_leverage(self, count: int) -> Floats:
         """Column j: of a curve of j + 1 weights, at any of `count` values of t over the range."""
-        total, largest = np.zeros((len(self.t), count)), []
-        for values in self._recur(np.ones(count), partial(np.multiply, np.linspace(-1, 1, count))):
-            total += np.square(values)
-            largest.append(total.max(axis=1))
-        return np.transpose(largest)
+        size, sets = self.q.shape[:2]
+        grid, largest = (
+            Space(-1.0, 1.0).matrix(np.linspace(-1, 1, count), size),
+            np.empty((sets, size)),
+        )
+        for some in blocks(sets, IN_CACHE // count):
+            total = np.zeros((count, some.stop - some.start))
+            for j, series in enumerate(self.r_inverse[:, some]):
+                values = grid[: j + 1].T @ series[:, : j + 1].T
+                total += np.square(values, out=values)
+                largest[some, j] = total.max(axis=0)
+        return largest
 
     def at(self, t: Floats) -> Floats:
         """The polynomials without their weights, at any t, of shape (size, sets, points)."""

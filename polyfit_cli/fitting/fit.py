@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -89,11 +90,32 @@ class Fit:
         return advise(self.options, self.options.axes, endings, selected)
 
 
+class Settled(NamedTuple):
+    """The points that are left to fit after any decisions, and their triangle."""
+
+    dataset: Dataset
+    options: Options
+    decisions: Decisions | None
+    reduced: Reduced
+
+    @property
+    def chosen(self) -> int | None:
+        """The position among the orders of the one that an automatic fit has decided on."""
+        sizes, decisions = self.options.sizes.tolist(), self.decisions
+        if decisions and self.options.automatic and decisions.account.size in sizes:
+            return int(sizes.index(decisions.account.size))
+        return None
+
+
 def fit(dataset: Dataset, options: Options, progress: Progress | None = None) -> Fit:
     """Fit the dataset. Scores that play no part in the selection are left until they are asked for.
 
     Measured points get the orders that they support, and are refused those that they do not.
     """
+    return fit_settled(settle(dataset, options), progress)
+
+
+def settle(dataset: Dataset, options: Options) -> Settled:
     options = checked(dataset, options)
     dataset = departures.with_both_errors(dataset)
     with steady_arithmetic(options, dataset.sample.rows):
@@ -103,12 +125,18 @@ def fit(dataset: Dataset, options: Options, progress: Progress | None = None) ->
             reduced = decisions.account.reduced.leading(options.top)
         else:
             reduced = reduce(dataset.sample, options.space(dataset), options.top)
+    return Settled(dataset, options, decisions, reduced)
+
+
+def fit_settled(settled: Settled, progress: Progress | None = None) -> Fit:
+    dataset, options, decisions, reduced = settled
+    with steady_arithmetic(options, dataset.sample.rows):
         modelled = bool(decisions and decisions.account.pattern.kind != "constant")
         scores = dict(_scores(dataset, options, reduced, modelled, progress))
         choices = np.empty((len(options.basis), *options.shape[3:], len(dataset.sample.y)), int)
         for variant, found in scores.items():
-            if decisions and options.automatic and decisions.account.size in options.sizes:
-                choices[variant] = options.sizes.tolist().index(decisions.account.size)
+            if (chosen := settled.chosen) is not None:
+                choices[variant] = chosen
             else:
                 choices[variant] = winners(found, options.criterion, options.one_se)
             if dataset.source:

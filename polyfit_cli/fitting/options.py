@@ -51,17 +51,21 @@ class Options:
         plain = not any(self.lambda_) and self.objective == ("least-squares",)
         return self.select == "auto" and len(self.order) != 1 and plain
 
+    @property
+    def is_direct(self) -> bool:
+        """Whether there is one unconstrained fit at each order and lambda, in closed form."""
+        is_single = len(self.basis) == len(self.solver) == 1 and self.solver[0].direct
+        return is_single and self.objective == ("least-squares",) and not self.monotone
+
     @cached_property
     def is_plain(self) -> bool:
         """Whether this asks for the textbook least squares of one order, and nothing else."""
         return (
-            self.shape == (1, 1, 1, 1, 1)
-            and (self.objective, self.lambda_) == (("least-squares",), (0,))
-            and self.solver[0].direct
+            self.is_direct
+            and (len(self.order), self.lambda_) == (1, (0,))
             and self.noise in ("auto", "constant")
             and self.outliers != "drop"
             and self.select == "auto"
-            and not self.monotone
         )
 
     @property

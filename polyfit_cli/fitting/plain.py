@@ -1,6 +1,6 @@
-"""A short way to the commonest fit: textbook least squares at one order.
+"""A short way to the commonest fit: least squares at one order, given or decided automatically.
 
-A grid of one cell has nothing to select, and a well-conditioned triangle is sure to be `optimal`.
+There is then nothing to select, and a well-conditioned triangle is sure to be `optimal`.
 So the points are factored, and all the rest waits in the Solution until it is asked for.
 """
 
@@ -21,7 +21,7 @@ from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting import departures
 from polyfit_cli.fitting.axes import Candidate
-from polyfit_cli.fitting.fit import fit
+from polyfit_cli.fitting.fit import Settled, fit_settled, settle
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import one_thread
@@ -35,11 +35,31 @@ def best_solution(dataset: Dataset, options: Options) -> tuple[Solution, list[st
     """For one set of points, by the short way if there is one; and any advice on the grid."""
     if best := plain_solution(dataset, options):
         return best, []
-    found = fit(dataset, options)
-    if found.best is None:
-        raise PolyfitError(" ".join(found.advice))
-    _ = found.best.model  # now, as long arrays are shared with a caller who may change them
-    return found.best, found.advice
+    settled = settle(dataset, options)
+    best, advice = decided_solution(settled), list[str]()
+    if best is None:
+        found = fit_settled(settled)
+        best, advice = found.best, found.advice
+    if best is None:
+        raise PolyfitError(" ".join(advice))
+    _ = best.model  # now, as long arrays are shared with a caller who may change them
+    return best, advice
+
+
+@np.errstate(all="ignore")
+def decided_solution(settled: Settled) -> Solution | None:
+    """What `fit` would give as the best of an automatic fit, or None if that needs `fit` itself."""
+    (dataset, options, decisions, reduced), order = settled, settled.chosen
+    sample = dataset.sample
+    if order is None or not options.is_direct or sample.x_err is not None or sample.rows < 3:
+        return None
+    own = reduced.leading(size := int(options.sizes[order]))
+    if own.rank < size or (series := _series(sample, options.space(dataset), own)) is None:
+        return None
+    at = ONLY._replace(order=order)
+    return Solution(
+        dataset, options, reduced, at, Status.optimal, 0.0, NO_WEIGHTS, series, decisions
+    )
 
 
 @np.errstate(all="ignore")

@@ -16,7 +16,7 @@ from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.automatic.account import lengths
 from polyfit_cli.fitting.automatic.decisions import is_screened
 from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders, rivals
-from polyfit_cli.fitting.automatic.screen import ROWS, are_clean
+from polyfit_cli.fitting.automatic.screen import ROWS, screen
 from polyfit_cli.fitting.options import Options, default_orders
 from polyfit_cli.fitting.scores import rounding_rss
 from polyfit_cli.fitting.solution import may_be_understated
@@ -44,8 +44,7 @@ def can_stack(dataset: Dataset, options: Options) -> bool:
         return False
     if options.is_plain:
         return not options.through_origin
-    is_direct = len(options.solver) == len(options.basis) == 1 and options.solver[0].direct
-    return is_direct and not options.monotone and is_screened(dataset, options)
+    return options.is_direct and is_screened(dataset, options)
 
 
 @np.errstate(all="ignore")
@@ -75,7 +74,7 @@ def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterat
     orders, distinct = _orders(fits, sizes), (t[:, 1:] > t[:, :-1]).all(axis=1)
     for size in np.unique(orders.size[distinct]).tolist():
         sets = np.flatnonzero(distinct & (orders.size == size))
-        if not len(sets := sets[are_clean(fits.take(sets, size + RIVALS), orders, sets)]):
+        if not len(sets := sets[screen(fits.take(sets, size + RIVALS), orders, sets).wholly]):
             continue
         found = _finished(fits.take(sets, size), sets, domain)
         wider = fits.take(found.sets, size + RIVALS)

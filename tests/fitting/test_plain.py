@@ -73,3 +73,18 @@ def test_a_model_does_not_follow_the_arrays_that_it_came_from():
 def test_flat_noise_is_not_said_to_grow_with_the_curve():
     x, noise = np.arange(150.0), np.random.default_rng(2).normal(size=(30, 150))
     assert not any("grows" in text for y in noise for text in pf.fit(x, y, 0).warnings)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("noise", ["auto", "proportional", "serial"])
+@pytest.mark.parametrize("name", ["ordinary", "years", "offset", "origin", "long"])
+def test_an_automatic_fit_saves_the_same_bytes(name, noise, tmp_path, monkeypatch):
+    x, y, keys = points(name)
+    y[7] += 40 * CASES[name][2]
+    keys = keys | {"order": None, "noise": noise}
+    quick = pf.fit(x, y, **keys)
+    monkeypatch.setattr(plain, "decided_solution", lambda _: None)
+    whole = pf.fit(x, y, **keys)
+    file = quick.save(tmp_path / "quick.json")
+    assert file.read_bytes() == whole.save(tmp_path / "whole.json").read_bytes()
+    assert quick.warnings == whole.warnings

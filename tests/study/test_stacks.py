@@ -87,15 +87,16 @@ def test_the_recurrence_agrees_with_a_weighted_qr():
         assert fits.tail[k, -1] == pytest.approx(rss, rel=1e-13)
 
 
+def only_noted(monkeypatch):
+    """Have every search made, and list what the screen would have spared each fit."""
+    verdicts, cleared = [], decisions._cleared
+    monkeypatch.setattr(decisions, "_cleared", lambda plain: verdicts.append(cleared(plain)) or ())
+    return verdicts
+
+
 @pytest.mark.parametrize("rows", [24, 30, 80])
 def test_the_screen_passes_clean_points_and_next_to_no_gross_outlier(rows, monkeypatch):
-    random, verdicts, screened = np.random.default_rng(rows), [], decisions._is_clean
-
-    def noted(points):
-        verdicts.append(screened(points))
-        return False
-
-    monkeypatch.setattr(decisions, "_is_clean", noted)
+    random, verdicts = np.random.default_rng(rows), only_noted(monkeypatch)
     passed, missed = [], []
     for k in range(240):
         u = np.sort(random.uniform(0, 1, rows))
@@ -103,9 +104,9 @@ def test_the_screen_passes_clean_points_and_next_to_no_gross_outlier(rows, monke
         bad = random.choice(rows, random.integers(1, rows // 5 + 1) * (k % 2), replace=False)
         y[bad] += 0.02 * 10 ** random.uniform(1.1, 2.5) * random.choice([-1, 1], len(bad))
         if pf.fit(u, y).dropped:
-            missed.append(verdicts[-1])
+            missed.append(verdicts[-1] == {"proportional", "serial"})
         elif not len(bad):
-            passed.append(verdicts[-1])
+            passed.append(verdicts[-1] == {"proportional", "serial"})
     assert np.mean(passed) >= 0.93
     assert len(missed) > 90 and sum(missed) <= 1
 
@@ -140,13 +141,12 @@ def test_max_residual_is_in_the_columns_own_units(keys):
 
 
 def test_the_screen_notices_a_slow_drift_under_white_noise(monkeypatch):
-    random, verdicts, screened = np.random.default_rng(0), [], decisions._is_clean
-    monkeypatch.setattr(decisions, "_is_clean", lambda points: verdicts.append(screened(points)))
+    random, verdicts = np.random.default_rng(0), only_noted(monkeypatch)
     x, missed = np.linspace(0, 1, 1000), []
     for _ in range(30):
         drift = lfilter([0.15], [1, -0.98], random.normal(size=2000))[1000:]
         if pf.fit(x, 1 + 2 * x + 0.02 * (drift + random.normal(size=1000))).noise == "serial":
-            missed.append(verdicts[-1])
+            missed.append("serial" in verdicts[-1])
     assert len(missed) > 20 and not any(missed)
 
 
@@ -158,7 +158,7 @@ def test_the_screen_hides_no_run_of_outliers(rows, monkeypatch):
         y[start : start + 3] += random.choice([0.12, 0.15, 0.3])
         sets.append(y)
     screened = [pf.fit(x, y).dropped for y in sets]
-    monkeypatch.setattr(decisions, "_is_clean", lambda _: False)
+    only_noted(monkeypatch)
     assert screened == [pf.fit(x, y).dropped for y in sets]
     assert sum(map(bool, screened)) >= 12
 

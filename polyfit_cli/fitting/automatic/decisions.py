@@ -14,7 +14,7 @@ from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_accou
 from polyfit_cli.fitting.automatic.noise_search import best_account
 from polyfit_cli.fitting.automatic.order import RIVALS
 from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
-from polyfit_cli.fitting.automatic.screen import ROWS, are_clean
+from polyfit_cli.fitting.automatic.screen import ROWS, Cleared, screen
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.model.noise import KINDS, Pattern
 
@@ -62,9 +62,8 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     if options.noise == "auto" and automatic and enough and not stated:
         kinds = list(KINDS)
     seek = enough and (options.outliers == "drop" or (automatic and options.outliers == "auto"))
-    screened = is_screened(dataset, options) and dataset.sample.rows in ROWS
-    if screened and _is_clean(plain := account(points, Pattern())):
-        verdict = Verdict(plain, NONE, np.zeros(0))
+    if is_screened(dataset, options) and dataset.sample.rows in ROWS:
+        verdict = _screened_verdict(points, options)
     elif seek:
         verdict = judge(points, kinds, random_starts(options))
     else:
@@ -82,12 +81,24 @@ def is_screened(dataset: Dataset, options: Options) -> bool:
     return left_open and not (stated or options.through_origin)
 
 
-def _is_clean(plain: Account) -> bool:
+def _screened_verdict(points: Points, options: Options) -> Verdict:
+    """From only those searches that the cheap tests leave a reason for."""
+    plain = account(points, Pattern())
+    cleared = _cleared(plain)
+    if len(cleared) == len(Cleared._fields):
+        return Verdict(plain, NONE, np.zeros(0))
+    whole = best_account(points, KINDS, plain, unlikely=cleared)
+    return judge(points, KINDS, random_starts(options), whole)
+
+
+def _cleared(plain: Account) -> set[str]:
+    """The kinds of noise that need no search."""
     points, sample = plain.points, plain.sample
     if points.levels.repeats:
-        return False
+        return set()
     fits = stack(points.space.mapped(sample.x), sample.y, min(plain.size + RIVALS, sample.rows))
-    return bool(are_clean(fits, plain.orders, np.array([0]))[0])
+    found = screen(fits, plain.orders, np.array([0]))
+    return {kind for kind, passed in found._asdict().items() if passed[0]}
 
 
 def check(dataset: Dataset, options: Options) -> None:

@@ -29,9 +29,18 @@ HIDDEN = 12  # terms that the scatter at the top of proportional noise may hide
 LOGITS = -5.0, 9.0  # the bounds of ln(share / (1 - share))
 
 
-def best_account(points: Points, kinds: Collection[str]) -> Account:
-    """Under the one kind of noise that is given, or the best of several."""
-    plain = account(points, Pattern())
+def best_account(
+    points: Points,
+    kinds: Collection[str],
+    plain: Account | None = None,
+    unlikely: Collection[str] = (),
+) -> Account:
+    """Under the one kind of noise that is given, or the best of several.
+
+    `plain` is the account under constant noise, if that is known. The `unlikely` kinds are not
+    tried in its place.
+    """
+    plain = plain or account(points, Pattern())
     if list(kinds) == ["constant"] or (plain.exact and len(kinds) > 1):
         return _cautious(plain)
     if points.are_copies and "shared" in kinds:
@@ -39,14 +48,14 @@ def best_account(points: Points, kinds: Collection[str]) -> Account:
     some = pilot(points)
     if len(kinds) == 1:
         return _estimated(points, some, next(iter(kinds)))[1]()
-    best = plain
-    if "proportional" in kinds and _spans_a_range(points):
+    best, likely = plain, [kind for kind in kinds if kind not in unlikely]
+    if "proportional" in likely and _spans_a_range(points):
         length, complete = _estimated(points, _up_to(some, plain.size + HIDDEN), "proportional")
         if length < (plain if some is points else account(some, Pattern())).length:
             best = _better(best, complete())
     # A correlation is tried on the points as they are, and on top of proportional noise.
     for base in [plain] if best is plain else [best, plain]:
-        for kind in _worth_trying(base, kinds):
+        for kind in _worth_trying(base, likely if base is plain else kinds):
             best = _better(best, _with_correlation(base, kind, best.length))
     return _cautious(best)
 
@@ -136,6 +145,8 @@ def _spans_a_range(points: Points) -> bool:
 
 def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
     """Cheap and generous tests, so that clean points do not pay for the search."""
+    if "serial" not in kinds and not ("shared" in kinds and plain.points.levels.repeats):
+        return []
     sample, levels, worth = plain.sample, plain.points.levels, []
     means, errors = levels.pooled(plain.residuals, sample.y_err)
     scores = np.divide(means, errors, out=means)

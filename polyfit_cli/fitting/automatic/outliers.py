@@ -44,14 +44,17 @@ def gross(rows: int, freedom: int) -> float:
     return GROSS if freedom > 30 else max(GROSS, two_sided(RISK / rows, freedom))
 
 
-def judge(points: Points, kinds: Collection[str], random: np.random.Generator) -> Verdict:
+def judge(
+    points: Points, kinds: Collection[str], random: np.random.Generator, best: Account | None = None
+) -> Verdict:
+    """`best` is the best account of all the points, if that is known."""
     resolution = resolution_of(points.sample.y[0])
     some = pilot(points)
     if some is not points:  # so many rows that any point that far off shortens the description
         first = judge(some, kinds, random).rest
         suspects = _suspects(points, first, resolution)
         return _settled(points, kinds, suspects, resolution)
-    whole = Verdict(best_account(points, kinds), NONE, np.zeros(0))
+    whole = Verdict(best or best_account(points, kinds), NONE, np.zeros(0))
     if whole.rest.exact or _surely_clean(whole.rest):
         return whole
     found = proposals(points, "proportional" in kinds, random, gross, protect=True)

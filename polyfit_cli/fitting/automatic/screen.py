@@ -5,6 +5,7 @@ Each is generous: a set that fails one is only searched, and may still prove to 
 """
 
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,15 +29,27 @@ FLOORS = (0.3, 0.1, 0.03, 0.003)  # of proportional noise, as shares of the larg
 MARGINS = {"proportional": 0.5, "serial": 7.0}
 
 
+class Cleared(NamedTuple):
+    """For each set, whether it needs no search for that noise. One with strays needs both."""
+
+    proportional: Bools
+    serial: Bools
+
+    @property
+    def wholly(self) -> Bools:
+        """These need no search for outliers either."""
+        return self.proportional & self.serial
+
+
 @np.errstate(all="ignore")
-def are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
+def screen(fits: Stack, orders: Orders, sets: Ints) -> Cleared:
     """For those sets among the `orders` that got one size. `fits` goes RIVALS beyond it.
 
     Each set's t rises from -1 to 1, with no value repeated.
     """
     size, length = int(orders.size[sets[0]]), orders.admitted[sets].min(axis=1)
     if size >= SUPPLE and fits.rows < 16 * size:
-        return np.zeros(len(sets), bool)
+        return Cleared(*np.zeros((2, len(sets)), bool))
     clean = (
         (fits.condition <= SOUND)
         & (orders.leverage[sets, size - 1] <= 2)  # the curve is known everywhere
@@ -49,11 +62,10 @@ def are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
     if len(doubted := np.flatnonzero(clean & ((kinks >= KINK) | (gaps > WIDE_GAP)))):
         some = fits.take(doubted, size + RIVALS)
         clean[doubted] = _has_no_stray(some, size) & _has_no_strays(some, size)
-    if clean.any():
-        clean &= _has_even_scatter(fits, orders.sizes[orders.sizes <= size + 1], length)
-    if clean.any():
-        clean &= _has_no_drift(fits, residuals, length)
-    return np.asarray(clean)
+    if not clean.any():
+        return Cleared(clean, clean)
+    even = _has_even_scatter(fits, orders.sizes[orders.sizes <= size + 1], length)
+    return Cleared(clean & even, clean & _has_no_drift(fits, residuals, length))
 
 
 def _has_no_stray(fits: Stack, size: int) -> Bools:
