@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
-from polyfit_cli.core.distributions import two_sided
+from polyfit_cli.core.arrays import BLOCK, Bools, Floats, Ints, blocks
 from polyfit_cli.core.least_squares import SOUND
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.fitting.automatic.account import PRICES, lengths
 from polyfit_cli.fitting.automatic.noise_search import PILOT
-from polyfit_cli.fitting.automatic.order import RIVALS, Orders
+from polyfit_cli.fitting.automatic.order import Orders
 from polyfit_cli.fitting.automatic.outliers import GROSS, KINK, MANY, WIDE_GAP, kink
-from polyfit_cli.fitting.automatic.trimming import kept_count
+from polyfit_cli.fitting.automatic.trimming import kept_count, stretches
 from polyfit_cli.fitting.patterns import drift, likeness
 
 ROWS = range(MANY, PILOT + 1)
-SUPPLE = 6  # weights, with which a curve on few points can follow a run of outliers
+SUPPLE = 6  # weights, with which a curve on few points can follow a run of outliers, or a drift
 DRIFT = 2.8  # standard errors
-RISK = 0.001  # that a clean point is taken for a stray one, at each order
+STRAY = 0.5 * GROSS, 0.7 * GROSS  # standard deviations, of the trimmed points and of the rest
 FLOORS = (0.3, 0.1, 0.03, 0.003)  # of proportional noise, as shares of the largest y
 # The most by which the search is expected to shorten the rough descriptions that are made here.
 MARGINS = {"proportional": 0.5, "serial": 7.0}
+SUPPLE_MARGIN = 6.0  # more, for serial noise in place of some terms of a supple curve
 
 
 class Cleared(NamedTuple):
@@ -48,8 +48,6 @@ def screen(fits: Stack, orders: Orders, sets: Ints) -> Cleared:
     Each set's t rises from -1 to 1, with no value repeated.
     """
     size, length = int(orders.size[sets[0]]), orders.admitted[sets].min(axis=1)
-    if size >= SUPPLE and fits.rows < 16 * size:
-        return Cleared(*np.zeros((2, len(sets)), bool))
     clean = (
         (fits.condition <= SOUND)
         & (orders.leverage[sets, size - 1] <= 2)  # the curve is known everywhere
@@ -57,48 +55,60 @@ def screen(fits: Stack, orders: Orders, sets: Ints) -> Cleared:
     )
     residuals = list(islice(fits.residuals(), size))
     kinks, gaps = kink(residuals[-1]), np.diff(fits.t).max(axis=1)
-    # A kink near the limit, or a gap beside which one would not show, calls for a closer look.
-    clean &= kinks < 1.4 * KINK
-    if len(doubted := np.flatnonzero(clean & ((kinks >= KINK) | (gaps > WIDE_GAP)))):
-        some = fits.take(doubted, size + RIVALS)
-        clean[doubted] = _has_no_stray(some, size) & _has_no_strays(some, size)
+    # A kink calls for a closer look, and so does a gap or a curve that could hide one.
+    doubts = (kinks >= KINK) | (gaps > WIDE_GAP) | _is_supple(fits.rows, size)
+    doubted = np.flatnonzero(clean & doubts)
+    for some in (doubted[part] for part in blocks(len(doubted), 1 + BLOCK // fits.rows)):
+        clean[some] = _has_no_strays(fits.take(some, 0), residuals[-1][some], size)
     if not clean.any():
         return Cleared(clean, clean)
     even = _has_even_scatter(fits, orders.sizes[orders.sizes <= size + 1], length)
     return Cleared(clean & even, clean & _has_no_drift(fits, residuals, length))
 
 
-def _has_no_stray(fits: Stack, size: int) -> Bools:
-    """By each point's studentized residual. A stray reading can raise the chosen order or lower
-    it, so the orders around that one count too; below it, misfit can also make a point stand out.
+def _is_supple(rows: int, size: int) -> bool:
+    return size >= SUPPLE and rows < 16 * size
+
+
+def _has_no_strays(fits: Stack, residuals: Floats, size: int) -> Bools:
+    """Strays hide each other by inflating the scatter. So a fifth of the points is left out: the
+    worst, or any one stretch. Those far from the fit to the rest are then judged by all the others.
     """
-    slack, passed = np.ones(fits.y.shape), np.ones(len(fits.y), bool)
-    for j, left in enumerate(fits.residuals()):
-        slack -= np.square(fits.q[j])
-        own = (np.square(left) / np.maximum(slack, 1e-12)).max(axis=1)  # its share of the RSS
-        freedom = fits.rows - j - 2
-        limit = GROSS if j + 1 < size else two_sided(RISK / fits.rows, freedom)
-        passed &= own * freedom <= limit**2 * (fits.tail[:, j + 1] - own)
-    return passed
+    kept, count = kept_count(fits.rows), len(residuals)
+    runs = np.repeat(stretches(fits.rows), count, axis=0)
+    inside = np.vstack([_nearest(residuals, kept), runs])
+    sets = np.arange(len(inside)) % count
+    misses = _against(fits.t[sets], fits.y[sets], inside, size)[0]
+    inside = _nearest(misses, kept)
+    for limit in STRAY:
+        far = _against(fits.t[sets], fits.y[sets], inside, size)[1] > limit
+        some = far.any(axis=1)
+        sets, inside = sets[some], ~far[some]
+    return np.isin(np.arange(count), sets, invert=True)
 
 
-def _has_no_strays(fits: Stack, size: int) -> Bools:
-    """Several hide each other by inflating the scatter, so twice the worst fifth is left out."""
-    kept, top = kept_count(fits.rows), size + 3
-    left = next(islice(fits.residuals(), size - 1, None))
-    for _ in range(2):
-        misses = np.abs(left)
-        inside = misses <= np.sort(misses)[:, kept - 1, None]
-        rest = stack(fits.t, fits.y, top, inside.astype(float))
-        values = rest.at(fits.t)
-        left = fits.y - np.einsum("jsp,js->sp", values, rest.z[..., 0])
-    spread, passed = 1 + squares(np.moveaxis(values, 0, -1)), np.ones(len(left), bool)
-    for j in reversed(range(size - 1, top)):
-        worst = (np.square(left) / spread).max(axis=1)
-        passed &= worst <= (0.8 * GROSS) ** 2 * rest.tail[:, j + 1] / (kept - j - 1)
-        left += rest.z[j] * values[j]
-        spread -= np.square(values[j])
-    return passed
+def _nearest(residuals: Floats, count: int) -> Bools:
+    sizes = np.abs(residuals)
+    return np.asarray(sizes <= np.sort(sizes)[:, count - 1, None])
+
+
+def _against(t: Floats, y: Floats, inside: Bools, size: int) -> tuple[Floats, Floats]:
+    """Each point's miss of the best fit to those `inside`, and its distance in standard deviations.
+
+    Strays can raise or lower the chosen size, so the distance is the largest over several.
+    """
+    sizes, rows = np.arange(1, size + 4), inside.sum(axis=1, keepdims=True)
+    rest = stack(t, y, len(sizes), inside.astype(float))
+    best = lengths(sizes, kept_count(t.shape[1]), rest.tail, rest.b[0], 0.0).argmin(axis=1)
+    variance = rest.tail[:, 1:] / (rows - sizes)
+    variance[sizes < np.minimum(sizes[best], size)[:, None]] = np.inf
+    left, spread, (misses, furthest) = y.copy(), np.ones(y.shape), np.zeros((2, *y.shape))
+    for j, values in enumerate(rest.at(t)):
+        left -= rest.z[j] * values
+        spread += np.square(values)
+        misses[best == j] = left[best == j]
+        np.fmax(furthest, np.square(left) / (variance[:, j, None] * spread), out=furthest)
+    return misses, np.sqrt(furthest)
 
 
 def _has_no_drift(fits: Stack, residuals: list[Floats], length: Floats) -> Bools:
@@ -107,6 +117,8 @@ def _has_no_drift(fits: Stack, residuals: list[Floats], length: Floats) -> Bools
     alike = np.maximum(np.transpose([likeness(left) for left in residuals]), 0)
     serial = lengths(np.arange(1, size + 1), rows, fits.tail, fits.b[0], 0.0)
     serial += (rows - 1) / 2 * np.log1p(-np.square(alike)) + PRICES["serial"]
+    if _is_supple(rows, size):
+        serial[:, :-1] -= SUPPLE_MARGIN
     # A fit leaves white noise with a likeness of about -size / rows.
     is_white = drift(residuals[-1]) + size / np.sqrt(rows) <= DRIFT
     # Among many points, a slow drift passes for several terms that explain little.

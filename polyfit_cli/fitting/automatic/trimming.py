@@ -24,9 +24,14 @@ def starts(rows: int, size: int, random: np.random.Generator) -> Bools:
     picks = (np.arange(size) + random.random((STARTS, size))) * (rows / size)
     few = np.zeros((STARTS, rows), bool)
     np.put_along_axis(few, picks.astype(np.int64), True, axis=1)
+    return np.vstack([few, stretches(rows)])
+
+
+def stretches(rows: int) -> Bools:
+    """Subsets that each leave out a run of points, as long as may be trimmed."""
     gap = rows - kept_count(rows)
     offsets = np.arange(rows) - np.linspace(0, rows - gap, 7).round()[:, None]
-    return np.vstack([few, (offsets < 0) | (offsets >= gap)])
+    return np.asarray((offsets < 0) | (offsets >= gap))
 
 
 def trimmed(t: Floats, y: Floats, subsets: Bools) -> Bools:
