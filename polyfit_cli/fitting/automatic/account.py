@@ -80,10 +80,6 @@ class Points:
         kept[rows] = False
         return replace(self, sample=self.sample.take(kept))
 
-    def lengths(self, reduced: Reduced, log_determinant: Floats | float) -> Floats:
-        by_size = reduced.tail, np.abs(reduced.r[:, :1, 0]), log_determinant
-        return lengths(self.sizes, reduced.rows, *by_size, constant=not self.through_origin)
-
 
 def lengths(
     sizes: Ints,
@@ -120,7 +116,9 @@ class Account:
             log_determinant = 2 * float(np.log(sample.y_err).sum())
         if sample.correlation:
             log_determinant += sample.correlation.log_determinant(sample.x[0])
-        return np.asarray(self.points.lengths(self._judged, log_determinant)[0])
+        by_size = self._judged.tail, np.abs(self.reduced.r[:, :1, 0]), log_determinant
+        sizes, constant = self.points.sizes, not self.points.through_origin
+        return np.asarray(lengths(sizes, self.reduced.rows, *by_size, constant=constant)[0])
 
     @cached_property
     def leverage(self) -> Floats:

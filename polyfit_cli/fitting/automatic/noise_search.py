@@ -4,29 +4,26 @@ Each pattern is a whitening, so all of them reuse the same least squares. Their 
 searched for on a pilot sample, which for all but long files is every point.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
-from itertools import product, starmap
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks, squares
-from polyfit_cli.core.correlation import Correlation, Whitener
+from polyfit_cli.core.arrays import BLOCK, Ints, blocks, squares
+from polyfit_cli.core.correlation import Whitener
 from polyfit_cli.core.distributions import f_above
 from polyfit_cli.core.polynomial.curve import Curve
-from polyfit_cli.core.reduce.householder import factor
-from polyfit_cli.core.reduce.triangle import Reduced, from_triangle, reduce
+from polyfit_cli.core.reduce.triangle import reduce
+from polyfit_cli.fitting.automatic import noise_fits
 from polyfit_cli.fitting.automatic.account import PRICES, Account, Points, account
+from polyfit_cli.fitting.automatic.noise_fits import BEYOND, HIDDEN, Systems, up_to
 from polyfit_cli.fitting.patterns import drift, likeness, local_scatter, typical
 from polyfit_cli.model.noise import Pattern
 
 PILOT = 4096  # rows
 SMOOTH = 5.0  # residuals this many times their local scatter are a missed curve, and not noise
 LUMPY = 2.2  # a drift's steps are of one size: their RMS is not this many times the typical one
-STACK = 2**17  # floats of whitened points that are factored in one call
-HIDDEN = 12  # terms that the scatter at the top of proportional noise may hide
-LOGITS = -5.0, 9.0  # the bounds of ln(share / (1 - share))
 
 
 def best_account(
@@ -61,8 +58,7 @@ def best_account(
 
 
 def _up_to(points: Points, size: int) -> Points:
-    """The search costs the square of the highest size, and most are far too high."""
-    return replace(points, wanted=points.wanted[: np.searchsorted(points.wanted, size) + 1])
+    return replace(points, wanted=up_to(points.wanted, size))
 
 
 def _better(best: Account, rival: Account | None) -> Account:
@@ -83,8 +79,7 @@ def _with_correlation(base: Account, kind: str, to_beat: float) -> Account | Non
         to_beat -= 0.0 if y_err is None else float(np.log(y_err).sum())
     else:  # a long file can show a correlation that its pilot cannot
         to_beat = np.inf
-    some = _up_to(some, base.size + 2)  # a correlation takes the place of terms, and adds none
-    length, pattern = _correlated(some, _system(some), kind, to_beat)
+    length, pattern = _correlated(_up_to(some, base.size + BEYOND), kind, to_beat)
     if length >= to_beat:
         return None
     if y_err is not None:
@@ -165,84 +160,25 @@ def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
 
 def _estimated(points: Points, some: Points, kind: str) -> tuple[float, Callable[[], Account]]:
     """The pilot's length under this kind of noise, and how to get the account of all the points."""
-    both = _system(some)
     if kind == "proportional":
-        length, pattern, curve = _proportional(some, both)
+        [length], [floor], [series] = noise_fits.proportional(_systems(some))
+        curve = Curve(some.space, series, np.zeros((0, len(series))))
+        pattern = Pattern(kind, floor=float(floor))
         return length + PRICES[kind], partial(account, points, pattern, curve)
-    length, pattern = _correlated(some, both, kind, np.inf)
+    length, pattern = _correlated(some, kind, np.inf)
     return length + PRICES[kind], partial(account, points, pattern)
 
 
-def _system(points: Points) -> Floats:
-    """T' with y below it."""
-    t, y = points.sample.system(points.space, int(points.sizes[-1]))
-    return np.vstack([t[0], y])
-
-
-def _reduced(points: Points, whitened: Floats) -> Reduced:
-    """Of a stack of whitened copies of the system."""
-    triangle = factor(whitened[:, :-1], whitened[:, -1])
-    return from_triangle(triangle, points.sample.rows, whitened.shape[1] - 1)
-
-
-def _proportional(points: Points, both: Floats) -> tuple[float, Pattern, Curve]:
-    """Iteratively reweighted least squares, for floors half a decade apart."""
-    t, y = both[:-1], both[-1]
-    largest = np.abs(y).max() or 1.0
-    floors = largest * 10 ** -np.arange(0.5, 10.1, 0.5)
-    floors = floors[: max(1, np.count_nonzero(floors > np.abs(y).min() / 10))]
-    if np.sign(y.min()) != np.sign(y.max()):  # y near 0 is then chance, and says little of a floor
-        floors = floors[:12]
-    curves = np.tile(y, (len(floors), 1))
-    for round_ in range(3):
-        y_err = np.hypot(floors[:, None], curves)
-        reduced = _reduced(points, both / y_err[:, None])
-        lengths = points.lengths(reduced, 2 * np.log(y_err).sum(axis=1))
-        used = np.arange(len(t)) < points.sizes[lengths.argmin(axis=1), None]
-        series = np.matvec(reduced.r_inverse, reduced.z * used)
-        best = lengths.min(axis=1).argsort()[: 3 - round_]
-        floors, curves = floors[best], series[best] @ t
-    curve = Curve(points.space, series[best[0]], np.zeros((0, len(t))))
-    return float(lengths.min()), Pattern("proportional", floor=float(floors[0])), curve
-
-
-def _correlated(points: Points, both: Floats, kind: str, to_beat: float) -> tuple[float, Pattern]:
-    """A coarse grid and then a compass search, over the share's logit and the length's log."""
-    x, span = points.sample.x[0], 2 * points.space.half
-    lengths: dict[tuple[float, float], float] = {}
-
-    def pattern(logit: float, log_length: float) -> Pattern:
-        length = float(np.exp(log_length)) if kind == "serial" else 0.0
-        return Pattern(kind, share=float(1 / (1 + np.exp(-logit))), length=length)
-
-    def best_of(places: Iterable[tuple[float, float]]) -> tuple[float, float]:
-        new = [place for place in dict.fromkeys(places) if place not in lengths]
-        for some in (new[k] for k in blocks(len(new), 1 + STACK // both.size)):
-            whiteners = [Whitener(Correlation(p.share, p.length)) for p in starmap(pattern, some)]
-            reduced = _reduced(points, np.array([whiten(x, both) for whiten in whiteners]))
-            log_determinants = np.array([whiten.log_determinant for whiten in whiteners])
-            shortest = points.lengths(reduced, log_determinants).min(axis=1)
-            lengths.update(zip(some, shortest, strict=True))
-        return min(lengths, key=lengths.__getitem__)
-
+def _correlated(points: Points, kind: str, to_beat: float) -> tuple[float, Pattern]:
     if kind == "shared":
-        logit, _ = best_of((logit, 0.0) for logit in np.arange(LOGITS[0], LOGITS[1] + 6, 2))
-        for step in (1.0, 0.5, 0.25):
-            logit, _ = best_of([(logit - step, 0.0), (logit + step, 0.0)])
-        return lengths[logit, 0.0], pattern(logit, 0.0)
-    gaps = np.diff(points.levels.distinct)
-    bounds = np.log([np.quantile(gaps, 0.25) / 2 if len(gaps) else span, span])
-    count = int(np.ceil((bounds[1] - bounds[0]) / 1.6)) + 1
-    logit, log_length = best_of(product((-1.0, 3.0), np.linspace(bounds[0], bounds[1], count)))
-    for step in (2.0, 2.0, 1.0, 0.5):
-        if lengths[logit, log_length] > to_beat + step * len(x) / 20:  # more than is left to gain
-            break
-        moves = (step, 0), (-step, 0), (0, step / 3), (0, -step / 3)
-        logit, log_length = best_of(
-            (
-                min(max(logit + a, LOGITS[0]), LOGITS[1]),
-                min(max(log_length + b, bounds[0]), bounds[1]),
-            )
-            for a, b in moves
-        )
-    return lengths[logit, log_length], pattern(logit, log_length)
+        [length], [share] = noise_fits.shared(_systems(points))
+        return length, Pattern(kind, share=float(share))
+    distinct, limit = points.levels.distinct[None], np.array([to_beat])
+    [length], [share], [reach] = noise_fits.serial(_systems(points), distinct, limit)
+    return length, Pattern(kind, share=float(share), length=float(reach))
+
+
+def _systems(points: Points) -> Systems:
+    t, y = points.sample.system(points.space, int(points.sizes[-1]))
+    both = np.concatenate([t, y[:, None]], axis=1)
+    return Systems(points.sample.x, both, points.sizes, not points.through_origin)
