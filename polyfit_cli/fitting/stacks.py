@@ -8,18 +8,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, norm, squares
+from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks, norm, squares
 from polyfit_cli.core.least_squares import ALL_BUT_EXACT, SOUND
 from polyfit_cli.core.polynomial.powers import in_powers
+from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.fitting.automatic.account import lengths
+from polyfit_cli.fitting.automatic.account import PRICES, lengths
 from polyfit_cli.fitting.automatic.decisions import is_screened
+from polyfit_cli.fitting.automatic.noise_fits import (
+    BEYOND,
+    HIDDEN,
+    Systems,
+    proportional,
+    serial,
+    up_to,
+)
 from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders, rivals
 from polyfit_cli.fitting.automatic.screen import ROWS, screen
 from polyfit_cli.fitting.options import Options, default_orders
 from polyfit_cli.fitting.scores import rounding_rss
 from polyfit_cli.fitting.solution import may_be_understated
+
+SEARCHED = 2048  # points at a time
 
 
 class Stacked(NamedTuple):
@@ -74,7 +85,7 @@ def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterat
     orders, distinct = _orders(fits, sizes), (t[:, 1:] > t[:, :-1]).all(axis=1)
     for size in np.unique(orders.size[distinct]).tolist():
         sets = np.flatnonzero(distinct & (orders.size == size))
-        if not len(sets := sets[screen(fits.take(sets, size + RIVALS), orders, sets).wholly]):
+        if not len(sets := sets[_are_clean(fits.take(sets, size + RIVALS), orders, sets)]):
             continue
         found = _finished(fits.take(sets, size), sets, domain)
         wider = fits.take(found.sets, size + RIVALS)
@@ -84,6 +95,22 @@ def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterat
             rivals=rivals(size, z, r_inverse, found.residual_sd, leverage),
             residuals=np.take_along_axis(found.residuals, back, axis=1),
         )
+
+
+def _are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
+    """Whether each would get constant noise and lose no row. Some need the searches to show it."""
+    cleared, size = screen(fits, orders, sets), int(orders.size[sets[0]])
+    clean, length = cleared.wholly | cleared.calm, orders.admitted[sets].min(axis=1)
+    for kind, most in (("proportional", size + HIDDEN), ("serial", size + BEYOND)):
+        sizes, to_beat = up_to(orders.sizes, most), length - PRICES[kind]
+        doubted = np.flatnonzero(clean & ~getattr(cleared, kind))
+        for some in (doubted[part] for part in blocks(len(doubted), 1 + SEARCHED // fits.rows)):
+            t, y = fits.t[some], fits.y[some, None]
+            both = np.hstack([Space(-1.0, 1.0).matrix(t, sizes[-1]), y])
+            systems, own = Systems(t, both, sizes, True), to_beat[some]
+            found = serial(systems, t, own) if kind == "serial" else proportional(systems)
+            clean[some] = found[0] >= own
+    return clean
 
 
 def _orders(fits: Stack, sizes: Ints) -> Orders:

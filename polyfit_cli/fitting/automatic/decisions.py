@@ -14,10 +14,11 @@ from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_accou
 from polyfit_cli.fitting.automatic.noise_search import best_account
 from polyfit_cli.fitting.automatic.order import RIVALS
 from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
-from polyfit_cli.fitting.automatic.screen import ROWS, Cleared, screen
+from polyfit_cli.fitting.automatic.screen import ROWS, screen
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.model.noise import KINDS, Pattern
 
+SCREENED = {"proportional", "serial"}
 FEWEST_ROWS = 6  # with fewer, neither the noise nor an outlier can be told from chance
 
 
@@ -85,7 +86,7 @@ def _screened_verdict(points: Points, options: Options) -> Verdict:
     """From only those searches that the cheap tests leave a reason for."""
     plain = account(points, Pattern())
     cleared = _cleared(plain)
-    if len(cleared) == len(Cleared._fields):
+    if cleared == SCREENED:
         return Verdict(plain, NONE, np.zeros(0))
     whole = best_account(points, KINDS, plain, unlikely=cleared)
     return judge(points, KINDS, random_starts(options), whole)
@@ -98,7 +99,7 @@ def _cleared(plain: Account) -> set[str]:
         return set()
     fits = stack(points.space.mapped(sample.x), sample.y, min(plain.size + RIVALS, sample.rows))
     found = screen(fits, plain.orders, np.array([0]))
-    return {kind for kind, passed in found._asdict().items() if passed[0]}
+    return {kind for kind in SCREENED if getattr(found, kind)[0]}
 
 
 def check(dataset: Dataset, options: Options) -> None:

@@ -153,9 +153,12 @@ def _rough_length(points: Points, suspects: Ints, y_err: Floats | None) -> float
 
 
 def _price(points: Points, dropped: Ints) -> float:
-    """To describe a dropped point: which it is, and its y anywhere in the range."""
-    y = points.sample.y[0]
-    return len(dropped) * float(np.log(len(y)) + np.log(np.ptp(y) + 1e-300) + 0.5)
+    return len(dropped) * float(price_of_dropping(points.sample.y[0]))
+
+
+def price_of_dropping(y: Floats) -> Floats:
+    """To describe one point: which it is, and its y anywhere in the range."""
+    return np.asarray(np.log(y.shape[-1]) + np.log(np.ptp(y, axis=-1) + 1e-300) + 0.5)
 
 
 def _settled(

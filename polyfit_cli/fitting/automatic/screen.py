@@ -15,7 +15,14 @@ from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.fitting.automatic.account import PRICES, lengths
 from polyfit_cli.fitting.automatic.noise_search import PILOT
 from polyfit_cli.fitting.automatic.order import Orders
-from polyfit_cli.fitting.automatic.outliers import GROSS, KINK, MANY, WIDE_GAP, kink
+from polyfit_cli.fitting.automatic.outliers import (
+    GROSS,
+    KINK,
+    MANY,
+    WIDE_GAP,
+    kink,
+    price_of_dropping,
+)
 from polyfit_cli.fitting.automatic.trimming import kept_count, stretches
 from polyfit_cli.fitting.patterns import drift, likeness
 
@@ -23,6 +30,7 @@ ROWS = range(MANY, PILOT + 1)
 SUPPLE = 6  # weights, with which a curve on few points can follow a run of outliers, or a drift
 DRIFT = 2.8  # standard errors
 STRAY = 0.5 * GROSS, 0.7 * GROSS  # standard deviations, of the trimmed points and of the rest
+DROPS = 3  # strays that may hide proportional noise, and hide in it
 FLOORS = (0.3, 0.1, 0.03, 0.003)  # of proportional noise, as shares of the largest y
 # The most by which the search is expected to shorten the rough descriptions that are made here.
 MARGINS = {"proportional": 0.5, "serial": 7.0}
@@ -34,10 +42,10 @@ class Cleared(NamedTuple):
 
     proportional: Bools
     serial: Bools
+    calm: Bools  # if its noise proves to be constant, it needs no search for outliers
 
     @property
     def wholly(self) -> Bools:
-        """These need no search for outliers either."""
         return self.proportional & self.serial
 
 
@@ -48,22 +56,24 @@ def screen(fits: Stack, orders: Orders, sets: Ints) -> Cleared:
     Each set's t rises from -1 to 1, with no value repeated.
     """
     size, length = int(orders.size[sets[0]]), orders.admitted[sets].min(axis=1)
+    sizes = orders.sizes[orders.sizes <= size + 1]
     clean = (
         (fits.condition <= SOUND)
         & (orders.leverage[sets, size - 1] <= 2)  # the curve is known everywhere
         & (fits.tail[:, size] > 1e-20 * fits.tail[:, 0])  # not an exact fit
     )
     residuals = list(islice(fits.residuals(), size))
-    kinks, gaps = kink(residuals[-1]), np.diff(fits.t).max(axis=1)
+    calm = clean & (kink(residuals[-1]) < KINK) & (np.diff(fits.t).max(axis=1) <= WIDE_GAP)
     # A kink calls for a closer look, and so does a gap or a curve that could hide one.
-    doubts = (kinks >= KINK) | (gaps > WIDE_GAP) | _is_supple(fits.rows, size)
-    doubted = np.flatnonzero(clean & doubts)
+    doubted = np.flatnonzero(clean & (~calm | _is_supple(fits.rows, size)))
     for some in (doubted[part] for part in blocks(len(doubted), 1 + BLOCK // fits.rows)):
-        clean[some] = _has_no_strays(fits.take(some, 0), residuals[-1][some], size)
+        points = fits.take(some, 0)
+        clean[some] = _has_no_strays(points, residuals[-1][some], size)
+        clean[some] &= _has_even_scatter(points, sizes, length[some], DROPS)
     if not clean.any():
-        return Cleared(clean, clean)
-    even = _has_even_scatter(fits, orders.sizes[orders.sizes <= size + 1], length)
-    return Cleared(clean & even, clean & _has_no_drift(fits, residuals, length))
+        return Cleared(clean, clean, calm)
+    even, white = _has_even_scatter(fits, sizes, length), _has_no_drift(fits, residuals, length)
+    return Cleared(clean & even, clean & white, calm)
 
 
 def _is_supple(rows: int, size: int) -> bool:
@@ -127,14 +137,23 @@ def _has_no_drift(fits: Stack, residuals: list[Floats], length: Floats) -> Bools
     return np.asarray(is_white & (serial.min(axis=1) - MARGINS["serial"] >= length))
 
 
-def _has_even_scatter(fits: Stack, sizes: Ints, length: Floats) -> Bools:
-    """Noise in proportion to y itself must not do as well."""
+def _has_even_scatter(fits: Stack, sizes: Ints, length: Floats, drops: int = 0) -> Bools:
+    """Noise in proportion to y itself must not do as well, even without its worst few points."""
     least, largest = np.abs(fits.y).min(axis=1), np.abs(fits.y).max(axis=1)
-    passed, sets = np.ones(len(length), bool), np.flatnonzero(largest > 2 * least)
+    shortest, sets = np.full(len(length), np.inf), np.flatnonzero(largest > 2 * least)
     t, y = (np.repeat(values[sets], len(FLOORS), axis=0) for values in (fits.t, fits.y))
-    variance = np.square(np.outer(largest[sets], FLOORS).reshape(-1, 1)) + y * y
-    weighted = stack(t, y, int(sizes[-1]), 1 / np.sqrt(variance))
-    own = lengths(sizes, fits.rows, weighted.tail, weighted.b[0], np.log(variance).sum(axis=1))
-    shortest = own.reshape(-1, len(FLOORS) * len(sizes)).min(axis=1) + PRICES["proportional"]
-    passed[sets] = shortest - MARGINS["proportional"] >= length[sets]
-    return passed
+    weight = 1 / np.sqrt(np.square(np.outer(largest[sets], FLOORS).reshape(-1, 1)) + y * y)
+    log_determinant, each = -2 * np.log(weight).sum(axis=1), np.arange(len(y))
+    for dropped in range(drops + 1):
+        weighted = stack(t, y, int(sizes[-1]), weight)
+        own = lengths(sizes, fits.rows - dropped, weighted.tail, weighted.b[0], log_determinant)
+        own = own.reshape(-1, len(FLOORS) * len(sizes)).min(axis=1)
+        if dropped:
+            own += dropped * price_of_dropping(fits.y[sets])
+        shortest[sets] = np.minimum(shortest[sets], own)
+        if dropped < drops:
+            *_, left = weighted.residuals()
+            worst = each, (np.square(left) / (1 - np.square(weighted.q).sum(axis=0))).argmax(axis=1)
+            log_determinant += 2 * np.log(weight[worst])
+            weight[worst] = 0
+    return np.asarray(shortest + PRICES["proportional"] - MARGINS["proportional"] >= length)
