@@ -4,6 +4,7 @@ A set that needs more care than that, as its T is ill conditioned or it is not c
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -114,10 +115,19 @@ def _are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
 
 
 def _orders(fits: Stack, sizes: Ints) -> Orders:
+    """The leverage is costly, and can only rule an order out. So at first it is taken to allow
+    the high ones, and is then found for the few sets that choose one.
+    """
     rss = np.maximum(fits.tail, rounding_rss(fits.tail)[:, None])
     freedom = fits.rows - np.arange(rss.shape[1], dtype=float)
     described = lengths(sizes, fits.rows, fits.tail, fits.b[0], 0.0)
-    return Orders(sizes, fits.rows, described, rss, fits.largest_leverage(GRID), freedom)
+    known = int(np.median(sizes[described.argmin(axis=1)])) + RIVALS + 1
+    leverage = np.full((len(rss), len(fits.q)), -1.0)
+    leverage[:, :known] = fits.take(slice(None), known).largest_leverage(GRID)
+    hoped = Orders(sizes, fits.rows, described, rss, leverage, freedom)
+    high = np.flatnonzero(np.maximum(hoped.shortest, hoped.size) + RIVALS > known)
+    leverage[high] = fits.take(high, len(fits.q)).largest_leverage(GRID)
+    return replace(hoped)  # which forgets what it had worked out
 
 
 def _finished(

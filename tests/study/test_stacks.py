@@ -171,3 +171,31 @@ def test_a_group_keeps_the_digits_of_exact_data_and_beside_an_offset():
     models = pf.fit("x", "y", 1, y_err="e", data=exact.assign(y=1e9 + 3 * x + wiggle), by="unit")
     assert not models._batch.alone
     assert models.table.c1[0] == pytest.approx(3, rel=1e-14)
+
+
+def test_groups_on_the_edge_of_a_noise_pattern_are_decided_as_they_would_be_alone():
+    random, parts = np.random.default_rng(5), []
+    for k in range(240):
+        u, noise = np.sort(random.uniform(0, 1, 40)), random.normal(size=40)
+        curve = [CURVES[2], CURVES[3], lambda u: 2 + np.sin(11 * u)][k % 3](u)
+        noise = [noise, noise * curve / 2, lfilter([1], [1, -0.7], noise), noise][k % 4]
+        parts.append(pd.DataFrame({"unit": k, "x": u, "y": curve + 0.02 * noise}))
+    models = pf.fit("x", "y", data=pd.concat(parts), by="unit")
+    together = [(m.order, m.noise) for m in (models[str(k)] for k in range(240))]
+    alone = [pf.fit(part.x, part.y) for part in parts]
+    assert together == [(m.order, m.noise) for m in alone]
+    assert sum(m.noise != "constant" for m in alone) >= 20
+    assert sum(m.order >= 5 for m in alone) >= 120 and len(models._batch.alone) < 80
+
+
+def test_the_screen_hides_no_outlier_at_the_quiet_end_of_proportional_noise(monkeypatch):
+    random, sets = np.random.default_rng(6), []
+    for _ in range(120):
+        x, noise = np.sort(random.uniform(0, 1, 24)), random.normal(size=24)
+        noise[random.integers(1, 6)] += random.uniform(12, 24)
+        curve = 1 + 2 * x + 9 * x**3
+        sets.append((x, curve * (1 + 0.007 * noise)))
+    screened = [pf.fit(x, y).dropped for x, y in sets]
+    only_noted(monkeypatch)
+    assert screened == [pf.fit(x, y).dropped for x, y in sets]
+    assert sum(map(bool, screened)) >= 40

@@ -62,7 +62,8 @@ class Orders:
         """Of the F tests that the `wider` sizes explain no more than noise would beyond `size`."""
         extra, rest = wider - size[:, None], self.rss[sets[:, None], wider]
         f = (self.rss[sets, size][:, None] - rest) / extra / (rest / (self.rows - wider))
-        p, tested = np.ones(f.shape), (f > 1.2) & (extra > 0)
+        # An F within two standard deviations of 1 passes no test here, so its p is left at 1.
+        p, tested = np.ones(f.shape), (f > 1) & (np.square(f - 1) * extra > 8)
         if tested.any():
             freedom = np.broadcast_to(self.freedom[wider], f.shape)
             p[tested] = f_above(f[tested], extra[tested], freedom[tested])
