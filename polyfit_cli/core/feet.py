@@ -1,5 +1,6 @@
 """The foot of each point: the place on a curve that is nearest, in units of its two errors."""
 
+import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from polyfit_cli.core.arrays import BLOCK, Bools, Floats, Ints, blocks
 from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.sample import Sample
 
 STEPS = 60
@@ -58,6 +60,11 @@ class Feet:
         """These values at the feet, with the weights that the errors have there."""
         return Sample(self.sample.x + self.shift, y[None], self.errors)
 
+    @cached_property
+    def tangent_fit(self) -> Reduced:
+        """Of the residuals. Its R gives the covariance, and its z the Gauss-Newton step."""
+        return reduce(self.linearised(self.residuals), self.space, len(self.chebyshev))
+
     @property
     def tangent_points(self) -> Sample:
         """Each point slid along the tangent to its foot's x. An optimum is their weighted fit."""
@@ -78,7 +85,7 @@ def errors_of(sample: Sample) -> tuple[Floats, Floats]:
 
 def feet_near(sample: Sample, space: Space, series: Floats, shift: Floats) -> Feet:
     """The feet that are reached by going downhill from these shifts."""
-    search, found = _Search.of(sample, space, series), np.empty((5, sample.rows))
+    search, found = Search.of(sample, space, series), np.empty((5, sample.rows))
     settled = np.empty(sample.rows, bool)
     for rows in blocks(sample.rows, BLOCK):
         found[:, rows], settled[rows] = search.take(rows).run(shift[rows])
@@ -94,12 +101,13 @@ def nearest(feet: Feet) -> Feet:
     A step h from a foot adds at least (h / x_err)^2 (1 - |miss f''| (x_err / y_err)^2) to the
     cost, where f'' is the largest on the way. So few points can have a nearer foot.
     """
-    search = _Search.of(feet.sample, feet.space, feet.chebyshev)
+    search = Search.of(feet.sample, feet.space, feet.chebyshev)
     reach = errors_of(feet.sample)[0] * np.sqrt(feet.cost)
     risk = np.abs(feet.miss) * search.ratio
-    # No T_j is larger anywhere than at the furthest place, or at 1.
-    furthest = np.max((np.abs(search.x) + reach) / feet.space.half, initial=1.0)
-    at = np.flatnonzero(risk * chebyshev.chebval(furthest, np.abs(search.table[2])) >= 1)
+    # No T_j is larger anywhere than at the furthest place, or at 1. There it is a cosh.
+    furthest = max(float((np.abs(search.x) + reach).max()) / feet.space.half, 1.0)
+    largest = np.cosh(np.arange(search.table.shape[1]) * math.acosh(furthest))
+    at = np.flatnonzero(risk * (np.abs(search.table[2]) @ largest) >= 1)
     if len(at):
         ends = (search.take(at).evaluate(side * reach[at])[2] for side in (-1, 1))
         at = at[risk[at] * np.max(np.abs([feet.bend[at], *ends]), axis=0) > STRAIGHT]
@@ -117,17 +125,20 @@ def nearest(feet: Feet) -> Feet:
 
 def feet_on(sample: Sample, space: Space, series: Floats) -> Feet:
     """The nearest feet. Those of the sample's latest fit need no search."""
-    key, state = memo(sample).get("feet", (None, ()))
-    if key == (space, series.tolist()):
-        return Feet(sample, space, series, *state)
-    return nearest(feet_near(sample, space, series, np.zeros(sample.rows)))
+    key, state, worked_out = memo(sample).get("feet", (None, (), {}))
+    if key != (space, series.tolist()):
+        return nearest(feet_near(sample, space, series, np.zeros(sample.rows)))
+    feet = Feet(sample, space, series, *state)
+    vars(feet).update(worked_out)
+    return feet
 
 
 def remember(feet: Feet) -> None:
-    memo(feet.sample)["feet"] = (feet.space, feet.chebyshev.tolist()), feet.state
+    worked_out = {name: vars(feet)[name] for name in vars(feet).keys() & {"chi2", "tangent_fit"}}
+    memo(feet.sample)["feet"] = (feet.space, feet.chebyshev.tolist()), feet.state, worked_out
 
 
-class _Search(NamedTuple):
+class Search(NamedTuple):
     """Newton's method on each point's cost, as a function of its shift."""
 
     centred: Space  # the curve's range, moved to 0 so that adding a shift to x keeps its digits
@@ -139,17 +150,15 @@ class _Search(NamedTuple):
     ratio: Floats  # (x_err / y_err)^2
 
     @classmethod
-    def of(cls, sample: Sample, space: Space, series: Floats) -> "_Search":
-        plain = Curve(space, series, np.zeros((0, len(series)))).series.chebyshev
-        derive = _derivative(len(plain)) / space.half
-        table = np.array([plain, plain @ derive, plain @ derive @ derive])
+    def of(cls, sample: Sample, space: Space, series: Floats) -> "Search":
+        table = derivatives(space, series[None])[:, 0]
         (x_err, y_err), x = errors_of(sample), sample.x[0] - space.centre
         unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
         centred = Space(-space.half, space.half)
         return cls(centred, table, x, sample.y[0], unit, y_err, np.square(x_err / y_err))
 
-    def take(self, rows: Ints | slice) -> "_Search":
-        return _Search(self.centred, self.table, *(values[rows] for values in self[2:]))
+    def take(self, rows: Ints | slice) -> "Search":
+        return Search(self.centred, self.table, *(values[rows] for values in self[2:]))
 
     def evaluate(self, shift: Floats) -> Floats:
         """The miss, the slope and the bend, as rows."""
@@ -181,15 +190,19 @@ class _Search(NamedTuple):
             before, cost = cost, self.cost(shift, miss)
             downhill &= cost <= before + SETTLED**2
             shift = shift + step
-        # Over a step that settles, two terms of Taylor's series are exact to rounding.
-        step *= settled
-        turn = bend * step
-        shift, miss, slope = shift + step, miss - (slope + turn / 2) * step, slope + turn
-        before, cost = cost, self.cost(shift, miss)
-        downhill &= cost <= before + SETTLED**2
+        shift, miss, slope, bend, after = self.moved(shift, miss, slope, bend, step * settled)
+        downhill &= after <= cost + SETTLED**2
         if not downhill.all():
             shift = np.where(downhill, shift, start)
-        return (shift, miss, slope, bend, cost), settled & downhill
+        return (shift, miss, slope, bend, after), settled & downhill
+
+    def moved(
+        self, shift: Floats, miss: Floats, slope: Floats, bend: Floats, step: Floats
+    ) -> State:
+        """Over a step that settles, two terms of Taylor's series are exact to rounding."""
+        turn = bend * step
+        shift, miss = shift + step, miss - (slope + turn / 2) * step
+        return shift, miss, slope + turn, bend, self.cost(shift, miss)
 
     def descend(self, start: Floats) -> Floats:
         """The state as rows, by steps that are shortened for a point that would go uphill."""
@@ -214,6 +227,15 @@ class _Search(NamedTuple):
     def _state(self, shift: Floats) -> Floats:
         miss, slope, bend = self.evaluate(shift)
         return np.array([shift, miss, slope, bend, self.cost(shift, miss)])
+
+
+def derivatives(space: Space, curves: Floats) -> Floats:
+    """Plain Chebyshev series of each row's curve, slope and bend, of shape (3, rows, terms)."""
+    if space.through_origin:
+        curves = Curve(space, curves[0], curves).series.covariance_factor
+    derive = _derivative(curves.shape[1]) / space.half
+    slopes = curves @ derive
+    return np.array([curves, slopes, slopes @ derive])
 
 
 @cache

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.powers import exact_powers, in_powers
 from polyfit_cli.core.polynomial.space import Space
@@ -38,13 +39,10 @@ class LeastSquares:
         if sigma is None:
             freedom = self.reduced.rows - self.size
             sigma = math.sqrt(rss / freedom) if freedom > 0 else math.nan
-        factor = sigma * self.inverse.T
+        curve = Curve(space, self.curve.chebyshev, sigma * self.inverse.T)
         powers = exact_powers(space, [self.unrefined, correction])
-        errors = np.hypot.reduce(factor @ in_powers(space.centre, space.half, self.size), initial=0)
-        if space.through_origin:
-            powers, errors = np.append(0.0, powers), np.append(0.0, errors / space.unit)
-        curve = Curve(space, self.curve.chebyshev, factor)
-        return Estimate(curve, powers, errors, rss, float(self.size), sigma)
+        powers = np.append(0.0, powers) if space.through_origin else powers
+        return Estimate(curve, powers, std_errors(curve), rss, float(self.size), sigma)
 
     @property
     def _is_easy(self) -> bool:
@@ -64,3 +62,10 @@ class LeastSquares:
             if math.isfinite(sum(found.correction.tolist())):  # extended precision overflows sooner
                 return found
         return Refined(np.zeros(self.size), float(self.reduced.tail[0, self.size]), False)
+
+
+def std_errors(curve: Curve) -> Floats:
+    """Of its coefficients of x."""
+    space, factor = curve.space, curve.covariance_factor
+    errors = np.hypot.reduce(factor @ in_powers(space.centre, space.half, len(factor)), initial=0)
+    return np.asarray(np.append(0.0, errors / space.unit) if space.through_origin else errors)

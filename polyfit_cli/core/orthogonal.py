@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
-from polyfit_cli.core.feet import Feet, errors_of, feet_near, feet_on, nearest, remember
+from polyfit_cli.core.feet import Feet, Search, derivatives, feet_near, feet_on, nearest, remember
+from polyfit_cli.core.joint_newton import rushed, system
 from polyfit_cli.core.memo import memo
-from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.reduce.triangle import Reduced, reduce
+from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 
 ROUNDS = 100
@@ -52,20 +52,21 @@ def by_size(
         yield found
 
 
+@np.errstate(all="ignore")
 def _fitted(
     sample: Sample, space: Space, reduced: Reduced, size: int, lower: Feet | None
 ) -> Orthogonal:
-    start = reduced.r_inverse[0, :size, :size] @ reduced.z[0, :size]
-    found = _improved(sample, space, start, np.zeros(sample.rows))
+    inverse, z = reduced.r_inverse[0, :size, :size], reduced.z[0, :size]
+    near = rushed(sample, space, inverse, z) if sample.rows <= BLOCK else None
+    found = _improved(near or feet_near(sample, space, inverse @ z, np.zeros(sample.rows)))
     if lower and not found.feet.chi2 <= lower.chi2 * (1 + 1e-9):  # it is a false minimum
         start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
-        return _improved(sample, space, start, lower.shift)
+        return _improved(feet_near(sample, space, start, lower.shift))
     return found
 
 
-@np.errstate(all="ignore")
-def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Orthogonal:
-    feet, size, promised = feet_near(sample, space, start, shift), len(start), np.inf
+def _improved(feet: Feet) -> Orthogonal:
+    size, promised = len(feet.chebyshev), np.inf
     inverse, rounding, slow = np.zeros((size, size)), 0.0, False
     for _ in range(ROUNDS):
         if not np.isfinite(feet.chi2):
@@ -73,11 +74,11 @@ def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Ort
         if promised < STILL * feet.chi2 and not slow:
             z = _gradient(feet) @ inverse  # R is as it was
         else:
-            local = reduce(feet.linearised(feet.residuals), space, size)
+            local = feet.tangent_fit
             if local.rank < size:
                 break
             inverse, z, rounding = local.r_inverse[0], local.z[0], _rounding(feet)
-        if squares(z) <= TOLERANCE * feet.chi2 + rounding:
+        if z @ z <= TOLERANCE * feet.chi2 + rounding:
             if not (other := nearest(feet)).chi2 < feet.chi2:
                 return Orthogonal(feet, True)
             feet, promised = other, np.inf
@@ -87,7 +88,7 @@ def _improved(sample: Sample, space: Space, start: Floats, shift: Floats) -> Ort
         if not (moved := _downhill(feet, step, rounding)):
             break
         feet = moved
-    return Orthogonal(feet_on(sample, space, feet.chebyshev), False)
+    return Orthogonal(feet_on(feet.sample, feet.space, feet.chebyshev), False)
 
 
 def _gradient(feet: Feet) -> Floats:
@@ -98,9 +99,10 @@ def _gradient(feet: Feet) -> Floats:
 
 def _rounding(feet: Feet) -> float:
     """What rounding y, the curve and the feet's x could add to the squared length of a step."""
-    space, sizes = feet.space, np.abs(feet.sample.y[0]) + np.abs(feet.chebyshev).sum()
+    space, total = feet.space, sum(map(abs, feet.chebyshev.tolist()))
+    sizes = (np.abs(feet.sample.y[0]) + total) / feet.errors
     offset = len(feet.chebyshev) * max(abs(space.low), abs(space.high)) / space.half
-    return (4 * EPS) ** 2 * (float(squares(sizes / feet.errors)) + offset**2 * feet.chi2)
+    return (4 * EPS) ** 2 * (float(sizes @ sizes) + offset**2 * feet.chi2)
 
 
 def _downhill(feet: Feet, step: Floats, rounding: float) -> Feet | None:
@@ -114,17 +116,12 @@ def _downhill(feet: Feet, step: Floats, rounding: float) -> Feet | None:
 
 def _newton(feet: Feet, inverse: Floats, z: Floats) -> Floats:
     """Newton's step, in the coordinates in which Gauss-Newton's Hessian is the identity."""
-    space, size, (x_err, y_err) = feet.space, len(z), errors_of(feet.sample)
-    slopes = Curve(space, np.zeros(size), inverse.T).derivative
-    hessian = np.zeros((size, size))
+    search, hessian = Search.of(feet.sample, feet.space, feet.chebyshev), np.zeros((len(z), len(z)))
+    terms = derivatives(feet.space, inverse.T)[:2]
     for rows in blocks(feet.sample.rows, BLOCK):
-        u, weight = feet.sample.x[0, rows] + feet.shift[rows], 1 / y_err[rows]
-        miss, slope, ratio = feet.miss[rows], feet.slope[rows], np.square(x_err[rows] * weight)
-        t = inverse.T @ space.matrix(u, size, weight)
-        change = slopes.covariance_factor @ slopes.space.matrix(u, len(slopes.chebyshev), weight)
-        mixed, flat = slope * t - miss * change, 1 + ratio * slope**2
-        curvature = np.maximum(flat - ratio * miss * feet.bend[rows], flat / 100)
-        hessian += t @ t.T - (mixed * (ratio / curvature)) @ mixed.T
+        some, (shift, *state, _) = search.take(rows), (part[rows] for part in feet.state)
+        features = terms @ some.centred.matrix(some.x + shift, terms.shape[2])
+        hessian += system(some, features, shift, np.array(state)).hessian
     if not np.isfinite(hessian).all():
         return z
     values, vectors = np.linalg.eigh(hessian)

@@ -9,8 +9,9 @@ from polyfit_cli.core.arrays import Bools, Floats, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import chi2_above
 from polyfit_cli.core.feet import Feet, feet_on
-from polyfit_cli.core.least_squares import LeastSquares
+from polyfit_cli.core.least_squares import LeastSquares, std_errors
 from polyfit_cli.core.monotone import is_monotone
+from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.reduce.refinement import worthwhile
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.ridge.estimate import Estimate, estimate, estimate_about, residual_sd
@@ -60,11 +61,11 @@ class Solution:
         """Where the points are taken to be on the curve, if x has errors."""
         if self.dataset.sample.x_err is None:
             return None
-        return feet_on(self.dataset.sample, self.design.basis.space, self._series)
+        return feet_on(self.dataset.sample, self.options.space(self.dataset), self._series)
 
     @property
     def _series(self) -> Floats:
-        return self.chebyshev[: self.design.sizes[0]]
+        return self.chebyshev[: self.options.sizes[self.candidate.order]]
 
     @property
     def _is_constrained(self) -> bool:
@@ -119,7 +120,7 @@ class Solution:
         """Its curve is as good, but its coefficients of x may have lost digits."""
         sample, sigma = self.dataset.sample, self.dataset.sigma
         if feet := self.feet:
-            unit = self._unit_estimate(feet.tangent_points)
+            unit = self._unit_estimate(feet)
             return estimate_about(unit, sample.rows, sigma, self._series, feet.chi2)
         if self._is_constrained:
             unit, rss = estimate(self.design.ridge, 1.0), self.reduced.rss(self._series[None, None])
@@ -129,12 +130,13 @@ class Solution:
         objective = OBJECTIVES[self.options.objective[self.candidate.objective]]
         return objective.estimate(self.design, self.dataset.sigma, self.weights)
 
-    def _unit_estimate(self, sample: Sample) -> Estimate:
-        """Of least squares at this order on other points, for unit noise."""
-        design, size = self.design.on(sample), len(self._series)
-        if design.reduced.rank < size:
-            return estimate(design.ridge, 1.0)
-        return LeastSquares(sample, design.basis.space, design.reduced, size, False).estimate(1.0)
+    def _unit_estimate(self, feet: Feet) -> Estimate:
+        """The covariance of least squares on the tangents at the feet, for unit noise."""
+        tangents, size = feet.tangent_fit, len(feet.chebyshev)
+        if tangents.rank < size:
+            return estimate(self.design.on(feet.tangent_points).ridge, 1.0)
+        curve = Curve(feet.space, feet.chebyshev, tangents.r_inverse[0].T)
+        return Estimate(curve, np.zeros(0), std_errors(curve), feet.chi2, float(size), 1.0)
 
     @cached_property
     def model(self) -> FittedCurve:

@@ -8,7 +8,7 @@ from numpy.polynomial import polynomial
 from scipy.optimize import least_squares
 
 import polyfit_cli as pf
-from polyfit_cli.core import orthogonal
+from polyfit_cli.core import joint_newton, orthogonal
 from polyfit_cli.core.feet import feet_on
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.model.prediction import forward
@@ -105,6 +105,7 @@ def test_an_x_err_of_zero_is_the_weighted_fit():
 
 def test_a_fit_that_does_not_converge_says_so(monkeypatch):
     monkeypatch.setattr(orthogonal, "ROUNDS", 1)
+    monkeypatch.setattr(joint_newton, "ROUNDS", 1)
     with pytest.warns(UserWarning, match="`x_err` did not converge"):
         assert pf.fit(*points(0), 2, y_err=0.1, x_err=0.05).status == "inaccurate"
 
@@ -164,3 +165,20 @@ def test_a_chosen_order_has_the_fit_of_that_order():
     chosen, given = (pf.fit(*points(3), order, y_err=0.1, x_err=0.05) for order in (None, 2))
     assert chosen.coefficients == pytest.approx(given.coefficients, rel=1e-9)
     assert chi2(chosen) == pytest.approx(chi2(given), rel=1e-12)
+
+
+@pytest.mark.parametrize("intercept", ["free", "none"])
+@pytest.mark.parametrize("x_err", [0.003, 0.03, 0.1])
+def test_full_steps_end_where_careful_ones_do(x_err, intercept, monkeypatch):
+    random = np.random.default_rng(1)
+    true = random.uniform(-1, 1, 200)
+    x, y = random.normal(true, x_err), random.normal(true + true**2 - 2 * true**3, 0.1)
+    keys = {"order": 3, "x_err": x_err, "y_err": 0.1, "intercept": intercept}
+    found, rushed = [], orthogonal.rushed
+    monkeypatch.setattr(orthogonal, "rushed", lambda *a: found.append(rushed(*a)) or found[-1])
+    quick = pf.fit(x, y, **keys)
+    assert found[0] or x_err == 0.1
+    monkeypatch.setattr(orthogonal, "rushed", lambda *_: None)
+    careful = pf.fit(x, y, **keys)
+    assert quick.coefficients == pytest.approx(careful.coefficients, abs=1e-9)
+    assert quick.std_errors == pytest.approx(careful.std_errors, rel=1e-8)

@@ -1,0 +1,79 @@
+"""Newton's method on the curve and the points' feet together, for errors in x and in y.
+
+Each foot belongs to one point, so the feet can be eliminated from the Newton system. What is left
+is as small as the curve's own. A curve is held as amounts of some features that are nearly
+orthonormal on the points, which keeps that system well conditioned.
+"""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.feet import Feet, Search, derivatives, feet_near
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.sample import Sample
+
+ROUNDS = 7
+NEARLY = 1e-11  # of chi2: after a step that takes off less, what is left is about its square
+SHORT = 1e-4  # of x_err: and so it is after a foot has moved by less
+
+
+class System(NamedTuple):
+    """The curve moves by the d for which `hessian` d = `pull`, and the feet by `own` - d `drag`."""
+
+    hessian: Floats
+    pull: Floats
+    own: Floats
+    drag: Floats
+
+
+def system(search: Search, features: Floats, shift: Floats, state: Floats) -> System:
+    """From the features and their slopes at the feet, and the miss, slope and bend there."""
+    (t, change, *_), (miss, slope, bend), ratio = features, state, search.ratio
+    weight, steep = 1 / np.square(search.y_err), ratio * slope
+    flat = 1 + steep * slope
+    curvature = np.maximum(flat - ratio * miss * bend, flat / 100)
+    mixed = slope * t - miss * change
+    own, drag, weighted = (
+        (steep * miss - shift) / curvature,
+        mixed * (ratio / curvature),
+        t * weight,
+    )
+    mixed *= weight
+    return System(weighted @ t.T - drag @ mixed.T, weighted @ miss - mixed @ own, own, drag)
+
+
+def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | None:
+    """The feet after full steps from the curve `inverse` z, with no safeguard.
+
+    Most fits need three or four. It gives up as soon as a step is not much shorter than the last.
+    """
+    search, terms = Search.of(sample, space, inverse @ z), derivatives(space, inverse.T)
+    miss, slope, _ = search.evaluate(shift := np.zeros(sample.rows))
+    shift, promised = search.step(shift, miss, slope, bend=shift), np.inf
+    with suppress(np.linalg.LinAlgError):
+        for _ in range(ROUNDS):
+            features = terms @ search.centred.matrix(search.x + shift, terms.shape[2])
+            hessian, pull, own, drag = system(search, features, shift, _state(search, z, features))
+            step = np.linalg.solve(hessian, pull)
+            before, promised = promised, float(step @ pull)
+            if not 0 <= promised < before / 4:
+                break
+            z, move = z + step, own - step @ drag
+            if promised < NEARLY * sample.rows:
+                np.linalg.cholesky(hessian)  # it fails at a saddle
+                if (np.abs(move) > SHORT * search.x_err).any():
+                    return feet_near(sample, space, inverse @ z, shift + move)
+                miss, slope, bend = _state(search, z, features)
+                state = search.moved(shift, miss, slope, bend, move)
+                return Feet(sample, space, inverse @ z, *state)
+            shift = shift + move
+    return None
+
+
+def _state(search: Search, z: Floats, features: Floats) -> Floats:
+    state = z @ features
+    np.subtract(search.y, state[0], out=state[0])
+    return state
