@@ -11,9 +11,7 @@ import numpy as np
 
 from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.bins import binned
 from polyfit_cli.core.distributions import two_sided
-from polyfit_cli.core.passes import LONG
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic.account import EXACT, Account, Points, account
 from polyfit_cli.fitting.automatic.decisions import random_starts
@@ -112,8 +110,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
 def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     sample, levels, size = points.sample, points.levels, int(points.sizes[0])
     further = np.arange(size, size + FURTHER + 1)
-    tested = _condensed(residuals) if levels.count >= LONG and not refit else sample
-    wider = account(replace(points, sample=tested, wanted=further), Pattern())
+    wider = account(replace(points, wanted=further), Pattern())
     if wider.reduced.tail[0, size] <= EXACT**2 * wider.reduced.tail[0, 0]:
         return ""
     values = account(points, Pattern()).residuals if refit else residuals.fitted.residuals
@@ -131,17 +128,6 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     if drift(scores) > two_sided(2 * RISK) or any(wider.p_value(size, k) < RISK for k in higher):
         return "The residuals show structure along x, so the intervals may be too narrow."
     return ""
-
-
-def _condensed(residuals: Residuals) -> Sample:
-    """The mean of each bin of a long file. These show a missing term as well as its rows do."""
-    x, values = binned(residuals.used.x[0]), binned(residuals.fitted.residuals)
-    y_err = residuals.used.y_err
-    weight = np.ones(x.shape[1]) if y_err is None else 1 / np.square(binned(y_err))
-    total = weight.sum(axis=-1)
-    middle, miss = x[:, x.shape[1] // 2], np.vecdot(values, weight) / total
-    y = residuals.model.curve(middle) + miss
-    return Sample(middle[None], y[None], None if y_err is None else 1 / np.sqrt(total))
 
 
 def _fans_out(sample: Sample, residuals: Floats) -> bool:

@@ -67,14 +67,21 @@ def test_a_gross_outlier_is_found_in_any_bin_or_in_none():
     assert pf.fit(x, y).dropped == bad
 
 
-@pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize(("strength", "warns"), [(0, False), (5, True)])
-def test_a_weak_missing_term_is_found(strength, warns, weighted, recwarn):
-    """The noise is made orthogonal to the cubic term, which then has `strength` standard errors."""
+def test_leave_one_out_on_timestamps_that_differ_in_their_last_digits():
     random = np.random.default_rng(3)
-    x, y_err = random.uniform(-1, 1, ROWS), random.uniform(1, 1 + 3 * weighted, ROWS)
-    q = np.linalg.qr(chebyshev.chebvander(x, 5) / y_err[:, None])[0]
-    noise = random.normal(size=ROWS)
-    y = 9 * x**2 + y_err * (noise - q @ (noise @ q) + strength * q[:, 3])
-    found = pf.fit(x, y, 2, y_err=y_err if weighted else None).warnings
-    assert any("structure" in text for text in found) == warns
+    x = 1.7e18 + 1e6 * random.random(ROWS)
+    u = (x - 1.7e18) / 1e6
+    y = u - 3 * u**2 + random.normal(0, 1e-6, ROWS)
+    found = pf.run(data=pd.DataFrame({"x": x, "y": y}), order=[2, 5], select="loo").metrics
+    expected = [by_every_row(u, y, order, False)[0] for order in (2, 5)]
+    np.testing.assert_allclose(found["loo_rmse"], expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize(("strength", "warns"), [(0, False), (5, True)])
+def test_a_missing_term_that_only_the_last_bin_shows(strength, warns):
+    """The noise is made orthogonal to the next term, which then has `strength` standard errors."""
+    random = np.random.default_rng(3)
+    x, noise = np.exp(2 * random.normal(size=ROWS)), random.normal(size=ROWS)
+    q = np.linalg.qr(np.vander(x / x.max(), 5, increasing=True))[0]
+    y = 100 * x / x.max() + noise - q @ (noise @ q) + strength * q[:, 2]
+    assert any("structure" in text for text in pf.fit(x, y, 1).warnings) == warns

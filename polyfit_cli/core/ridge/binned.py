@@ -14,7 +14,6 @@ from numpy.polynomial.chebyshev import chebpts1
 from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.core.bins import binned
 from polyfit_cli.core.passes import each_block, in_threads
-from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.ridge.leverage import QRows, where_determined
 from polyfit_cli.core.ridge.optimum import Optimum
@@ -30,14 +29,13 @@ _TO_SERIES = np.linalg.inv(_STANDARD.matrix(_PLACES, NODES))  # from values at t
 
 def press(sample: Sample, optimum: Optimum) -> Floats:
     """Of one draw of points that have equal weight, and are in order of x."""
-    x, y, total = binned(sample.x[0]), binned(sample.y[0]), optimum.rss.copy()
-    curves = optimum.leading(1)[1].reshape(total.size, -1)
-    closest = curves[np.nan_to_num(total, nan=np.inf).argmin()]
-    nodes, heights, weights = _rule(x, y, Curve(optimum.basis.space, closest, curves[:0]))
-    block, smooth = max(64, 2**16 // total.size), np.empty(len(x), bool)
-    for some in blocks(len(x), block // NODES):
-        at_nodes = Sample(nodes[some].reshape(1, -1), heights[some].reshape(1, -1))
-        d, g = (a.reshape(*total.shape, -1, NODES) for a in _d_and_g(at_nodes, optimum))
+    nodes, heights, weights = _rule(binned(sample.x[0]), binned(sample.y[0]), optimum)
+    total, smooth = optimum.rss.copy(), np.empty(len(nodes), bool)
+    block = max(64, 2**16 // total.size)
+    for some in blocks(len(nodes), block // NODES):
+        t = _features(optimum.basis.space, nodes[some].reshape(1, -1), optimum.reduced.rank)
+        both = _d_and_g(QRows.of(t, heights[some].reshape(1, -1), optimum), optimum)
+        d, g = (values.reshape(*total.shape, -1, NODES) for values in both)
         smooth[some] = (np.abs(g @ _TO_SERIES[:, -1]) <= SMOOTH).all(axis=(0, 1, 2))
         ones, firsts, seconds = weights[:, some]
         total += (g * (seconds + d * (2 * firsts + d * ones)))[..., smooth[some], :].sum((-2, -1))
@@ -46,21 +44,27 @@ def press(sample: Sample, optimum: Optimum) -> Floats:
     rest = sample.take(left)
 
     def of_block(rows: slice) -> Floats:
-        r, g = _d_and_g(rest.take(rows), optimum)
+        t, y = rest.take(rows).system(optimum.basis.space, optimum.reduced.rank)
+        r, g = _d_and_g(QRows.of(t, y, optimum), optimum)
         return np.asarray(np.vecdot(g * r, r))
 
     total += sum(each_block(of_block, rest.rows, block, total.size + optimum.basis.size))
     return where_determined(total, optimum)
 
 
-def _rule(x: Floats, y: Floats, closest: Curve) -> tuple[Floats, Floats, Floats]:
-    """Each bin's nodes, the curve at them, and their weights in sums against 1, e and e^2."""
-    centre, half = x[:, -1:] / 2 + x[:, :1] / 2, x[:, -1:] / 2 - x[:, :1] / 2
-    nodes = centre + half * _PLACES
-    heights = closest(nodes.ravel()).reshape(nodes.shape)
+def _rule(x: Floats, y: Floats, optimum: Optimum) -> tuple[Floats, Floats, Floats]:
+    """Each bin's nodes, the closest fit there, and their weights in sums against 1, e and e^2.
+
+    Nodes are measured from the centre of the range: beside a timestamp they would be rounded.
+    """
+    space, curves = optimum.basis.space, optimum.leading(1)[1].reshape(optimum.rss.size, -1)
+    first, half = x[:, :1], (x[:, -1:] - x[:, :1]) / 2
+    nodes = (first - space.centre) + half * (1 + _PLACES)
+    closest = curves[np.nan_to_num(optimum.rss, nan=np.inf).argmin()]
+    heights = np.vecmat(closest, _features(space, nodes, len(closest)))
 
     def moments(some: slice) -> Floats:
-        t = _STANDARD.matrix((x[some] - centre[some]) / np.where(half, half, 1.0)[some], NODES)
+        t = _STANDARD.matrix((x[some] - first[some]) / np.where(half, half, 1.0)[some] - 1, NODES)
         e = y[some] - np.vecmat(heights[some] @ _TO_SERIES, t)
         return np.array([t.sum(axis=-1), np.matvec(t, e), np.matvec(t, e * e)])
 
@@ -68,10 +72,14 @@ def _rule(x: Floats, y: Floats, closest: Curve) -> tuple[Floats, Floats, Floats]
     return nodes, heights, found @ _TO_SERIES.T
 
 
-def _d_and_g(points: Sample, optimum: Optimum) -> tuple[Floats, Floats]:
+def _features(space: Space, nodes: Floats, size: int) -> Floats:
+    factor = (space.centre + nodes) / space.unit if space.through_origin else None
+    return Space(-space.half, space.half).matrix(nodes, size, factor)
+
+
+def _d_and_g(rows: QRows, optimum: Optimum) -> tuple[Floats, Floats]:
     """How far each fit is below each of these points, and its g there."""
-    rows = QRows.of(points, optimum)
-    below, slack = np.empty((2, *optimum.shape, points.rows))
+    below, slack = np.empty((2, *optimum.shape, rows.y.shape[1]))
     for place, fits in optimum.groups:
         below[place], slack[place] = rows.residuals(fits)
     return below, 1 / np.square(slack) - 1

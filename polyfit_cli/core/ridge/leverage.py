@@ -30,9 +30,8 @@ class QRows:
     refined: "QRows | None" = None
 
     @classmethod
-    def of(cls, points: Sample, optimum: Optimum) -> "QRows":
+    def of(cls, t: Floats, y: Floats, optimum: Optimum) -> "QRows":
         """As T R^-1."""
-        t, y = points.system(optimum.basis.space, optimum.reduced.rank)
         return cls(np.nan_to_num(optimum.reduced.r_inverse.mT) @ t, y, None)
 
     def residuals(self, fits: Filtered) -> tuple[Floats, Floats]:
@@ -67,13 +66,13 @@ def each_q_block(
     work: Callable[[QRows], Result], sample: Sample, optimum: Optimum
 ) -> Iterable[Result]:
     """All the points: together if the square Q is small, else a block at a time."""
-    size = optimum.basis.size
+    space, size = optimum.basis.space, optimum.basis.size
     if sample.rows <= max(6 * size, 512 if len(sample.x) == 1 else 64):
         return [work(_all_rows(sample, optimum))]
     fits = max(fits.kept.shape[1] for _, fits in optimum.groups) * len(sample.y)
 
     def of_block(where: slice) -> Result:
-        return work(QRows.of(sample.take(where), optimum))
+        return work(QRows.of(*sample.take(where).system(space, optimum.reduced.rank), optimum))
 
     return each_block(of_block, sample.rows, min(BLOCK, max(64, 2**16 // fits)), 2 * size)
 

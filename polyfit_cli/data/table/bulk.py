@@ -84,7 +84,7 @@ class BulkReader:
         start = stop = seen = 0
         texts: list[str] = []
         for first, count, text in pieces:
-            enough = 0 if self.has_sifted else min(JOINED, seen // 2)
+            enough = 0 if self.has_sifted else min(JOINED, seen // 8)
             if texts and (first != stop or sum(map(len, texts)) >= enough):
                 yield start, stop - start, "".join(texts)
                 texts = []
