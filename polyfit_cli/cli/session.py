@@ -18,7 +18,6 @@ from polyfit_cli import latest
 from polyfit_cli.api.saving import fill, fill_groups, fill_pieces
 from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.fitting.structure import IN_PIECES
 from polyfit_cli.report.blocks import Block, Code, Paragraph
 from polyfit_cli.report.folder import Folder, claim
 from polyfit_cli.report.preview import preview
@@ -117,6 +116,10 @@ def _run_pieces(spec: Spec, dataset: Dataset, out: Path, plots: bool) -> tuple[F
 def _summary(study: Study) -> list[Block]:
     """Where no polynomial follows the points, with the command that fits them in pieces."""
     blocks = summary(study)
+    if study.dataset is None:
+        return blocks
+    from polyfit_cli.fitting.structure import IN_PIECES
+
     if study.spec.options.automatic and any(IN_PIECES in text for text in study.warnings):
         from polyfit_cli.cli.suggestion import command_in_pieces
 

@@ -12,6 +12,7 @@ Table = dict[str, NDArray[Any]]  # named columns of equal length
 
 BLOCK = 8192  # rows whose features stay in the processor's cache
 EPS = float(np.finfo(np.float64).eps)
+EXACT = 1000 * EPS  # residuals below this share of y are rounding, and say nothing
 TINY = float(np.finfo(np.float64).tiny)
 
 

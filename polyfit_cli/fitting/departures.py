@@ -9,7 +9,6 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits, Solved
 from polyfit_cli.core.monotone import best_monotone
-from polyfit_cli.core.orthogonal import by_size
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
@@ -83,6 +82,8 @@ def _monotone(design: Design) -> Solved:
 
 
 def _with_x_err(design: Design) -> Solved:
+    from polyfit_cli.core.orthogonal import by_size
+
     curves, chi2, optimal = _empty(design)
     rows: list[int] = np.argsort(design.sizes).tolist() if design.reduced.rank else []
     sizes = [min(int(design.sizes[row]), design.reduced.rank) for row in rows]

@@ -13,10 +13,10 @@ from polyfit_cli.fitting.downweighted import Downweighted
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.origin import offset
 from polyfit_cli.fitting.residuals import Residuals
+from polyfit_cli.fitting.stated_noise import CHI2_RISK
 from polyfit_cli.fitting.structure import Structure, structure
 from polyfit_cli.wording import counted, first_few, listed
 
-CHI2_RISK = 0.01
 PATTERN = "residual pattern"
 
 

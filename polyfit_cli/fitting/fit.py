@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting import departures
 from polyfit_cli.fitting.advice import Endings, advise
-from polyfit_cli.fitting.automatic import decisions as automatic
-from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.axes import Variant
 from polyfit_cli.fitting.criteria.criterion import Situation
 from polyfit_cli.fitting.metrics import metrics
@@ -31,6 +29,9 @@ from polyfit_cli.fitting.selection import confirm, winners
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
 
+if TYPE_CHECKING:
+    from polyfit_cli.fitting.automatic.decisions import Decisions
+
 Progress = Callable[[float], None]  # is told the share of any k-fold refits that are done
 
 
@@ -40,7 +41,7 @@ class Fit:
 
     dataset: Dataset  # as it was fitted, after any decisions
     options: Options
-    decisions: Decisions | None
+    decisions: "Decisions | None"
     reduced: Reduced
     scores: dict[Variant, Scores]
     choices: Ints  # (basis, solver, objective, draws): into (order, lambda), or -1 for none
@@ -95,7 +96,7 @@ class Settled(NamedTuple):
 
     dataset: Dataset
     options: Options
-    decisions: Decisions | None
+    decisions: "Decisions | None"
     reduced: Reduced
 
     @property
@@ -119,7 +120,11 @@ def settle(dataset: Dataset, options: Options) -> Settled:
     options = checked(dataset, options)
     dataset = departures.with_both_errors(dataset)
     with steady_arithmetic(options, dataset.sample.rows):
-        decisions = automatic.decide(dataset, options) if dataset.source else None
+        decisions = None
+        if dataset.source:
+            from polyfit_cli.fitting.automatic.decisions import decide
+
+            decisions = decide(dataset, options)
         dataset = decisions.used if decisions else dataset
         if decisions and dataset.sample.x_err is None:
             reduced = decisions.account.reduced.leading(options.top)
@@ -169,6 +174,8 @@ def checked(dataset: Dataset, options: Options) -> Options:
     """The options as they will be used on this dataset, or a fault if they cannot be."""
     departures.check(dataset, options)
     if dataset.source and not dataset.is_subset:  # a small subset gets the fit of smallest norm
+        from polyfit_cli.fitting.automatic import decisions as automatic
+
         open_ended, options = not options.order, options.completed(dataset)
         automatic.check(dataset, options)
         if open_ended and options.automatic and dataset.sample.x_err is not None:

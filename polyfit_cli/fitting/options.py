@@ -98,6 +98,10 @@ class Options:
     def top(self) -> int:
         return int(self.sizes.max())
 
+    def random_starts(self) -> np.random.Generator:
+        """For the search for outliers."""
+        return streams.generator(self.seed, "starts", 0)
+
     def space(self, dataset: Dataset) -> Space:
         return Space(*dataset.domain, self.through_origin)
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from polyfit_cli.core.arrays import EXACT
 from polyfit_cli.core.distributions import two_sided
-from polyfit_cli.fitting.automatic.account import EXACT, Points, account
-from polyfit_cli.fitting.automatic.decisions import FEWEST_ROWS, random_starts
+from polyfit_cli.fitting.automatic.account import Points, account
+from polyfit_cli.fitting.automatic.decisions import FEWEST_ROWS
 from polyfit_cli.fitting.automatic.outliers import judge
 from polyfit_cli.fitting.options import HIGHEST_ORDER, Options
 from polyfit_cli.fitting.residuals import Residuals
@@ -33,7 +34,7 @@ def offset(residuals: Residuals, options: Options) -> str:
         free = account(points, Pattern())
     else:
         kinds = ["constant"] if model.noise.known or model.noise.weighted else list(KINDS)
-        free = judge(points, kinds, random_starts(options)).rest
+        free = judge(points, kinds, options.random_starts()).rest
     value, unit_error = (float(f(np.zeros(1))[0]) for f in (free.curve, free.curve.std_error))
     error = unit_error * max(free.sigma, EXACT * np.sqrt(free.reduced.tail[0, 0]))
     if not abs(value) > two_sided(RISK, free.freedom(free.size)) * error:

@@ -1,14 +1,13 @@
 """One candidate's fit to one set of points, and the model and diagnostics that follow from it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Bools, Floats, squares
+from polyfit_cli.core.arrays import EXACT, Floats, squares
 from polyfit_cli.core.design import Design
-from polyfit_cli.core.distributions import chi2_above
-from polyfit_cli.core.feet import Feet, feet_on
 from polyfit_cli.core.least_squares import LeastSquares, std_errors
 from polyfit_cli.core.monotone import is_monotone
 from polyfit_cli.core.polynomial.curve import Curve
@@ -19,21 +18,21 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.fitting.automatic.account import EXACT
-from polyfit_cli.fitting.automatic.decisions import Decisions, random_starts
 from polyfit_cli.fitting.axes import Candidate
-from polyfit_cli.fitting.constrained import Constrained
-from polyfit_cli.fitting.diagnostics import CHI2_RISK, Diagnostics, diagnose
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.objectives.robust import mean_variance
 from polyfit_cli.fitting.options import Options
-from polyfit_cli.fitting.residuals import Residuals, residuals_of
 from polyfit_cli.fitting.scores import r_squared
+from polyfit_cli.fitting.stated_noise import errors_along_x, is_understated
 from polyfit_cli.fitting.threads import steady_arithmetic
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.noise import Noise, Pattern
 
-ERROR_NODES = 200  # the most stated errors that a model keeps
+if TYPE_CHECKING:  # drawn points need none of these, so they are loaded where they are used
+    from polyfit_cli.core.feet import Feet
+    from polyfit_cli.fitting.automatic.decisions import Decisions
+    from polyfit_cli.fitting.diagnostics import Diagnostics
+    from polyfit_cli.fitting.residuals import Residuals
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,7 @@ class Solution:
     gap: float
     weights: Floats  # empty for a plain fit, which never passes through them
     chebyshev: Floats  # the same curve, with digits that weights of powers of x may have lost
-    decisions: Decisions | None
+    decisions: "Decisions | None"
 
     @cached_property
     def design(self) -> Design:
@@ -57,10 +56,12 @@ class Solution:
 
     @cached_property
     @np.errstate(all="ignore")
-    def feet(self) -> Feet | None:
+    def feet(self) -> "Feet | None":
         """Where the points are taken to be on the curve, if x has errors."""
         if self.dataset.sample.x_err is None:
             return None
+        from polyfit_cli.core.feet import feet_on
+
         return feet_on(self.dataset.sample, self.options.space(self.dataset), self._series)
 
     @property
@@ -130,7 +131,7 @@ class Solution:
         objective = OBJECTIVES[self.options.objective[self.candidate.objective]]
         return objective.estimate(self.design, self.dataset.sigma, self.weights)
 
-    def _unit_estimate(self, feet: Feet) -> Estimate:
+    def _unit_estimate(self, feet: "Feet") -> Estimate:
         """The covariance of least squares on the tangents at the feet, for unit noise."""
         tangents, size = feet.tangent_fit, len(feet.chebyshev)
         if tangents.rank < size:
@@ -221,7 +222,10 @@ class Solution:
         )
 
     @cached_property
-    def residuals(self) -> Residuals:
+    def residuals(self) -> "Residuals":
+        from polyfit_cli.fitting.constrained import Constrained
+        from polyfit_cli.fitting.residuals import residuals_of
+
         source = self.dataset.source
         if source and source.unchanged and not source.unchanged():
             raise PolyfitError(
@@ -231,7 +235,7 @@ class Solution:
             dataset, design, random = (
                 self.dataset,
                 self.design,
-                partial(random_starts, self.options),
+                self.options.random_starts,
             )
             if not self.feet:
                 found = residuals_of(dataset, self.decisions, design, self.model, random)
@@ -245,7 +249,11 @@ class Solution:
             return found if self.decisions else replace(found, given=dataset)
 
     @cached_property
-    def diagnostics(self) -> Diagnostics:
+    def diagnostics(self) -> "Diagnostics":
+        from polyfit_cli.core.feet import feet_on
+        from polyfit_cli.fitting.diagnostics import diagnose
+        from polyfit_cli.fitting.residuals import residuals_of
+
         with steady_arithmetic(self.options, self.dataset.sample.rows):
             if not self.feet:
                 return diagnose(self.residuals, self.reduced, self.options)
@@ -255,7 +263,7 @@ class Solution:
                 self.model.polynomial,
             )
             slid = feet_on(given.sample, curve.space, curve.chebyshev).tangent_points
-            design, random = self.design.on(slid), partial(random_starts, self.options)
+            design, random = self.design.on(slid), self.options.random_starts
             residuals = residuals_of(replace(given, sample=slid), None, design, self.model, random)
             space = replace(curve.space, low=float(slid.x.min()), high=float(slid.x.max()))
             return diagnose(residuals, reduce(slid, space, len(curve.chebyshev)), self.options)
@@ -266,27 +274,3 @@ def _is_understated(found: Estimate, freedom: float, reduced: Reduced) -> bool:
     if not found.rss > EXACT**2 * reduced.tail[0, 0]:
         return False
     return is_understated(np.divide(found.rss, found.noise**2), freedom)
-
-
-def is_understated(chi2: float, freedom: float) -> bool:
-    if freedom < 1e-9:
-        return False
-    # The first test spares most runs the import of SciPy.
-    return bool(may_be_understated(chi2, freedom) and chi2_above(chi2, freedom) < CHI2_RISK / 2)
-
-
-def may_be_understated(chi2: Floats | float, freedom: float) -> Bools:
-    return np.asarray(chi2 > freedom + 3 * freedom**0.5)
-
-
-def errors_along_x(sample: Sample) -> Floats:
-    """Rows of x and y_err: the root mean square at each distinct x, or over slices of many."""
-    if sample.rows > 20_000:
-        sample = sample.take(np.random.default_rng(0).integers(sample.rows, size=20_000))
-    ordered = sample.ascending.sample
-    assert ordered.y_err is not None
-    x, starts = np.unique(ordered.x[0], return_index=True)
-    starts = starts[:: -(-len(x) // ERROR_NODES)]
-    counts = np.diff(starts, append=sample.rows)
-    x, variance = (np.add.reduceat(v, starts) / counts for v in (ordered.x[0], ordered.y_err**2))
-    return np.array([np.maximum.accumulate(x), np.sqrt(variance)])

@@ -29,7 +29,7 @@ from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders, rivals
 from polyfit_cli.fitting.automatic.screen import ROWS, screen
 from polyfit_cli.fitting.options import Options, default_orders
 from polyfit_cli.fitting.scores import rounding_rss
-from polyfit_cli.fitting.solution import may_be_understated
+from polyfit_cli.fitting.stated_noise import may_be_understated
 
 SEARCHED = 2048  # points at a time
 

@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli import limits
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import EXACT, Floats
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.fitting.automatic.account import EXACT, Account, Points, account
-from polyfit_cli.fitting.automatic.decisions import random_starts
+from polyfit_cli.fitting.automatic.account import Account, Points, account
 from polyfit_cli.fitting.automatic.noise_search import PILOT, best_account, is_smooth, pilot
 from polyfit_cli.fitting.automatic.outliers import GROSS, judge
 from polyfit_cli.fitting.downweighted import Downweighted
@@ -69,7 +68,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
     if options.automatic and options.outliers != "keep":
         opinion = best_account(some, kinds)
     else:
-        opinion = judge(some, kinds, random_starts(options)).rest
+        opinion = judge(some, kinds, options.random_starts()).rest
     order = opinion.size - 1 + options.through_origin
     follows = opinion.exact or not (is_smooth(opinion) or _drifts(opinion))
     if not follows and stated and not robust and (drifting := _under_serial_noise(some)):

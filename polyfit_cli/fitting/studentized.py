@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, EPS, Floats, Ints, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, EPS, EXACT, Floats, Ints, blocks, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import f_above, two_sided
 from polyfit_cli.core.polynomial.curve import Curve
@@ -15,7 +15,7 @@ from polyfit_cli.core.ridge.estimate import estimate
 from polyfit_cli.core.ridge.leverage import each_q_block
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic import trimming
-from polyfit_cli.fitting.automatic.account import EXACT, Points
+from polyfit_cli.fitting.automatic.account import Points
 from polyfit_cli.fitting.automatic.decisions import FEWEST_ROWS
 from polyfit_cli.fitting.automatic.noise_search import PILOT
 from polyfit_cli.fitting.automatic.outliers import GROSS, NONE, proposals

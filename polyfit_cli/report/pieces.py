@@ -15,8 +15,9 @@ from polyfit_cli.report.blocks import (
     Section,
     number,
 )
-from polyfit_cli.report.document import equation_and_range, origin, settings
+from polyfit_cli.report.document import settings
 from polyfit_cli.report.handover.points import point_errors
+from polyfit_cli.report.handover.sections import equation_and_range, origin
 from polyfit_cli.report.handover.uncertainty import uncertainty
 from polyfit_cli.report.model_summary import data_used, equation_of
 from polyfit_cli.report.summary import check_verdicts, omitted_residuals

@@ -8,15 +8,13 @@ from polyfit_cli.data.resampling import held_count
 from polyfit_cli.fitting.checks import Check
 from polyfit_cli.report.blocks import Block, Paragraph, number
 from polyfit_cli.report.candidates import candidates
-from polyfit_cli.report.decisions import decisions
-from polyfit_cli.report.model_summary import data_used, model_found
 from polyfit_cli.report.units import columns
 from polyfit_cli.report.verdict import verdict
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted
 
-ROWS = 12
+ROWS, REPORT_ROWS = 12, 60  # of tables, in the terminal and in a report
 
 
 def summary(study: Study, most: int = ROWS) -> list[Block]:
@@ -64,6 +62,9 @@ def _of_drawn(study: Study, most: int) -> list[Block]:
 
 
 def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
+    from polyfit_cli.report.decisions import decisions
+    from polyfit_cli.report.model_summary import data_used, model_found
+
     best, decided = study.best, decisions(study.best)
     blocks = [*decided, data_used(dataset, study.spec.x_err), *split(study, dataset)]
     blocks += contest(study, max(3, most - 3 - len(decided) - (best.model.order if best else 0)))

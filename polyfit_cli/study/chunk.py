@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.core.fits import History, Solved
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.axes import Candidate
 from polyfit_cli.fitting.fit import Fit, Progress, fit
 from polyfit_cli.fitting.objectives import OBJECTIVES
@@ -18,6 +18,9 @@ from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
 from polyfit_cli.study.job import Chunk, Job
+
+if TYPE_CHECKING:
+    from polyfit_cli.fitting.automatic.decisions import Decisions
 
 FAN = 20  # the repeats whose curves are kept for a figure
 
@@ -29,7 +32,7 @@ class FirstDraw:
     dataset: Dataset
     options: Options
     reduced: Reduced
-    decisions: Decisions | None
+    decisions: "Decisions | None"
     best: Solution | None
     status: Ints
     gap: Floats

@@ -15,8 +15,8 @@ from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.groups import Groups, own_range
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting.plain import best_solution
-from polyfit_cli.fitting.solution import errors_along_x
 from polyfit_cli.fitting.stacks import Stacked, can_stack, fit_stack
+from polyfit_cli.fitting.stated_noise import errors_along_x
 from polyfit_cli.fitting.threads import one_thread
 from polyfit_cli.model.file import fields_of
 from polyfit_cli.model.scale import Scale

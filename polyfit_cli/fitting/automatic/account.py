@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import EPS, Floats, Ints
+from polyfit_cli.core.arrays import EXACT, Floats, Ints
 from polyfit_cli.core.levels import Levels
 from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
@@ -24,7 +24,6 @@ from polyfit_cli.model.noise import Pattern
 
 # What leaving constant noise adds to the length. Serial noise could swallow a weak term.
 PRICES = {"constant": 0.0, "proportional": 4.0, "shared": 4.0, "serial": 10.0}
-EXACT = 1000 * EPS  # residuals below this share of y are rounding, and say nothing
 
 
 @dataclass(frozen=True, eq=False)

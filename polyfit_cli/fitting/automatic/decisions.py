@@ -6,7 +6,6 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.stacked import stack
-from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.automatic.account import Account, Points, account
@@ -66,7 +65,7 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     if is_screened(dataset, options) and dataset.sample.rows in ROWS:
         verdict = _screened_verdict(points, options)
     elif seek:
-        verdict = judge(points, kinds, random_starts(options))
+        verdict = judge(points, kinds, options.random_starts())
     else:
         verdict = Verdict(best_account(points, kinds), NONE, np.zeros(0))
     rest = verdict.rest
@@ -89,7 +88,7 @@ def _screened_verdict(points: Points, options: Options) -> Verdict:
     if cleared == SCREENED:
         return Verdict(plain, NONE, np.zeros(0))
     whole = best_account(points, KINDS, plain, unlikely=cleared)
-    return judge(points, KINDS, random_starts(options), whole)
+    return judge(points, KINDS, options.random_starts(), whole)
 
 
 def _cleared(plain: Account) -> set[str]:
@@ -126,7 +125,3 @@ def worth_trying(dataset: Dataset, options: Options) -> tuple[int, ...]:
 
 def points_of(dataset: Dataset, options: Options) -> Points:
     return Points(dataset.sample.ascending.sample, options.through_origin, np.sort(options.sizes))
-
-
-def random_starts(options: Options) -> np.random.Generator:
-    return streams.generator(options.seed, "starts", 0)

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.arrays import EXACT, Floats, Ints
 from polyfit_cli.core.bins import Misses, each_chosen, is_long
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.automatic import trimming
-from polyfit_cli.fitting.automatic.account import EXACT, Account, Points, account
+from polyfit_cli.fitting.automatic.account import Account, Points, account
 from polyfit_cli.fitting.automatic.noise_search import best_account, pilot
 from polyfit_cli.fitting.automatic.steep import NEIGHBOURS, belongs_to_curve
 from polyfit_cli.model.noise import Pattern

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.arrays import EXACT, Floats, Ints, squares
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting import structure, studentized
 from polyfit_cli.fitting.automatic import trimming
-from polyfit_cli.fitting.automatic.account import EXACT
 from polyfit_cli.fitting.automatic.noise_search import PILOT
 from polyfit_cli.fitting.automatic.outliers import NONE, SPARE
 from polyfit_cli.fitting.diagnostics import named

@@ -18,7 +18,7 @@ from polyfit_cli.fitting.pieces.diagnostics import residual_warnings, residuals_
 from polyfit_cli.fitting.pieces.request import Request
 from polyfit_cli.fitting.pieces.search import Search, fewer_pieces, search
 from polyfit_cli.fitting.residuals import Residuals
-from polyfit_cli.fitting.solution import errors_along_x, is_understated
+from polyfit_cli.fitting.stated_noise import errors_along_x, is_understated
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.noise import Noise
 from polyfit_cli.model.pieces import powers_of
