@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
-from polyfit_cli.core.passes import each_block, fill_blocks
+from polyfit_cli.core.passes import each_block
+
+
+class Pooled(NamedTuple):
+    means: Floats  # of each level, weighted
+    errors: Floats  # of each mean, in units of y_err
+    pure_error: float  # the sum of squares within levels, which no curve can reduce
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +37,7 @@ class Levels:
     def count(self) -> int:
         return len(self.x if self.starts is None else self.starts)
 
-    @property
+    @cached_property
     def distinct(self) -> Floats:
         return self.x if self.starts is None else self.x[self.starts]
 
@@ -40,35 +47,24 @@ class Levels:
             return np.broadcast_to(np.int64(1), self.x.shape)
         return np.diff(self.starts, append=len(self.x))
 
-    def pooled(self, values: Floats, y_err: Floats | None = None) -> tuple[Floats, Floats]:
-        """Each level's weighted mean, and that mean's error in units of y_err."""
-        if self.starts is None:
-            return values, np.broadcast_to(1.0, values.shape) if y_err is None else y_err
-        means, errors = np.empty((2, self.count))
-
-        def fill(levels: slice) -> None:
-            rows, level = self._rows_of(levels)
-            weight = None if y_err is None else 1 / np.square(y_err[rows])
-            means[levels], total = _means(level, values[rows], weight)
-            errors[levels] = 1 / np.sqrt(total)
-
-        fill_blocks(fill, self.count)
-        return means, errors
-
-    def pure_error(self, values: Floats, y_err: Floats | None = None) -> float:
-        """The sum of squares within levels, which no curve can reduce."""
+    def pooled(self, values: Floats, y_err: Floats | None = None) -> Pooled:
         if (starts := self.starts) is None:
-            return 0.0
+            return Pooled(values, np.broadcast_to(1.0, values.shape) if y_err is None else y_err, 0)
+        means, errors = np.empty((2, self.count))
 
         def of_block(levels: slice) -> float:
             rows, level = self._rows_of(levels)
             # Starting each level from its first value makes exact duplicates give exactly 0.
-            within = values[rows] - values.take(starts[levels]).take(level)
+            firsts = values.take(starts[levels])
+            within = values[rows] - firsts.take(level)
             weight = None if y_err is None else 1 / np.square(y_err[rows])
-            within -= _means(level, within, weight)[0].take(level)
+            total = np.bincount(level, weight).astype(np.float64, copy=False)
+            beyond = np.bincount(level, within if weight is None else within * weight) / total
+            means[levels], errors[levels] = firsts + beyond, 1 / np.sqrt(total)
+            within -= beyond.take(level)
             return float(squares(within if y_err is None else within / y_err[rows]))
 
-        return sum(each_block(of_block, self.count))
+        return Pooled(means, errors, sum(each_block(of_block, self.count)))
 
     def _rows_of(self, levels: slice) -> tuple[slice, Ints]:
         """And which of these levels each row is at."""
@@ -78,9 +74,3 @@ class Levels:
         level = np.zeros(stop - starts[0], np.int64)
         level[starts[1:] - starts[0]] = 1
         return slice(starts[0], stop), np.cumsum(level, out=level)
-
-
-def _means(level: Ints, values: Floats, weight: Floats | None) -> tuple[Floats, Floats]:
-    """And the total weight of each."""
-    total = np.bincount(level, weight).astype(np.float64, copy=False)
-    return np.bincount(level, values if weight is None else values * weight) / total, total

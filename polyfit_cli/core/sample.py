@@ -1,6 +1,6 @@
 """Points to fit or to score against."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks
 from polyfit_cli.core.correlation import Correlation, Whitener
-from polyfit_cli.core.levels import Levels
+from polyfit_cli.core.levels import Levels, Pooled
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sorting import in_full_order, sorted_by_first
 
@@ -88,12 +88,21 @@ class Sample:
 
     @cached_property
     def levels(self) -> Levels:
-        """Of points that are in order of x, as is the pure error."""
+        """Of points that are in order of x, as are the next three."""
         return Levels(self.x[0])
 
     @cached_property
+    def pooled(self) -> Pooled:
+        return self.levels.pooled(self.y[0], self.y_err)
+
+    @property
     def pure_error(self) -> float:
-        return self.levels.pure_error(self.y[0], self.y_err)
+        return self.pooled.pure_error
+
+    def level_misses(self, curve: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
+        """How far each level's mean is above the curve, and that mean's error in units of y_err."""
+        values = curve(self.levels.distinct)
+        return np.subtract(self.pooled.means, values, out=values), self.pooled.errors
 
     def rank(self, through_origin: bool, enough: int) -> int:
         """How many weights the x can determine, counted no further than `enough`."""

@@ -112,9 +112,12 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     wider = account(replace(points, wanted=further), Pattern())
     if wider.reduced.tail[0, size] <= EXACT**2 * wider.reduced.tail[0, 0]:
         return ""
-    values = account(points, Pattern()).residuals if refit else residuals.fitted.residuals
-    means, errors = levels.pooled(values, sample.y_err)
-    scores = means if sample.y_err is None and levels.starts is None else means / errors
+    if refit or levels.repeats:
+        curve = account(points, Pattern()).curve if refit else residuals.model.curve
+        scores = np.divide(*sample.level_misses(curve))
+    else:
+        scores = residuals.fitted.residuals
+        scores = scores if sample.y_err is None else scores / sample.y_err
     if levels.count < sample.rows:
         pure_error = sample.pure_error
         f, p = lack_of_fit(pure_error + scores @ scores, np.array(float(size)), pure_error, levels)
@@ -161,7 +164,7 @@ def _may_be_a_curve(some: Points, residuals: Residuals) -> bool:
 def _drifts(found: Account) -> bool:
     if found.pattern.share:
         return False
-    means, errors = found.points.levels.pooled(found.residuals, found.sample.y_err)
+    means, errors = found.level_misses
     return float(drift(means / errors)) > two_sided(2 * RISK)
 
 

@@ -34,8 +34,7 @@ def test_levels_are_pooled_across_blocks():
     count = 20_000
     levels = Levels(np.repeat(np.arange(count, dtype=float), 2))
     y, y_err = np.tile([1.0, 4], count), np.tile([1.0, 2], count)
-    assert (
-        pytest.approx(np.tile([1.6, 0.8**0.5], (count, 1))) == np.array(levels.pooled(y, y_err)).T
-    )
-    assert levels.pure_error(y, y_err) == pytest.approx(1.8 * count)
-    assert levels.pure_error(y) == 4.5 * count
+    means, errors, pure_error = levels.pooled(y, y_err)
+    assert pytest.approx(np.tile([1.6, 0.8**0.5], (count, 1))) == np.array([means, errors]).T
+    assert pure_error == pytest.approx(1.8 * count)
+    assert levels.pooled(y).pure_error == 4.5 * count

@@ -190,6 +190,10 @@ class Account:
         return values
 
     @property
+    def level_misses(self) -> tuple[Floats, Floats]:
+        return self.sample.level_misses(self.curve)
+
+    @property
     def rivals(self) -> Floats:
         z, inverse, sigma = self.reduced.z, self.reduced.r_inverse, np.array([self.sigma])
         return np.asarray(rivals(self.size, z, inverse, sigma, self.leverage[None])[0])

@@ -118,7 +118,7 @@ def pilot(points: Points) -> Points:
 def is_smooth(found: Account) -> bool:
     """Whether what the account calls noise is in truth a curve that it has missed."""
     levels = found.points.levels
-    means, errors = levels.pooled(found.residuals, found.sample.y_err)
+    means, errors = found.level_misses
     local = local_scatter(levels.distinct, means, errors)
     if found.pattern.length and (correlation := found.pattern.correlation):
         whiten, x = Whitener(correlation), levels.distinct
@@ -143,7 +143,7 @@ def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
     if "serial" not in kinds and not ("shared" in kinds and plain.points.levels.repeats):
         return []
     sample, levels, worth = plain.sample, plain.points.levels, []
-    means, errors = levels.pooled(plain.residuals, sample.y_err)
+    means, errors = plain.level_misses
     scores = np.divide(means, errors, out=means)
     # A high order may itself be the mark of correlated noise, which it then hides.
     suspicious = plain.size > 3 and sample.rows <= PILOT

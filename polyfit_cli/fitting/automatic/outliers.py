@@ -51,7 +51,9 @@ def judge(
     resolution = resolution_of(points.sample.y[0])
     some = pilot(points)
     if some is not points:  # so many rows that any point that far off shortens the description
-        first = judge(some, kinds, random).rest
+        # This only proposes suspects, for which it is enough to know how wide the noise is.
+        widths = [kind for kind in kinds if kind in ("constant", "proportional")]
+        first = judge(some, widths or kinds, random).rest
         suspects = _suspects(points, first, resolution)
         return _settled(points, kinds, suspects, resolution)
     whole = Verdict(best or best_account(points, kinds), NONE, np.zeros(0))

@@ -119,7 +119,7 @@ def _has_structure(fitted: OfSpline) -> bool:
     if squares(values / _errors(rest)) <= fitted._rounding:
         return False
     levels = rest.levels
-    scores = np.divide(*levels.pooled(values, rest.y_err))
+    scores = np.divide(*levels.pooled(values, rest.y_err)[:2])
     if levels.repeats:
         pure, dof = rest.pure_error, np.array(fitted.model.dof)
         if lack_of_fit(pure + scores @ scores, dof, pure, levels)[1] < structure.RISK:

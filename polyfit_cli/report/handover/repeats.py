@@ -43,7 +43,7 @@ def repeats_of(solution: Solution) -> Repeats | None:
         return None
     pure = plain = used.pure_error
     if y.transform or used.y_err is not None:
-        plain = levels.pure_error(y.own(used.y[0]))
+        plain = levels.pooled(y.own(used.y[0])).pure_error
     rss, freedom, f, p = residuals.fitted.rss, used.rows - levels.count, math.nan, math.nan
     if model.objective == "least-squares" and model.status == "optimal":
         f, p = map(float, lack_of_fit(np.array(rss), np.array(model.dof), pure, levels))
