@@ -37,7 +37,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         # Imports make many objects and no garbage, and looking for it takes a tenth of a short run.
-        gc.set_threshold(100_000)
+        gc.set_threshold(400_000)
         # Taking the libraries apart at exit would add a fifth, and the system frees them anyway.
         atexit.unregister(gc.freeze)
         atexit.register(gc.freeze)

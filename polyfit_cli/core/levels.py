@@ -37,15 +37,20 @@ class Levels:
     def count(self) -> int:
         return len(self.x if self.starts is None else self.starts)
 
+    @property
+    def repeated(self) -> int:
+        """The number of levels that have more than one row."""
+        same = self.x[1:] == self.x[:-1]
+        return int(np.count_nonzero(same) - np.count_nonzero(same[1:] & same[:-1]))
+
     @cached_property
     def distinct(self) -> Floats:
         return self.x if self.starts is None else self.x[self.starts]
 
-    @cached_property
-    def sizes(self) -> Ints:
-        if self.starts is None:
-            return np.broadcast_to(np.int64(1), self.x.shape)
-        return np.diff(self.starts, append=len(self.x))
+    def sizes(self, levels: Ints) -> Ints:
+        """The number of rows at each of these levels."""
+        x = self.distinct[levels]
+        return np.searchsorted(self.x, x, "right") - np.searchsorted(self.x, x, "left")
 
     def pooled(self, values: Floats, y_err: Floats | None = None) -> Pooled:
         if (starts := self.starts) is None:

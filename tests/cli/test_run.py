@@ -1,12 +1,13 @@
 """The results folder and the terminal."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import CONFIGS, flat, latest
+from conftest import COMMAND, CONFIGS, flat, latest
 
 import polyfit_cli as pf
 
@@ -272,3 +273,11 @@ def test_a_spec_that_is_not_found_points_to_the_bundled_one(cli):
 )
 def test_another_tools_words_get_a_hint(cli, override, hint):
     assert hint in cli("run", OVERFIT, override, status=2).stderr
+
+
+def test_a_small_run_loads_no_library_that_it_does_not_need(tmp_path):
+    words = "-X", "importtime", *COMMAND[1:], "run", CONFIGS / "overfit.yaml", "--no-plots"
+    done = subprocess.run([COMMAND[0], *words], capture_output=True, cwd=tmp_path, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert "numpy" in loaded
+    assert not loaded & {"pandas", "scipy", "matplotlib", "polyfit_cli.fitting.automatic"}

@@ -38,3 +38,9 @@ def test_levels_are_pooled_across_blocks():
     assert pytest.approx(np.tile([1.6, 0.8**0.5], (count, 1))) == np.array([means, errors]).T
     assert pure_error == pytest.approx(1.8 * count)
     assert levels.pooled(y).pure_error == 4.5 * count
+
+
+def test_the_rows_at_each_level_are_counted():
+    levels = Levels(np.repeat([0.5, 1, 2, 7, 8], [2, 1, 4, 3, 1]))
+    assert (levels.count, levels.repeated) == (5, 3)
+    assert levels.sizes(np.array([0, 2, 4])).tolist() == [2, 4, 1]

@@ -110,7 +110,7 @@ def pilot(points: Points) -> Points:
         return points.take(chosen)
     rows: list[Ints] = []
     most = max(8, PILOT // len(chosen))
-    for start, size in zip(levels.starts[chosen], levels.sizes[chosen], strict=True):
+    for start, size in zip(levels.starts[chosen], levels.sizes(chosen), strict=True):
         rows.append(start + (np.arange(size) if size <= most else random.choice(size, most, False)))
     return points.take(np.concatenate(rows))
 

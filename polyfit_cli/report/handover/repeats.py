@@ -48,8 +48,7 @@ def repeats_of(solution: Solution) -> Repeats | None:
     if model.objective == "least-squares" and model.status == "optimal":
         f, p = map(float, lack_of_fit(np.array(rss), np.array(model.dof), pure, levels))
     between = max(rss - pure, 0.0), levels.count - model.dof
-    repeated = int((levels.sizes > 1).sum())
-    return Repeats(math.sqrt(plain / freedom), repeated, (pure, freedom), between, f, p)
+    return Repeats(math.sqrt(plain / freedom), levels.repeated, (pure, freedom), between, f, p)
 
 
 def repeatability(solution: Solution, found: Repeats | None) -> list[Block]:
