@@ -30,6 +30,14 @@ def binned(values: NDArray[Any]) -> NDArray[Any]:
     return values[: len(values) // size * size].reshape(-1, size)
 
 
+@np.errstate(invalid="ignore")
+def angles(sample: Sample, space: Space) -> Floats:
+    """With t = cos(a), T_j is cos(j a). This bounds the change of a in each bin, or is NaN."""
+    x = binned(sample.x[0])
+    first, last = np.arccos(space.mapped(x[:, [0, -1]])).T
+    return np.asarray(first - last + 4 * EPS**0.5)
+
+
 class Misses(NamedTuple):
     """Bounds on the largest |y - f(x)| in each bin, of shape (curves, bins). NaN for no bound."""
 
@@ -39,14 +47,13 @@ class Misses(NamedTuple):
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, sample: Sample, space: Space, curves: Floats) -> "Misses":
-        """With t = cos(angle), T_j is cos(j angle), so it changes at most j times as fast."""
+        """No T_j changes by more than j times the angle."""
         if "y in bins" not in (known := memo(sample)):
             y = binned(sample.y[0])
             known["y in bins"] = y.min(axis=1), y.max(axis=1)
         (low, high), x = known["y in bins"], binned(sample.x[0])
         first, last, size = x[:, 0], x[:, -1], curves.shape[1]
-        angle = np.arccos(space.mapped(first)) - np.arccos(space.mapped(last)) + 4 * EPS**0.5
-        change = np.outer(np.arange(size), angle) + 16 * EPS
+        change = np.outer(np.arange(size), angles(sample, space)) + 16 * EPS
         if space.through_origin:
             change += (last - first) / space.unit
         values, change = curves @ space.matrix(first, size), np.abs(curves) @ change

@@ -71,6 +71,11 @@ class Sample:
         return self._sorted or Ascending(self, None)
 
     @cached_property
+    def is_ascending(self) -> bool:
+        """Whether the first draw's x never falls. Its first few values nearly always settle it."""
+        return all((x[1:] >= x[:-1]).all() for x in (self.x[0, :64], self.x[0]))
+
+    @cached_property
     def _sorted(self) -> "Ascending | None":
         """None if the points are in order already."""
         x, y = self.x[0], self.y[0]
@@ -79,7 +84,7 @@ class Sample:
         if self.rows <= SORTED_BY_Y_TOO:
             rows = in_full_order(x, y, self.y_err)
             return Ascending(self.take(rows), rows)
-        if (x[1:] >= x[:-1]).all():
+        if self.is_ascending:
             return None
         given = [x, y, *(errors for errors in (self.y_err, self.x_err) if errors is not None)]
         rows, x, y, *errors = sorted_by_first(given)

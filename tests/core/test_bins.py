@@ -6,6 +6,10 @@ import pytest
 from numpy.polynomial import chebyshev
 
 import polyfit_cli as pf
+from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.quadrature import known_rule
+from polyfit_cli.core.reduce.triangle import reduce
+from polyfit_cli.core.sample import Sample
 
 ROWS = 300_011
 X = {
@@ -85,3 +89,24 @@ def test_a_missing_term_that_only_the_last_bin_shows(strength, warns):
     q = np.linalg.qr(np.vander(x / x.max(), 5, increasing=True))[0]
     y = 100 * x / x.max() + noise - q @ (noise @ q) + strength * q[:, 2]
     assert any("structure" in text for text in pf.fit(x, y, 1).warnings) == warns
+
+
+@pytest.mark.parametrize("through_origin", [False, True])
+@pytest.mark.parametrize(("offset", "noise"), [(0, 0.1), (0, 1e-9), (1e6, 1e-3)])
+@pytest.mark.parametrize("kind", ["even", "few levels"])
+def test_the_triangle_by_quadrature_is_that_of_every_row(kind, offset, noise, through_origin):
+    """Past 2 million rows, most bins are narrow enough. Long doubles give the true residuals."""
+    random = np.random.default_rng(4)
+    x = np.sort(np.concatenate([X[kind](random) for _ in range(8)])) + 1
+    y = (offset + np.sin(2 * x) + random.normal(0, noise, len(x))) * (x if through_origin else 1)
+    sample, space = Sample(x[None], y[None]), Space(x[0], x[-1], through_origin)
+    found = reduce(sample, space, 14)
+    assert known_rule(sample, space)
+    t = chebyshev.chebvander((x - 2) / space.half + (2 - space.centre) / space.half, 13)
+    t *= (x / space.unit)[:, None] if through_origin else 1
+    r, series = np.linalg.qr(t, mode="r"), found.r_inverse[0] @ found.z[0]
+    residuals = y - np.einsum("pj,j", t, series, dtype=np.longdouble)
+    np.testing.assert_allclose(np.abs(found.r[0]), np.abs(r), atol=1e-12 * abs(r[0, 0]))
+    left_to_gain = np.linalg.solve(r.T, (residuals @ t).astype(float))
+    assert np.linalg.norm(left_to_gain) <= 1e-15 * np.linalg.norm(y)
+    assert found.tail[0, -1] == pytest.approx(float(residuals @ residuals), rel=1e-6)

@@ -6,13 +6,17 @@ follows from its first and last rows, and a point costs p operations where QR ne
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, EPS, Floats, squares
+from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, squares
+from polyfit_cli.core.bins import angles, is_long
 from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.quadrature import Rule, features, known_rule, new_rule, outside
 from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
 
 LOSS = 1e-10  # the most that R may be off by, relative to its smallest singular value
+MANY_TERMS = 12  # with fewer, quadrature is no faster
+NARROW = 0.025  # radians of the highest feature across a bin; its sums then keep 14 digits
 GOLDEN = 0.6180339887498949  # rows picked at its multiples are spread evenly, even in cyclic data
 
 
@@ -24,12 +28,25 @@ def by_gram(sample: Sample, space: Space, size: int) -> Triangle | None:
     # The residual sum of squares is y'y - z'z, which cancels when the fit is close. So y is
     # replaced by its residual from a pilot fit to a few of the rows.
     some = sample.take((np.arange(count) * GOLDEN % 1 * sample.rows).astype(np.int64))
-    r, z, _ = by_householder(some, space, size)
+    r, z, left = by_householder(some, space, size)
     if not _accurate(r.mT @ r, 100 * LOSS):
         return None
     pilot = _solve(r, z)
+    if (narrow := _narrow_bins(sample, space, size)) is None:
+        return _factored(pilot, *_sums(sample, space, pilot))
+    rule = known_rule(sample, space)
+    if rule and len(rule.reference) <= size:
+        known = np.pad(rule.reference, (0, size - len(rule.reference)))[None]
+        if squares(np.matvec(r, known) - z) < left:  # it fits about as well as the pilot
+            return _factored(known, *_sums_by_rule(sample, space, known, rule, narrow))
+    rule = new_rule(sample, space, pilot[0])
+    return _factored(pilot, *_sums_by_rule(sample, space, pilot, rule, narrow))
 
-    first, last, moment, rest = _sums(sample, space, pilot)
+
+def _factored(
+    pilot: Floats, first: Floats, last: Floats, moment: Floats, rest: Floats
+) -> Triangle | None:
+    size = pilot.shape[1]
     sums = np.hstack([first, 2 * last[:, 1:] - first[:, -2::-1]])  # of T_0 .. T_(2p-2)
     i, j = np.indices((size, size))
     gram = (sums[:, i + j] + sums[:, abs(i - j)]) / 2
@@ -38,9 +55,9 @@ def by_gram(sample: Sample, space: Space, size: int) -> Triangle | None:
 
     r = np.linalg.cholesky(gram, upper=True)
     gained = _solve(r.mT, moment)
-    z, outside = np.matvec(r, pilot) + gained, np.maximum(rest - squares(gained), 0)
-    pilot_was_near = rest <= 100 * outside + (100 * EPS) ** 2 * squares(z)
-    return (r, z, outside) if pilot_was_near.all() else None
+    z, beyond = np.matvec(r, pilot) + gained, np.maximum(rest - squares(gained), 0)
+    pilot_was_near = rest <= 100 * beyond + (100 * EPS) ** 2 * squares(z)
+    return (r, z, beyond) if pilot_was_near.all() else None
 
 
 def _accurate(gram: Floats, loss: float) -> bool:
@@ -65,3 +82,25 @@ def _sums(sample: Sample, space: Space, pilot: Floats) -> list[Floats]:
     parts = each_block(of_block, sample.rows, width=pilot.size)
     # Along the last axis NumPy adds in pairs, so rounding does not grow with the rows.
     return [np.stack(part, axis=-1).sum(axis=-1) for part in zip(*parts, strict=True)]
+
+
+def _narrow_bins(sample: Sample, space: Space, size: int) -> Bools | None:
+    """Those across which the highest feature hardly turns, if quadrature would save time."""
+    if size < MANY_TERMS or not (is_long(sample) and sample.is_plain and sample.is_ascending):
+        return None
+    narrow = size * angles(sample, space) <= NARROW
+    return narrow if narrow.mean() > 0.5 else None
+
+
+def _sums_by_rule(
+    sample: Sample, space: Space, pilot: Floats, rule: Rule, narrow: Bools
+) -> list[Floats]:
+    """What `_sums` gives, by quadrature in the narrow bins."""
+    size = pilot.shape[1]
+    t = features(space, rule.nodes[narrow].reshape(1, -1), size)
+    ones, firsts, seconds = rule.weights[:, narrow].reshape(3, 1, -1)
+    sums = [(t * v[:, None]).sum(axis=-1) for v in (t[:, 0] * ones, t[:, -1] * ones, firsts)]
+    sums.append(seconds.sum(axis=-1))
+    if not (rest := outside(sample, narrow)).rows:
+        return sums
+    return [a + b for a, b in zip(sums, _sums(rest, space, pilot), strict=True)]
