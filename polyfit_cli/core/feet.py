@@ -12,7 +12,7 @@ from polyfit_cli.core.arrays import BLOCK, Bools, Floats, Ints, blocks
 from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.reduce.triangle import Reduced, reduce
+from polyfit_cli.core.reduce.triangle import Reduced, reduce_residuals
 from polyfit_cli.core.sample import Sample
 
 STEPS = 60
@@ -63,7 +63,8 @@ class Feet:
     @cached_property
     def tangent_fit(self) -> Reduced:
         """Of the residuals. Its R gives the covariance, and its z the Gauss-Newton step."""
-        return reduce(self.linearised(self.residuals), self.space, len(self.chebyshev))
+        points, size = self.linearised(self.residuals), len(self.chebyshev)
+        return reduce_residuals(points, self.space, size)
 
     @property
     def tangent_points(self) -> Sample:

@@ -26,7 +26,7 @@ def each_block(
     """
     if count < LONG:
         return map(work, blocks(count, size))
-    return in_threads(work, blocks(count, max(size, min(4 * size, 2**20 // width))), at_a_time=4)
+    return in_threads(work, blocks(count, max(size, min(8 * size, 2**19 // width))), at_a_time=2)
 
 
 def fill_blocks(fill: Callable[[slice], None], count: int, width: int = 1) -> None:

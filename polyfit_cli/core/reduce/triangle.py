@@ -8,17 +8,20 @@ so fitting or scoring then costs p^2, whatever the number of points.
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import EPS, Floats, combine, squares, tail_sums
+from polyfit_cli.core.arrays import BLOCK, EPS, Floats, combine, squares, tail_sums
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.crowded import by_crowds
 from polyfit_cli.core.reduce.gram import by_gram
 from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
+
+GRAM = 100.0  # a condition number of T at which its Gram matrix keeps twelve digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,22 @@ def reduce(sample: Sample, space: Space, size: int) -> Reduced:
     else:
         triangle = by_gram(sample, space, size) or by_crowds(sample, space, size)
     return from_triangle(triangle, sample.rows, rank)
+
+
+def reduce_residuals(sample: Sample, space: Space, size: int) -> Reduced:
+    """For a y of which the features explain little, so that y'y - z'z keeps its digits.
+
+    Where T is well conditioned, Cholesky's factor of [T y]'[T y] is then as good, and much faster.
+    """
+    if sample.rows <= BLOCK:
+        t, y = sample.system(space, size)
+        both = np.concatenate([t, y[:, None]], axis=1)
+        with suppress(np.linalg.LinAlgError):
+            r = np.linalg.cholesky(both @ both.mT, upper=True)
+            triangle = r[:, :-1, :-1], r[:, :-1, -1], np.square(r[:, -1, -1])
+            if (found := from_triangle(triangle, sample.rows, size)).condition(size) <= GRAM:
+                return found
+    return reduce(sample, space, size)
 
 
 def from_triangle(triangle: Triangle, rows: int, rank: int) -> Reduced:
