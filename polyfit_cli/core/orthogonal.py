@@ -67,13 +67,15 @@ def _fitted(
 
 def _improved(feet: Feet) -> Orthogonal:
     size, promised = len(feet.chebyshev), np.inf
-    inverse, rounding, slow = np.zeros((size, size)), 0.0, False
+    inverse, z, rounding, slow = np.zeros((size, size)), np.zeros(size), 0.0, False
     for _ in range(ROUNDS):
         if not np.isfinite(feet.chi2):
             break
-        if promised < STILL * feet.chi2 and not slow:
+        is_still = promised < STILL * feet.chi2 and not slow
+        if is_still:
             z = _gradient(feet) @ inverse  # R is as it was
-        else:
+        # Only a fresh R can show the end: under an old one, a curve that runs away seems to stop.
+        if not is_still or z @ z <= TOLERANCE * feet.chi2 + rounding:
             local = feet.tangent_fit
             if local.rank < size:
                 break

@@ -251,7 +251,7 @@ class Solution:
     @cached_property
     def diagnostics(self) -> "Diagnostics":
         from polyfit_cli.core.feet import feet_on
-        from polyfit_cli.fitting.diagnostics import diagnose
+        from polyfit_cli.fitting.diagnostics import Diagnostics, diagnose
         from polyfit_cli.fitting.residuals import residuals_of
 
         with steady_arithmetic(self.options, self.dataset.sample.rows):
@@ -264,6 +264,8 @@ class Solution:
             )
             slid = feet_on(given.sample, curve.space, curve.chebyshev).tangent_points
             design, random = self.design.on(slid), self.options.random_starts
+            if design.reduced.rank < len(curve.chebyshev):  # it has run away to the vertical
+                return Diagnostics(self.feet.chi2, "", [])
             residuals = residuals_of(replace(given, sample=slid), None, design, self.model, random)
             space = replace(curve.space, low=float(slid.x.min()), high=float(slid.x.max()))
             return diagnose(residuals, reduce(slid, space, len(curve.chebyshev)), self.options)

@@ -182,3 +182,18 @@ def test_full_steps_end_where_careful_ones_do(x_err, intercept, monkeypatch):
     careful = pf.fit(x, y, **keys)
     assert quick.coefficients == pytest.approx(careful.coefficients, abs=1e-9)
     assert quick.std_errors == pytest.approx(careful.std_errors, rel=1e-8)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_line_that_runs_away_to_the_vertical_is_not_called_optimal():
+    """Level points far from the origin: the best line through it is steep, on one side only."""
+    ran_away = 0
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        x, y = random.uniform(-1, 1, 10), random.normal(3.2, 0.1, 10)
+        errors = {"x_err": random.uniform(0.03, 0.12, 10), "y_err": 0.1}
+        model = pf.fit(x, y, 1, intercept="none", **errors)
+        if abs(model.coefficients[1]) > 1e6:
+            ran_away += 1
+            assert model.status == "inaccurate"
+    assert ran_away
