@@ -21,6 +21,7 @@ from polyfit_cli.core.sample import Sample
 ROUNDS = 100
 HALVINGS = 20
 STILL = 1e-5  # of chi2: a step that takes off less hardly changes the feet or their weights
+STEEP = 100.0  # times the largest y
 TOLERANCE = 1e-20  # of chi2: the most that a further step could still take off it
 
 
@@ -59,10 +60,22 @@ def _fitted(
     inverse, z = reduced.r_inverse[0, :size, :size], reduced.z[0, :size]
     near = rushed(sample, space, inverse, z) if sample.rows <= BLOCK else None
     found = _improved(near or feet_near(sample, space, inverse @ z, np.zeros(sample.rows)))
+    if not found.converged and (other := _from_the_other_side(found.feet)):
+        found = other
     if lower and not found.feet.chi2 <= lower.chi2 * (1 + 1e-9):  # it is a false minimum
         start = np.pad(lower.chebyshev, (0, size - len(lower.chebyshev)))
         return _improved(feet_near(sample, space, start, lower.shift))
     return found
+
+
+def _from_the_other_side(feet: Feet) -> Orthogonal | None:
+    """A curve that grows ever steeper may be heading for a minimum just beyond the vertical."""
+    steepness = np.abs(feet.chebyshev).sum() / np.abs(feet.sample.y).max()
+    if not STEEP < steepness < np.inf:
+        return None
+    start = -feet.chebyshev * (STEEP / steepness)
+    found = _improved(feet_near(feet.sample, feet.space, start, feet.shift))
+    return found if found.converged and found.feet.chi2 <= feet.chi2 else None
 
 
 def _improved(feet: Feet) -> Orthogonal:

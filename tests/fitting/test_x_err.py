@@ -185,8 +185,26 @@ def test_full_steps_end_where_careful_ones_do(x_err, intercept, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_a_line_that_runs_away_to_the_vertical_is_not_called_optimal():
-    """Level points far from the origin: the best line through it is steep, on one side only."""
+@pytest.mark.parametrize("intercept", ["free", "none"])
+def test_a_steep_line_is_found_on_either_side_of_the_vertical(intercept):
+    """A line's chi2 has a closed form, which is scanned over every angle."""
+    slopes = np.tan(np.linspace(-np.pi / 2, np.pi / 2, 20_001)[1:-1, None]) * 30
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        x, y, x_err = random.uniform([[-0.1], [1], [0.03]], [[0.1], [5], [0.12]], (3, 10))
+        model = pf.fit(x, y, 1, intercept=intercept, x_err=x_err, y_err=0.1)
+        weights, misses = 1 / (0.01 + (slopes * x_err) ** 2), y - slopes * x
+        if intercept == "free":
+            misses -= np.average(misses, 1, weights, keepdims=True)
+        c0, c1 = model.coefficients
+        chi2 = np.sum((y - c0 - c1 * x) ** 2 / (0.01 + (c1 * x_err) ** 2))
+        assert model.status == "optimal"
+        assert chi2 <= np.vecdot(weights, misses**2).min() * (1 + 1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_line_that_runs_away_to_the_vertical_is_not_called_optimal(monkeypatch):
+    monkeypatch.setattr(orthogonal, "STEEP", np.inf)
     ran_away = 0
     for seed in range(60):
         random = np.random.default_rng(seed)
