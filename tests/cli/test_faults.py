@@ -94,6 +94,18 @@ def test_ctrl_c(cli, jobs, children):
     assert status() == "interrupted"
 
 
+def test_workers_start_deaf_to_ctrl_c_and_leave_no_thread():
+    program = """
+import signal, threading
+from polyfit_cli.study.parallel.processes import pool
+with pool(2) as executor:
+    print(signal.SIGINT in executor.submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result())
+print(threading.active_count())
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    assert (done.stdout.split(), done.stderr) == ([b"True", b"1"], b"")
+
+
 IN_A_CALLBACK_FROM_C = """
 import signal, threadpoolctl
 def interrupt(*_):

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from multiprocessing import resource_tracker
 
 import loky
 import psutil
@@ -25,6 +26,7 @@ def cores() -> int:
 
 @contextlib.contextmanager
 def pool(count: int) -> Iterator[Executor]:
+    others = set(threading.enumerate())
     executor = loky.ProcessPoolExecutor(
         count, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
     )
@@ -34,6 +36,10 @@ def pool(count: int) -> Iterator[Executor]:
         yield executor
     finally:
         executor.shutdown(kill_workers=True)
+        # This one outlives the shutdown. An exit while it frees a semaphore is reported as a leak.
+        for thread in set(threading.enumerate()) - others:
+            if thread.name == "QueueFeederThread":
+                thread.join(timeout=1)
 
 
 @contextlib.contextmanager
@@ -45,6 +51,7 @@ def _interrupts_held() -> Iterator[None]:
             handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
             stack.callback(signal.signal, signal.SIGINT, handler)
         if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # now, as starting it lifts the block
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
