@@ -161,9 +161,13 @@ class Search(NamedTuple):
     def take(self, rows: Ints | slice) -> "Search":
         return Search(self.centred, self.table, *(values[rows] for values in self[2:]))
 
+    def at(self, series: Floats, shift: Floats) -> Floats:
+        """The values at the feet of the plain Chebyshev series along the last axis."""
+        return series @ self.centred.matrix(self.x + shift, series.shape[-1])
+
     def evaluate(self, shift: Floats) -> Floats:
         """The miss, the slope and the bend, as rows."""
-        values = self.table @ self.centred.matrix(self.x + shift, self.table.shape[1])
+        values = self.at(self.table, shift)
         np.subtract(self.y, values[0], out=values[0])
         return values
 

@@ -36,11 +36,8 @@ def system(search: Search, features: Floats, shift: Floats, state: Floats) -> Sy
     flat = 1 + steep * slope
     curvature = np.maximum(flat - ratio * miss * bend, flat / 100)
     mixed = slope * t - miss * change
-    own, drag, weighted = (
-        (steep * miss - shift) / curvature,
-        mixed * (ratio / curvature),
-        t * weight,
-    )
+    own, drag = (steep * miss - shift) / curvature, mixed * (ratio / curvature)
+    weighted = t * weight
     mixed *= weight
     return System(weighted @ t.T - drag @ mixed.T, weighted @ miss - mixed @ own, own, drag)
 
@@ -51,11 +48,12 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
     Most fits need three or four. It gives up as soon as a step is not much shorter than the last.
     """
     search, terms = Search.of(sample, space, inverse @ z), derivatives(space, inverse.T)
-    miss, slope, _ = search.evaluate(shift := np.zeros(sample.rows))
-    shift, promised = search.step(shift, miss, slope, bend=shift), np.inf
+    zero = np.zeros(sample.rows)
+    miss, slope, _ = search.evaluate(zero)
+    shift, promised = search.step(zero, miss, slope, bend=zero), np.inf  # to the tangent's foot
     with suppress(np.linalg.LinAlgError):
         for _ in range(ROUNDS):
-            features = terms @ search.centred.matrix(search.x + shift, terms.shape[2])
+            features = search.at(terms, shift)
             hessian, pull, own, drag = system(search, features, shift, _state(search, z, features))
             step = np.linalg.solve(hessian, pull)
             before, promised = promised, float(step @ pull)

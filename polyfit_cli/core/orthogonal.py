@@ -135,8 +135,7 @@ def _newton(feet: Feet, inverse: Floats, z: Floats) -> Floats:
     terms = derivatives(feet.space, inverse.T)[:2]
     for rows in blocks(feet.sample.rows, BLOCK):
         some, (shift, *state, _) = search.take(rows), (part[rows] for part in feet.state)
-        features = terms @ some.centred.matrix(some.x + shift, terms.shape[2])
-        hessian += system(some, features, shift, np.array(state)).hessian
+        hessian += system(some, some.at(terms, shift), shift, np.array(state)).hessian
     if not np.isfinite(hessian).all():
         return z
     values, vectors = np.linalg.eigh(hessian)

@@ -51,10 +51,8 @@ class Stack:
     def largest_leverage(self, count: int) -> Floats:
         """Column j: of a curve of j + 1 weights, at any of `count` values of t over the range."""
         size, sets = self.q.shape[:2]
-        grid, largest = (
-            Space(-1.0, 1.0).matrix(np.linspace(-1, 1, count), size),
-            np.empty((sets, size)),
-        )
+        grid = Space(-1.0, 1.0).matrix(np.linspace(-1, 1, count), size)
+        largest = np.empty((sets, size))
         for some in blocks(sets, IN_CACHE // count):
             total = np.zeros((count, some.stop - some.start))
             for j, series in enumerate(self.r_inverse[:, some]):

@@ -232,11 +232,7 @@ class Solution:
                 "`x` or `y` was changed after the fit, so its residuals are lost. Fit a copy."
             )
         with steady_arithmetic(self.options, self.dataset.sample.rows):
-            dataset, design, random = (
-                self.dataset,
-                self.design,
-                self.options.random_starts,
-            )
+            dataset, design, random = self.dataset, self.design, self.options.random_starts
             if not self.feet:
                 found = residuals_of(dataset, self.decisions, design, self.model, random)
                 fitted = Constrained.of(found.fitted) if self._is_constrained else found.fitted
