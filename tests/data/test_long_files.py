@@ -10,9 +10,10 @@ import pytest
 import polyfit_cli as pf
 from polyfit_cli.data.files import from_file
 from polyfit_cli.data.recipe import Wanted
-from polyfit_cli.data.table import read, source
+from polyfit_cli.data.table import bulk, read, source
 from polyfit_cli.data.table import text as table
 from polyfit_cli.data.table.options import ReadOptions
+from polyfit_cli.data.table.records import RecordsOnDemand
 
 
 @pytest.mark.parametrize(
@@ -80,6 +81,74 @@ def test_a_line_gets_the_same_in_bulk(write, monkeypatch, header, row, odd, want
     monkeypatch.setattr(table, "HEAD", 2000)
     monkeypatch.setattr(table, "PIECE", 3000)
     assert outcome(path, wanted, missing=missing) == by_rows
+
+
+@pytest.fixture
+def as_whole(monkeypatch):
+    """Makes a short file long. Gives whether each try at reading one whole succeeded."""
+    tries, read_whole = [], bulk.BulkReader.read_whole
+
+    def noted(*args):
+        tries.append(read_whole(*args))
+        return tries[-1]
+
+    def begin():
+        for module, name, size in ((table, "HEAD", 2000), (table, "PIECE", 3000)):
+            monkeypatch.setattr(module, name, size)
+        monkeypatch.setattr(table, "WHOLE", 0)
+        monkeypatch.setattr(source, "COUNTED", 0)
+        monkeypatch.setattr(bulk.BulkReader, "read_whole", noted)
+        return tries
+
+    return begin
+
+
+@pytest.mark.parametrize("at", [0, 1200, 1500])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        *("", " ", ",,", "7,,9", "7,-,9", "7,8", "7,8,9,10", "7,8,9,", "7,8.5.1,9", "7,1e999,9"),
+        *("7,-999,9", "7,9.9e37,9", "7, 8 ,9", "7,8,9\r7,8,9", "-----", "7,***,9", "7,e,9"),
+        *("# 7,8,9", '"7",8,9', "7,NaN,9", "7,8,9\0", "\x1a", "End", "0,1,2", "7;8;9", "\n\n"),
+    ],
+)
+def test_a_line_gets_the_same_in_a_file_that_is_read_whole(write, as_whole, odd, at):
+    lines = [f"{k},{k / 7!r},{k}e-3" for k in range(1500)]
+    lines.insert(at, odd)
+    path = write(("0,1,2\n" + "\n".join(lines)).encode())
+    wanted = [Wanted("column:1", "column:2"), Wanted("column:2", "column:3")]
+    by_rows = [outcome(path, columns, missing=("-999",)) for columns in wanted]
+    as_whole()
+    assert [outcome(path, columns, missing=("-999",)) for columns in wanted] == by_rows
+
+
+@pytest.mark.skipif(bulk.IS_OLD, reason="pandas before 3.1 is given only pieces")
+@pytest.mark.parametrize(
+    ("head", "row", "tries"),
+    [
+        ("", "{k},{k}.25\n", [True]),
+        ("\ufeffx,y\r\n", "{k}, -{k}.25E-3\r\n", [True]),
+        ("Run 7\n\nx;y\n", "{k},5;{k},25\n", [True]),
+        ("x y\n", "  {k}   {k}.25\n", [True]),
+        ("x\ty\n", "{k}\t{k}.25\n", [True]),
+        ('"x\nin mm",y\n', "{k},{k}.25\n", [False]),
+        ("x,y\r", "{k},{k}.25\r", []),
+        ("x,y\n", "2024-01-01 00:00:00.{k:04},{k}.25\n", []),
+        ("x,y,label\n", "{k},{k}.25,a\n", []),
+    ],
+)
+def test_which_files_are_read_whole(write, as_whole, head, row, tries):
+    path = write((head + "".join(row.format(k=k) for k in range(1500))).encode())
+    by_rows, tried = outcome(path, Wanted()), as_whole()
+    assert outcome(path, Wanted()) == by_rows
+    assert (len(by_rows[0][2]), tried) == (1500, tries)
+
+
+def test_records_on_demand_are_read_in_any_order_and_across_pieces():
+    pieces = [(3, 2, "a\nb\n"), (5, 1, "c\n"), (6, 2, "d\ne\n")]
+    records = RecordsOnDemand(lambda: iter(pieces), ",")
+    assert [record[:2] for record in records(range(7, 8))] == [(7, ["e"])]
+    assert [record.cells[0] for record in records(range(4, 7))] == ["b", "c", "d"]
 
 
 def test_a_long_file_is_hashed_while_pandas_loads(write, monkeypatch):

@@ -6,6 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,12 @@ import pandas as pd
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.table.cells import MISSING
 from polyfit_cli.data.table.grammar import Dates, Numbers, Words
-from polyfit_cli.data.table.merge import Mergers, Texts
-from polyfit_cli.data.table.records import SPACES, records_in
+from polyfit_cli.data.table.merge import Mergers, Records, Texts
+from polyfit_cli.data.table.records import SPACES, Piece, records_in
 
 # Before 3.1, pandas's own way of reading a float could be wrong in the last digit.
-EXACT: dict[str, Any] = {}
-if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
-    EXACT["float_precision"] = "round_trip"
+IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+EXACT: dict[str, Any] = {"float_precision": "round_trip"} if IS_OLD else {}
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
 # Of the usual gaps. Any other costs time, as every line of its piece is sifted.
 _SPELLINGS = {"NA", "N/A", "#N/A", "NaN", "NAN", "NULL", "None"}
@@ -28,7 +28,6 @@ THREADS = 2
 JOINED = 2**22  # characters, the most that are parsed in one call
 WORKSPACE = 30 * 2**20  # bytes, about the largest buffer that pandas fills for one piece
 
-Piece = tuple[int, int, str]  # the number of its first line, its count of lines, and their text
 Parsed = tuple[Any, pd.DataFrame | None]  # the numbers of the lines that pandas read, and its table
 
 
@@ -40,16 +39,21 @@ class BulkReader:
         mark = re.escape(self.decimal)
         number = rf"[-+]?+(?:\d++{mark}?+\d*+|{mark}\d++)(?:[eE][-+]?+\d++)?+"
         plain = re.compile(number, re.ASCII).fullmatch
+
+        def is_plain(k: int) -> bool:
+            return sum(map(bool, map(plain, layout.cells(k)))) >= 0.8 * len(layout.cells(k))
+
         # The columns that pandas can read as floats. The row reader gets any other as text.
         self.floats = {
             k
             for k, grammar in used
             if isinstance(grammar, Numbers)
             and (grammar.decimal, grammar.affix) == (self.decimal, None)
-            and sum(map(bool, map(plain, layout.cells(k)))) >= 0.8 * len(layout.cells(k))
+            and is_plain(k)
         }
         self.texts = {k for k, _ in used} - self.floats
         looked_at = {*self.floats, *self.texts, *rows.watched, layout.numeric[-1]}
+        self.can_read_whole = not (IS_OLD or self.texts) and all(map(is_plain, looked_at))
         # To leave a column out would hide rows that are too long. One byte of it costs least.
         types: dict[int, Any] = {k: "S1" for k in range(layout.width) if k not in looked_at}
         types |= dict.fromkeys(self.floats, float) | dict.fromkeys(self.texts, object)
@@ -65,6 +69,19 @@ class BulkReader:
         self.is_tidy = True  # whether the last piece needed no line taken out
         self.has_sifted = False
 
+    def read_whole(self, path: Path, lines: range, records: Records, spaces: bool) -> bool:
+        """Since 3.1, pandas parses a named file on every core. False if that found no table."""
+        names = [str(k) for k in range(self.rows.layout.width)]
+        # pandas would take an extra field on the first line for an index, and not refuse it.
+        if any(len(record.cells) > len(names) for record in records(lines[:1])):
+            return False
+        own = {"names": names, "skiprows": lines.start - 1, "encoding_errors": "replace"}
+        with warnings.catch_warnings(action="ignore"):
+            frame = self._table(path, len(lines), spaces, compression=None, **own)
+        if frame is not None:
+            self._offer(lines, records, np.arange(lines.start, lines.stop, dtype=np.int32), frame)
+        return frame is not None
+
     def read(self, pieces: Iterable[Piece]) -> None:
         """pandas lets go of the interpreter as it parses, so threads parse the next pieces."""
         ahead: deque[tuple[Piece, Future[Parsed]]] = deque()
@@ -75,9 +92,9 @@ class BulkReader:
             for piece in self._joined(pieces):
                 ahead.append((piece, pool.submit(self._parsed, piece)))
                 if len(ahead) > THREADS:
-                    self._offer(*ahead.popleft())
+                    self._offer_piece(*ahead.popleft())
             while ahead:
-                self._offer(*ahead.popleft())
+                self._offer_piece(*ahead.popleft())
 
     def _joined(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
         """Longer pieces are parsed faster, but one odd line then costs more to sift out."""
@@ -106,12 +123,15 @@ class BulkReader:
             frame = self._frame(regular, len(numbers))
         return numbers, frame
 
-    def _offer(self, piece: Piece, parsed: Future[Parsed]) -> None:
+    def _offer_piece(self, piece: Piece, parsed: Future[Parsed]) -> None:
         (first, count, text), (numbers, frame) = piece, parsed.result()
         lines, records = range(first, first + count), records_in(text, first, self.delimiter)
         if frame is None:
             self.rows.read(lines, records)
-            return
+        else:
+            self._offer(lines, records, numbers, frame)
+
+    def _offer(self, lines: range, records: Records, numbers: Any, frame: pd.DataFrame) -> None:
         # Without its last number, a row may have been cut short.
         last = frame[str(self.rows.layout.numeric[-1])]
         whole = (last.notna() & (last != "") if last.dtype == object else last.notna()).to_numpy()
@@ -125,24 +145,32 @@ class BulkReader:
         self.rows.read_bulk(lines, numbers, cells, records)
 
     def _frame(self, text: str, count: int) -> pd.DataFrame | None:
-        """None unless pandas finds one row on each line, and numbers where they belong."""
         width, delimiter = self.rows.layout.width, self.delimiter
         # A first row of the right width makes pandas refuse any longer one.
         top = [delimiter.join(map(str, range(width))), delimiter.join("0" * width)]
+        file = io.BytesIO("\n".join([*top, text]).encode())
+        frame = self._table(file, count + 1, spaces=" " in text, low_memory=False)
+        return None if frame is None else frame.iloc[1:]
+
+    def _table(self, file: Any, count: int, spaces: bool, **options: Any) -> pd.DataFrame | None:
+        """None unless pandas finds one row on each line, and numbers where they belong.
+
+        It is slower if it must skip `spaces`, which only a padded gap needs.
+        """
         try:
             frame: pd.DataFrame = pd.read_csv(
-                io.BytesIO("\n".join([*top, text]).encode()),
-                sep=r"\s+" if delimiter == SPACES else delimiter,
+                file,
+                sep=r"\s+" if self.delimiter == SPACES else self.delimiter,
                 decimal=self.decimal,
                 dtype=self.types,
                 na_values=self.gaps,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=delimiter != SPACES and " " in text,
-                low_memory=False,
+                skipinitialspace=spaces and self.delimiter != SPACES,
+                **options,
                 **EXACT,
-            ).iloc[1:]
-        except ValueError:
+            )
+        except (ValueError, OSError):
             return None
         return frame if len(frame) == count else None
 

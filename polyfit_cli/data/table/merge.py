@@ -65,6 +65,9 @@ class Merger:
 
     def _keep(self, part: list[Any]) -> None:
         start, self._count = self._count, self._count + len(part[0])
+        if not start and 2 * self._count > len(self._kept[0]):  # most of the file, so not copied
+            self._kept = part
+            return
         for k, array in enumerate(part):
             if self._count > len(self._kept[k]):
                 longer = np.empty(max(self._count, 2 * start), self._kept[k].dtype)

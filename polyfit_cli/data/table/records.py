@@ -18,6 +18,8 @@ _CLOSING_QUOTE = re.compile(r'(?:[^"]|"")*+" *(?:[,;\t|]|$)')
 _OPEN_CELL = re.compile(r'(?:^|[,;\t|]) *"(?:[^"]|"")*+$')
 _CELL_LINES = 30  # how far to look for the quote that closes a cell
 
+Piece = tuple[int, int, str]  # the number of its first line, its count of lines, and their text
+
 
 class Record(NamedTuple):
     line: int
@@ -76,6 +78,27 @@ def records_in(text: str, first: int, delimiter: str) -> Callable[[range], Itera
         return split_lines(lines()[run.start - first : run.stop - first], run.start, delimiter)
 
     return records
+
+
+class RecordsOnDemand:
+    """The same, of lines that are read a piece at a time, and only as far as is asked for."""
+
+    def __init__(self, pieces: Callable[[], Iterator[Piece]], delimiter: str) -> None:
+        self._from_start, self._delimiter = pieces, delimiter
+        self._pieces, self._held = pieces(), range(0)
+        self._records = records_in("", 0, delimiter)
+
+    def __call__(self, run: range) -> Iterator[Record]:
+        if run.start < self._held.start:
+            self._pieces, self._held = self._from_start(), range(0)
+        while run:
+            if run.start in self._held:
+                yield from self._records(range(run.start, min(run.stop, self._held.stop)))
+                run = range(self._held.stop, run.stop)
+            else:
+                first, count, text = next(self._pieces)
+                self._held = range(first, first + count)
+                self._records = records_in(text, first, self._delimiter)
 
 
 def unfinished(text: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyfit_cli import limits, memory
 from polyfit_cli.data.table.columns import Unreadable
@@ -61,6 +62,25 @@ def sha256(file: IO[bytes], meanwhile: Callable[[], object] | None = None) -> st
 def occurrences(mark: str, piece: bytes) -> int:
     """Several times as fast as `count`."""
     return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(mark)))
+
+
+def lines_of_numbers(path: Path, first: int) -> int:
+    """The count of lines from this one on, or 0 if they hold a word, a quote or a comment."""
+    lines, last = 0, b"\n"
+    with path.open("rb") as file:
+        for _ in range(first - 1):
+            file.readline(4 * limits.LINE_LENGTH)
+        while piece := file.read(PIECE):
+            codes = np.frombuffer(piece, np.uint8)
+            has_word = codes.max() > ord(";") and _has_letter_but_e(codes)
+            if has_word or any(mark in piece for mark in b'"#\0\x1a'):
+                return 0
+            lines, last = lines + occurrences("\n", piece), piece
+    return lines + (not last.endswith(b"\n"))
+
+
+def _has_letter_but_e(codes: NDArray[np.uint8]) -> bool:
+    return bool(((codes > ord(";")) & (codes != ord("e")) & (codes != ord("E"))).any())
 
 
 def _copied(pipe: IO[bytes]) -> tuple[IO[bytes], int]:

@@ -3,7 +3,9 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from polyfit_cli import encoding, limits
@@ -11,14 +13,23 @@ from polyfit_cli.data.table.columns import Unreadable
 from polyfit_cli.data.table.layout import SAMPLE_LINES, find_delimiter
 from polyfit_cli.data.table.merge import Mergers
 from polyfit_cli.data.table.options import ReadOptions
-from polyfit_cli.data.table.records import SPACES, Record, records_in, split_lines, unfinished
-from polyfit_cli.data.table.source import PIECE, occurrences, too_long
+from polyfit_cli.data.table.records import (
+    SPACES,
+    Piece,
+    Record,
+    RecordsOnDemand,
+    records_in,
+    split_lines,
+    unfinished,
+)
+from polyfit_cli.data.table.source import PIECE, ROW_BYTES, lines_of_numbers, occurrences, too_long
 from polyfit_cli.data.table.tables import EVERY_LINE
 
 if TYPE_CHECKING:
     from polyfit_cli.data.table.bulk import BulkReader
 
 HEAD = 2**18  # characters; a file no longer is read row by row, and spared the wait for pandas
+WHOLE = 2**23  # bytes; a shorter file is read as fast in pieces
 
 
 def bulk_reader() -> "type[BulkReader]":
@@ -57,6 +68,8 @@ class TextLines:
         )
 
     def feed(self, rows: Mergers, spans: Sequence[range]) -> None:
+        if self._fed_whole(rows, spans):
+            return
         pieces, head, size = self._pieces(spans), [], 0
         for first, count, piece in pieces:
             head.append((first, count, piece))
@@ -78,6 +91,22 @@ class TextLines:
                 if 0 <= k < count:
                     yield from split_lines(lines[k : k + 1], first + k, self.delimiter)
 
+    def _fed_whole(self, rows: Mergers, spans: Sequence[range]) -> bool:
+        """The fastest way, for a long file that holds only numbers below its header.
+
+        pandas maps all of it into memory, so one with wide rows is left to be read in pieces.
+        """
+        name, first = getattr(self._text, "name", None), spans[0].start
+        if not name or spans[0].stop <= self.count or self._text.newlines not in ("\n", "\r\n"):
+            return False
+        if not WHOLE < (path := Path(name).absolute()).stat().st_size <= ROW_BYTES * self.count:
+            return False
+        bulk = bulk_reader()(rows, self.delimiter)
+        if not (bulk.can_read_whole and (count := lines_of_numbers(path, first))):
+            return False
+        records = RecordsOnDemand(partial(self._pieces, spans), self.delimiter)
+        return bulk.read_whole(path, range(first, first + count), records, " " in self._head[-1])
+
     def _first_lines(self, spans: Sequence[range]) -> list[str]:
         lines: list[str] = []
         for first, _, piece in self._pieces(spans):
@@ -86,8 +115,8 @@ class TextLines:
                 break
         return lines
 
-    def _pieces(self, spans: Sequence[range]) -> Iterator[tuple[int, int, str]]:
-        """Runs of the lines in these spans: the first one's number, their count and their text."""
+    def _pieces(self, spans: Sequence[range]) -> Iterator[Piece]:
+        """Runs of the lines in these spans."""
         first, left = 1, list(reversed(spans))
         for piece in self._whole_lines():
             count = occurrences("\n", piece.encode(errors="replace"))
