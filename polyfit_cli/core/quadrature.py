@@ -18,10 +18,11 @@ from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
 NODES = 6
-BINS = 32  # at a time
+BINS = 64  # at a time
 
 _STANDARD, _PLACES = Space(-1.0, 1.0), np.asarray(chebpts1(NODES), np.float64)
 TO_SERIES = np.linalg.inv(_STANDARD.matrix(_PLACES, NODES))  # from values at a bin's nodes
+_TO_POWERS = np.linalg.inv(np.vander(_PLACES, increasing=True).T)
 
 
 class Rule(NamedTuple):
@@ -46,14 +47,19 @@ def new_rule(sample: Sample, space: Space, reference: Floats) -> Rule:
     heights = np.vecmat(reference, features(space, nodes, len(reference)))
 
     def moments(some: slice) -> Floats:
-        t = _STANDARD.matrix((x[some] - first[some]) / unit[some] - 1, NODES)
+        """Powers take half the work of Chebyshev polynomials, and so few lose nothing."""
+        t = np.empty((NODES, *x[some].shape))
+        t[0], t[1] = 1.0, (x[some] - first[some]) / unit[some] - 1
+        for j in range(2, NODES):
+            np.multiply(t[j - 1], t[1], out=t[j])
         # Apart from the rest, a large offset of y costs e no digits.
-        base = heights[some, :1]
-        e = y[some] - base - np.vecmat((heights[some] - base) @ TO_SERIES, t)
-        return np.array([t.sum(axis=-1), np.matvec(t, e), np.matvec(t, e * e)])
+        t, base = t.swapaxes(0, 1), heights[some, :1]
+        e = y[some] - base
+        e -= np.vecmat((heights[some] - base) @ _TO_POWERS, t)
+        return np.array([np.matvec(t, v) for v in (t[:, 0], e, e * e)])
 
     found = np.hstack(list(in_threads(moments, blocks(len(x), BINS), at_a_time=4)))
-    rule = memo(sample)["rule", space] = Rule(reference, nodes, heights, found @ TO_SERIES.T)
+    rule = memo(sample)["rule", space] = Rule(reference, nodes, heights, found @ _TO_POWERS.T)
     return rule
 
 

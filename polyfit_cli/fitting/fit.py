@@ -24,7 +24,7 @@ from polyfit_cli.fitting.metrics import metrics
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.objectives.objective import Objective
 from polyfit_cli.fitting.options import Options
-from polyfit_cli.fitting.scores import Scores
+from polyfit_cli.fitting.scores import Scores, in_bins
 from polyfit_cli.fitting.selection import confirm, winners
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
@@ -113,10 +113,11 @@ def fit(dataset: Dataset, options: Options, progress: Progress | None = None) ->
 
     Measured points get the orders that they support, and are refused those that they do not.
     """
-    return fit_settled(settle(dataset, options), progress)
+    return fit_settled(settle(dataset, options, scored=True), progress)
 
 
-def settle(dataset: Dataset, options: Options) -> Settled:
+def settle(dataset: Dataset, options: Options, *, scored: bool = False) -> Settled:
+    """Points that will be `scored` in bins are reduced in them, so one pass serves both."""
     options = checked(dataset, options)
     dataset = departures.with_both_errors(dataset)
     with steady_arithmetic(options, dataset.sample.rows):
@@ -129,7 +130,8 @@ def settle(dataset: Dataset, options: Options) -> Settled:
         if decisions and dataset.sample.x_err is None:
             reduced = decisions.account.reduced.leading(options.top)
         else:
-            reduced = reduce(dataset.sample, options.space(dataset), options.top)
+            sample = (scored and in_bins(dataset, dataset.sample)) or dataset.sample
+            reduced = reduce(sample, options.space(dataset), options.top)
     return Settled(dataset, options, decisions, reduced)
 
 

@@ -1,7 +1,7 @@
 """The residual of every point that was given, whether it was fitted or dropped."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,7 @@ class Residuals:
     fitted: Studentized  # the points that were used
     dropped: Ints
     distances: Floats  # of each dropped point, in standard deviations
+    _ranked: list[int] = field(default_factory=list, init=False)  # by `_largest`, so far
 
     @property
     def model(self) -> FittedCurve:
@@ -139,7 +140,13 @@ class Residuals:
         return table
 
     def _largest(self, most: int) -> Ints:
-        """The dropped points, and then the largest of the others, found a block at a time."""
+        """The dropped points, and then the largest of the others."""
+        if len(self._ranked) < most:
+            self._ranked[:] = np.append(self.dropped, self._largest_fitted(most)).tolist()
+        return np.array(self._ranked[:most])
+
+    def _largest_fitted(self, most: int) -> Ints:
+        """Found a block at a time."""
         values, y_err = self.fitted.residuals, self.used.y_err
         at, sizes = NONE, np.zeros(0)
         for rows in blocks(len(values), 32 * BLOCK):
@@ -148,7 +155,7 @@ class Residuals:
             at, sizes = np.append(at, rows.start + larger), np.append(sizes, more[larger])
             best = np.argpartition(-sizes, min(most, len(sizes) - 1))[:most]
             at, sizes = at[best], sizes[best]
-        return np.append(self.dropped, self._among_given(at[np.argsort(-sizes)]))[:most]
+        return self._among_given(at[np.argsort(-sizes)])
 
     def _furthest(self, values: Floats) -> int:
         ends = np.array([values.argmin(), values.argmax()])

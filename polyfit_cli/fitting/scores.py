@@ -112,10 +112,7 @@ class Scores:
 
     @property
     def in_bins(self) -> Sample | None:
-        """The points in order of x, if they are a long file's, which its checks sort anyway."""
-        sample = self.design.sample
-        is_worth_it = self.dataset.source and is_long(sample) and sample.is_plain
-        return sample.ascending.sample if is_worth_it else None
+        return in_bins(self.dataset, self.design.sample)
 
     @cached_property
     def _residual_sizes(self) -> tuple[Floats, Floats]:
@@ -138,6 +135,12 @@ class Scores:
         for more, sizes in each_chosen(of_block, sample, chosen, block, basis.size):
             total, largest = total + more, np.maximum(largest, sizes)
         return total.reshape(shape), np.abs(largest).reshape(shape)
+
+
+def in_bins(dataset: Dataset, sample: Sample) -> Sample | None:
+    """The points in order of x, if they are a long file's, which its checks sort anyway."""
+    is_worth_it = dataset.source and is_long(sample) and sample.is_plain
+    return sample.ascending.sample if is_worth_it else None
 
 
 def rounding_rss(tail: Floats) -> Floats:

@@ -15,7 +15,7 @@ from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
 
 LOSS = 1e-10  # the most that R may be off by, relative to its smallest singular value
-MANY_TERMS = 12  # with fewer, quadrature is no faster
+MANY_TERMS = 8  # with fewer, quadrature is no faster
 NARROW = 0.025  # radians of the highest feature across a bin; its sums then keep 14 digits
 GOLDEN = 0.6180339887498949  # rows picked at its multiples are spread evenly, even in cyclic data
 
