@@ -4,15 +4,25 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
 import polyfit_cli as pf
-from benchmarks.measure import POLYFIT, Comparison, call, measurements, process, write_csv
+from benchmarks.measure import (
+    POLYFIT,
+    Comparison,
+    best_in_turns,
+    call,
+    measurements,
+    process,
+    write_csv,
+)
 from polyfit_cli.core.arrays import Floats
 
+READERS = "pandas", "Polars"
 READ_AND_FIT = """
 import importlib, sys
 import numpy as np
@@ -48,16 +58,21 @@ def from_file(x: Floats, y: Floats) -> Iterator[Comparison]:
     """The peer makes one fit, as a user who already knew the order would."""
     with tempfile.TemporaryDirectory() as folder:
         file = write_csv(Path(folder, "large.csv"), x=x, y=y)
-        theirs, reader = min(
-            (process(sys.executable, "-c", READ_AND_FIT, file, name), name)
-            for name in ("pandas", "Polars")
+        peer = partial(process, sys.executable, "-c", READ_AND_FIT, file, tries=2)
+        own = partial(process, *POLYFIT, "fit", file, "--no-plots", tries=2)
+        given, chosen = Path(folder, "given"), Path(folder, "chosen")
+        at_order, automatic, *peers = best_in_turns(
+            partial(own, "--order", 9, "--out", given),
+            partial(own, "--out", chosen),
+            *(partial(peer, reader) for reader in READERS),
+            rounds=4,
         )
-        for work, words, goal in (
-            ("`polyfit fit`, 5 million rows, order 9", ["--order", "9"], 1.5),
-            ("The same, automatic", [], 1.0),
+        theirs, reader = min(zip(peers, READERS, strict=True))
+        for work, ours, out, row, goal in (
+            ("`polyfit fit`, 5 million rows, order 9", at_order, given, 0, 1.5),
+            ("The same, automatic", automatic, chosen, 9, 1.0),
         ):
-            ours = process(*POLYFIT, "fit", file, *words, "--no-plots", "--out", folder)
-            metrics = np.genfromtxt(Path(folder, "latest/metrics.csv"), delimiter=",", names=True)
-            rmse = np.atleast_1d(metrics)["train_rmse"][0 if words else 9]
+            metrics = np.genfromtxt(out / "latest/metrics.csv", delimiter=",", names=True)
+            rmse = np.atleast_1d(metrics)["train_rmse"][row]
             np.testing.assert_allclose(rmse, json.loads(theirs.answer), rtol=1e-8)
             yield Comparison(work, f"{reader}, one `Polynomial.fit`", ours, theirs, goal)

@@ -67,6 +67,12 @@ def process(*command: object, tries: int = 5) -> Cost:
     return min(costs)
 
 
+def best_in_turns(*sides: Callable[[], Cost], rounds: int) -> list[Cost]:
+    """Each side's best try. They take turns, so that all meet the same load."""
+    tries = [[side() for side in sides] for _ in range(rounds)]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*tries, strict=True)]
+
+
 def measurements(rows: int) -> tuple[Floats, Floats]:
     random = np.random.default_rng(0)
     x = random.uniform(0, 2, rows)

@@ -16,13 +16,13 @@ from statsmodels.robust.norms import TukeyBiweight
 from statsmodels.robust.robust_linear_model import RLM
 
 import polyfit_cli as pf
-from benchmarks.measure import Comparison, call, measurements
+from benchmarks.measure import Comparison, best_in_turns, call, measurements
 from polyfit_cli.core.arrays import Floats
 
 
 def compare() -> Iterator[Comparison]:
-    yield errors_in_x(1000, tries=30)
-    yield errors_in_x(100_000, tries=3)
+    yield errors_in_x(1000, tries=8)
+    yield errors_in_x(100_000, tries=2)
     yield robust()
     yield minimax()
     yield lasso()
@@ -52,10 +52,8 @@ def errors_in_x(rows: int, tries: int) -> Comparison:
         )
         return found.beta, np.sqrt(found.cov_beta.diagonal())
 
-    ours, theirs = (
-        call(partial(fitted, x, y, 3, x_err=x_err, y_err=y_err), tries),
-        call(peer, tries),
-    )
+    own = partial(fitted, x, y, 3, x_err=x_err, y_err=y_err)
+    ours, theirs = best_in_turns(partial(call, own, tries), partial(call, peer, tries), rounds=4)
     coefficients, errors = theirs.answer
     np.testing.assert_array_less(abs(ours.answer.coefficients - coefficients), errors / 100)
     np.testing.assert_allclose(ours.answer.std_errors, errors, rtol=1e-3)

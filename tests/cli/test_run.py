@@ -275,9 +275,23 @@ def test_another_tools_words_get_a_hint(cli, override, hint):
     assert hint in cli("run", OVERFIT, override, status=2).stderr
 
 
+def modules_loaded(folder, *words):
+    command = COMMAND[0], "-X", "importtime", *COMMAND[1:], *words, "--no-plots"
+    done = subprocess.run(command, capture_output=True, cwd=folder, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+
+
+def test_a_fit_to_a_long_file_does_not_load_scipy(tmp_path):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 2, 300_000).round(4)
+    table = np.column_stack([x, x**3 + random.normal(0, 0.1, len(x))])
+    np.savetxt(tmp_path / "long.csv", table, "%.4f", ",")
+    loaded = modules_loaded(tmp_path, "fit", "long.csv", "--order", "3")
+    assert "pandas" in loaded
+    assert "scipy" not in loaded
+
+
 def test_a_small_run_loads_no_library_that_it_does_not_need(tmp_path):
-    words = "-X", "importtime", *COMMAND[1:], "run", CONFIGS / "overfit.yaml", "--no-plots"
-    done = subprocess.run([COMMAND[0], *words], capture_output=True, cwd=tmp_path, check=True)
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    loaded = modules_loaded(tmp_path, "run", CONFIGS / "overfit.yaml")
     assert "numpy" in loaded
     assert not loaded & {"pandas", "scipy", "matplotlib", "polyfit_cli.fitting.automatic"}
