@@ -63,8 +63,10 @@ class Levels:
             firsts = values.take(starts[levels])
             within = values[rows] - firsts.take(level)
             weight = None if y_err is None else 1 / np.square(y_err[rows])
-            sizes = np.diff(starts[levels], append=rows.stop).astype(np.float64)
-            total = sizes if weight is None else np.bincount(level, weight)
+            if weight is None:
+                total = np.diff(starts[levels], append=rows.stop).astype(np.float64)
+            else:
+                total = np.bincount(level, weight).astype(np.float64, copy=False)
             beyond = np.bincount(level, within if weight is None else within * weight) / total
             means[levels], errors[levels] = firsts + beyond, 1 / np.sqrt(total)
             within -= beyond.take(level)

@@ -131,6 +131,7 @@ def test_a_line_gets_the_same_in_a_file_that_is_read_whole(write, as_whole, odd,
         ("Run 7\n\nx;y\n", "{k},5;{k},25\n", [True]),
         ("x y\n", "  {k}   {k}.25\n", [True]),
         ("x\ty\n", "{k}\t{k}.25\n", [True]),
+        ("x|y\n", "{k}|{k}.25\n", [True]),
         ('"x\nin mm",y\n', "{k},{k}.25\n", [False]),
         ("x,y\r", "{k},{k}.25\r", []),
         ("x,y\n", "2024-01-01 00:00:00.{k:04},{k}.25\n", []),
@@ -142,6 +143,22 @@ def test_which_files_are_read_whole(write, as_whole, head, row, tries):
     by_rows, tried = outcome(path, Wanted()), as_whole()
     assert outcome(path, Wanted()) == by_rows
     assert (len(by_rows[0][2]), tried) == (1500, tries)
+
+
+@pytest.mark.skipif(bulk.IS_OLD, reason="pandas before 3.1 is given only pieces")
+def test_an_unused_column_need_not_be_numbers_to_be_read_whole(write, as_whole):
+    rows = [f"{'12:30' if k == 1200 else k},{k},{k}.25\n" for k in range(1500)]
+    tried = as_whole()
+    (x, y, _), *_ = outcome(write("".join(["at,x,y\n", *rows])), Wanted("x", "y"))
+    assert (x, y, tried) == ([list(range(1500))], [[k + 0.25 for k in range(1500)]], [True])
+
+
+@pytest.mark.parametrize("below", ["\n", "End of run\n"])
+@pytest.mark.parametrize("counted", [0, source.COUNTED])
+def test_a_last_piece_may_hold_no_row(write, monkeypatch, below, counted):
+    monkeypatch.setattr(source, "COUNTED", counted)
+    path = write("x,y\n" + "".join(f"{k:07},{2 * k:07}\n" for k in range(2**14)) + below)
+    assert outcome(path, Wanted())[0][1] == [list(range(0, 2**15, 2))]
 
 
 def test_records_on_demand_are_read_in_any_order_and_across_pieces():

@@ -53,7 +53,7 @@ class BulkReader:
         }
         self.texts = {k for k, _ in used} - self.floats
         looked_at = {*self.floats, *self.texts, *rows.watched, layout.numeric[-1]}
-        self.can_read_whole = not (IS_OLD or self.texts) and all(map(is_plain, looked_at))
+        self.can_read_whole = not (IS_OLD or self.texts) and is_plain(layout.numeric[-1])
         # To leave a column out would hide rows that are too long. One byte of it costs least.
         types: dict[int, Any] = {k: "S1" for k in range(layout.width) if k not in looked_at}
         types |= dict.fromkeys(self.floats, float) | dict.fromkeys(self.texts, object)
@@ -70,14 +70,19 @@ class BulkReader:
         self.has_sifted = False
 
     def read_whole(self, path: Path, lines: range, records: Records, spaces: bool) -> bool:
-        """Since 3.1, pandas parses a named file on every core. False if that found no table."""
-        names = [str(k) for k in range(self.rows.layout.width)]
+        """Since 3.1, pandas parses a named file on every core. False if that found no table.
+
+        The lines must hold no words, as no column is watched for them.
+        """
+        layout = self.rows.layout
         # pandas would take an extra field on the first line for an index, and not refuse it.
-        if any(len(record.cells) > len(names) for record in records(lines[:1])):
+        if any(len(record.cells) > layout.width for record in records(lines[:1])):
             return False
-        own = {"names": names, "skiprows": lines.start - 1, "encoding_errors": "replace"}
+        numbers = {*self.floats, layout.numeric[-1]}
+        types = {str(k): np.dtype(float if k in numbers else "S1") for k in range(layout.width)}
+        own = {"names": list(types), "skiprows": lines.start - 1, "encoding_errors": "replace"}
         with warnings.catch_warnings(action="ignore"):
-            frame = self._table(path, len(lines), spaces, compression=None, **own)
+            frame = self._table(path, len(lines), spaces, dtype=types, compression=None, **own)
         if frame is not None:
             self._offer(lines, records, np.arange(lines.start, lines.stop, dtype=np.int32), frame)
         return frame is not None
@@ -149,7 +154,7 @@ class BulkReader:
         # A first row of the right width makes pandas refuse any longer one.
         top = [delimiter.join(map(str, range(width))), delimiter.join("0" * width)]
         file = io.BytesIO("\n".join([*top, text]).encode())
-        frame = self._table(file, count + 1, spaces=" " in text, low_memory=False)
+        frame = self._table(file, count + 1, " " in text, dtype=self.types, low_memory=False)
         return None if frame is None else frame.iloc[1:]
 
     def _table(self, file: Any, count: int, spaces: bool, **options: Any) -> pd.DataFrame | None:
@@ -162,7 +167,6 @@ class BulkReader:
                 file,
                 sep=r"\s+" if self.delimiter == SPACES else self.delimiter,
                 decimal=self.decimal,
-                dtype=self.types,
                 na_values=self.gaps,
                 keep_default_na=False,
                 skip_blank_lines=False,

@@ -64,9 +64,11 @@ class Merger:
         return self.reader.finish(lines, values)
 
     def _keep(self, part: list[Any]) -> None:
+        if not len(part[0]):
+            return
         start, self._count = self._count, self._count + len(part[0])
-        if not start and 2 * self._count > len(self._kept[0]):  # most of the file, so not copied
-            self._kept = part
+        if not start and 2 * self._count > len(self._kept[0]) > 0:
+            self._kept = part  # most of the file, so not copied; the arrays may be read-only
             return
         for k, array in enumerate(part):
             if self._count > len(self._kept[k]):

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from polyfit_cli import limits, memory
 from polyfit_cli.data.table.columns import Unreadable
@@ -71,16 +70,18 @@ def lines_of_numbers(path: Path, first: int) -> int:
         for _ in range(first - 1):
             file.readline(4 * limits.LINE_LENGTH)
         while piece := file.read(PIECE):
-            codes = np.frombuffer(piece, np.uint8)
-            has_word = codes.max() > ord(";") and _has_letter_but_e(codes)
-            if has_word or any(mark in piece for mark in b'"#\0\x1a'):
+            if _has_word(piece) or any(mark in piece for mark in b'"#\0\x1a'):
                 return 0
             lines, last = lines + occurrences("\n", piece), piece
     return lines + (not last.endswith(b"\n"))
 
 
-def _has_letter_but_e(codes: NDArray[np.uint8]) -> bool:
-    return bool(((codes > ord(";")) & (codes != ord("e")) & (codes != ord("E"))).any())
+def _has_word(piece: bytes) -> bool:
+    """Of what numbers and delimiters are written with, only e, E and | come after `;` in ASCII."""
+    later = int(np.count_nonzero(np.frombuffer(piece, np.uint8) > ord(";")))
+    for mark in "eE|":
+        later -= occurrences(mark, piece) if later else 0
+    return later > 0
 
 
 def _copied(pipe: IO[bytes]) -> tuple[IO[bytes], int]:

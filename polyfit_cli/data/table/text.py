@@ -22,7 +22,7 @@ from polyfit_cli.data.table.records import (
     split_lines,
     unfinished,
 )
-from polyfit_cli.data.table.source import PIECE, ROW_BYTES, lines_of_numbers, occurrences, too_long
+from polyfit_cli.data.table.source import PIECE, lines_of_numbers, occurrences, too_long
 from polyfit_cli.data.table.tables import EVERY_LINE
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 HEAD = 2**18  # characters; a file no longer is read row by row, and spared the wait for pandas
 WHOLE = 2**23  # bytes; a shorter file is read as fast in pieces
+WIDEST = 70  # bytes a line in a file that is read whole, as pandas maps all of it into memory
 
 
 def bulk_reader() -> "type[BulkReader]":
@@ -92,14 +93,13 @@ class TextLines:
                     yield from split_lines(lines[k : k + 1], first + k, self.delimiter)
 
     def _fed_whole(self, rows: Mergers, spans: Sequence[range]) -> bool:
-        """The fastest way, for a long file that holds only numbers below its header.
-
-        pandas maps all of it into memory, so one with wide rows is left to be read in pieces.
-        """
+        """The fastest way, for a long file that holds only numbers below its header."""
         name, first = getattr(self._text, "name", None), spans[0].start
-        if not name or spans[0].stop <= self.count or self._text.newlines not in ("\n", "\r\n"):
+        reaches_the_end = spans[0].stop > self.count
+        if not (name and reaches_the_end and self._text.newlines in ("\n", "\r\n")):
             return False
-        if not WHOLE < (path := Path(name).absolute()).stat().st_size <= ROW_BYTES * self.count:
+        path = Path(name).absolute()
+        if not WHOLE < path.stat().st_size <= WIDEST * self.count:
             return False
         bulk = bulk_reader()(rows, self.delimiter)
         if not (bulk.can_read_whole and (count := lines_of_numbers(path, first))):
