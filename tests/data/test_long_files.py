@@ -10,7 +10,7 @@ import pytest
 import polyfit_cli as pf
 from polyfit_cli.data.files import from_file
 from polyfit_cli.data.recipe import Wanted
-from polyfit_cli.data.table import bulk, read, source
+from polyfit_cli.data.table import bulk, source
 from polyfit_cli.data.table import text as table
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.records import RecordsOnDemand
@@ -96,7 +96,8 @@ def as_whole(monkeypatch):
         for module, name, size in ((table, "HEAD", 2000), (table, "PIECE", 3000)):
             monkeypatch.setattr(module, name, size)
         monkeypatch.setattr(table, "WHOLE", 0)
-        monkeypatch.setattr(source, "COUNTED", 0)
+        for name, size in (("COUNTED", 0), ("TOP", 1000), ("AT_ONCE", 5000)):
+            monkeypatch.setattr(source, name, size)
         monkeypatch.setattr(bulk.BulkReader, "read_whole", noted)
         return tries
 
@@ -161,6 +162,22 @@ def test_a_last_piece_may_hold_no_row(write, monkeypatch, below, counted):
     assert outcome(path, Wanted())[0][1] == [list(range(0, 2**15, 2))]
 
 
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        (b"1,2\n3,4\n", range(1, 3)),
+        (b"x,y\n1,2\n3e4,4", range(2, 4)),
+        (b'x,y\n"1",2\n\n1|2\n', range(3, 5)),
+        (b"1,2\n" * 9 + b"3,V\n", range(0)),
+        (b"1,2\n" * 9 + b"#\n3,4\n", range(0)),
+    ],
+)
+def test_the_last_lines_that_hold_only_numbers(monkeypatch, text, numbers):
+    monkeypatch.setattr(source, "COUNTED", 0)
+    monkeypatch.setattr(source, "TOP", 12)
+    assert source.examined(io.BytesIO(text), None)[0].numbers == numbers
+
+
 def test_records_on_demand_are_read_in_any_order_and_across_pieces():
     pieces = [(3, 2, "a\nb\n"), (5, 1, "c\n"), (6, 2, "d\ne\n")]
     records = RecordsOnDemand(lambda: iter(pieces), ",")
@@ -169,15 +186,17 @@ def test_records_on_demand_are_read_in_any_order_and_across_pieces():
 
 
 def test_a_long_file_is_hashed_while_pandas_loads(write, monkeypatch):
-    monkeypatch.setattr(read, "COUNTED", 100)
-    monkeypatch.setattr(source, "HASHED", 64)
+    for name in ("COUNTED", "TOP", "AT_ONCE"):
+        monkeypatch.setattr(source, name, 64)
     path = write("x,y\n" + "".join(f"{k},{k * k}\n" for k in range(500)))
     dataset = from_file(ReadOptions(str(path)), Wanted())
     assert dataset.source.sha256 == hashlib.sha256(Path(path).read_bytes()).hexdigest()
     assert dataset.sample.rows == 500
 
 
-def test_an_interrupt_stops_the_hashing():
+def test_an_interrupt_stops_the_hashing(monkeypatch):
+    monkeypatch.setattr(source, "COUNTED", -1)
+
     class Endless(io.BytesIO):
         def read(self, size):
             return b"1,2\n"
@@ -186,7 +205,7 @@ def test_an_interrupt_stops_the_hashing():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        source.sha256(Endless(), meanwhile=interrupt)
+        source.examined(Endless(), meanwhile=interrupt)
 
 
 def test_more_rows_than_were_counted(write, monkeypatch):

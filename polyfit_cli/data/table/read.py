@@ -22,7 +22,7 @@ from polyfit_cli.data.table.merge import Merger, Mergers
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.reader import Choose, Lines, NoTable, Sample, reader_for
 from polyfit_cli.data.table.rows import Passed, RowReader
-from polyfit_cli.data.table.source import COUNTED, open_source, sha256
+from polyfit_cli.data.table.source import Survey, examined, open_source
 from polyfit_cli.data.table.tables import EVERY_LINE, Table, find_tables
 from polyfit_cli.data.table.text import TextLines, bulk_reader
 from polyfit_cli.errors import PolyfitError
@@ -80,7 +80,7 @@ def read_table(options: ReadOptions, request: Request) -> Columns:
     with _opened(options) as source:
         if source.is_workbook:
             return source.signed(_from_workbook(source.file, options, request))
-        with closing(TextLines(source.file, options, source.count)) as lines:
+        with closing(TextLines(source.file, options, source.survey)) as lines:
             return source.signed(_from_lines(lines, options, request))
 
 
@@ -100,7 +100,7 @@ def read_together(options: ReadOptions, requests: Sequence[Request]) -> dict[int
                 found = _in_one_pass(sheet, options, requests)
                 found = {k: replace(table, sheet=sheet.name) for k, table in found.items()}
         else:
-            with closing(TextLines(source.file, options, source.count)) as lines:
+            with closing(TextLines(source.file, options, source.survey)) as lines:
                 found = _in_one_pass(lines, options, requests)
         found = {k: source.signed(table) for k, table in found.items()}
     return found
@@ -111,7 +111,7 @@ def read_layout(options: ReadOptions, request: Request) -> Layout:
     if _can_be_read_again(options):
         with suppress(Unreadable, OSError, UnicodeError), Path(options.path).open("rb") as file:
             if not _is_workbook(file):
-                with closing(TextLines(file, options, head_only=True)) as lines:
+                with closing(TextLines(file, options, Survey(), head_only=True)) as lines:
                     found = _from_lines(lines, options, request)
                 if not found.tables:
                     return found.layout
@@ -133,7 +133,7 @@ def _is_workbook(file: IO[bytes]) -> bool:
 @dataclass(frozen=True)
 class _Opened:
     file: IO[bytes]
-    count: int  # of lines, or 0
+    survey: Survey
     is_workbook: bool
     sha256: str
     piped: bytes | None
@@ -146,13 +146,11 @@ class _Opened:
 def _opened(options: ReadOptions) -> Iterator[_Opened]:
     """Any fault that is met while it is open is given the file's name."""
     try:
-        file, count = open_source(options.path)
-        with file:
+        with open_source(options.path) as file:
             piped = file.getvalue() if isinstance(file, io.BytesIO) else None
             is_workbook = _is_workbook(file)
-            is_long = not is_workbook and file.seek(0, io.SEEK_END) > COUNTED
-            digest = sha256(file, meanwhile=bulk_reader if is_long else None)
-            yield _Opened(file, count, is_workbook, digest, piped)
+            survey, digest = examined(file, meanwhile=None if is_workbook else bulk_reader)
+            yield _Opened(file, survey, is_workbook, digest, piped)
     except Unreadable as fault:
         raise options.fault(fault, fault.line) from None
     except OSError as error:

@@ -4,9 +4,10 @@ import hashlib
 import io
 import sys
 import threading
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -15,47 +16,58 @@ from polyfit_cli.data.table.columns import Unreadable
 
 PIECE = 2**20
 COUNTED = 2**22  # bytes; the rows of a smaller file always fit
-HASHED = 2**23  # bytes at a time; after each, a thread must wait for the interpreter
+AT_ONCE = 2**22  # bytes; after each step on them, a thread must wait for the interpreter
+TOP = 2**16  # bytes, in which a header ends if the rest is to count as numbers
 ROW_BYTES = 70  # of memory, from reading to residuals
 TITLE_LINES = 1_000  # that are not rows
+_MARKS = b'"#\0\x1a'  # a quote, a comment, padding, and the end-of-file mark of DOS
 
 
-def open_source(path: str) -> tuple[IO[bytes], int]:
-    """Also its count of lines, or 0 for a small file. A pipe is returned as a copy in memory."""
+class Survey(NamedTuple):
+    """What the bytes of a file show, before any is decoded."""
+
+    lines: int = 0  # about how many; 0 for a small file
+    numbers: range = range(0)  # the last lines, which hold no word, quote or comment
+
+
+def open_source(path: str) -> IO[bytes]:
+    """A pipe is returned as a copy in memory."""
     if path == "-":
-        return _copied(sys.stdin.buffer) if sys.stdin else (io.BytesIO(), 0)
+        return _copied(sys.stdin.buffer) if sys.stdin else io.BytesIO()
     if Path(path).is_char_device():
         raise Unreadable("it is a device, not a file.")
     with Path(path).open("rb") as file:
         if not file.seekable():
             return _copied(file)
-        count = _counted(file) if Path(path).stat().st_size > COUNTED else 0
-    return Path(path).open("rb"), count
+    return Path(path).open("rb")
 
 
-def sha256(file: IO[bytes], meanwhile: Callable[[], object] | None = None) -> str:
-    """Hashing lets go of the interpreter, so a thread can do it while other work is done."""
-    digest, given_up = hashlib.sha256(), threading.Event()
+def examined(file: IO[bytes], meanwhile: Callable[[], object] | None) -> tuple[Survey, str]:
+    """And its SHA-256. Both let go of the interpreter, so a thread does them for a long file."""
+    given_up = threading.Event()
 
-    def hash_all() -> None:
-        while not given_up.is_set() and (piece := file.read(HASHED)):
-            digest.update(piece)
+    def pieces() -> Iterator[bytes]:
+        file.seek(0)
+        piece = file.read(TOP)
+        while piece and not given_up.is_set():
+            yield piece
+            piece = file.read(AT_ONCE)
+        file.seek(0)
 
-    file.seek(0)
-    if meanwhile is None:
-        hash_all()
-    else:
-        from concurrent.futures import ThreadPoolExecutor
+    if file.seek(0, io.SEEK_END) <= COUNTED:
+        return Survey(), _sha256(pieces())
+    from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                hashed = pool.submit(hash_all)
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            surveyed, hashed = pool.submit(_survey, pieces()), pool.submit(_sha256, pieces())
+            if meanwhile:
                 meanwhile()
-                hashed.result()
-            finally:
-                given_up.set()
-    file.seek(0)
-    return digest.hexdigest()
+            rows = surveyed.result().lines - 1
+            memory.require(rows * ROW_BYTES, f"A file of {rows:,} rows", "Fit a sample of them.")
+            return surveyed.result(), hashed.result()
+        finally:
+            given_up.set()
 
 
 def occurrences(mark: str, piece: bytes) -> int:
@@ -63,17 +75,35 @@ def occurrences(mark: str, piece: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(mark)))
 
 
-def lines_of_numbers(path: Path, first: int) -> int:
-    """The count of lines from this one on, or 0 if they hold a word, a quote or a comment."""
-    lines, last = 0, b"\n"
-    with path.open("rb") as file:
-        for _ in range(first - 1):
-            file.readline(4 * limits.LINE_LENGTH)
-        while piece := file.read(PIECE):
-            if _has_word(piece) or any(mark in piece for mark in b'"#\0\x1a'):
-                return 0
-            lines, last = lines + occurrences("\n", piece), piece
-    return lines + (not last.endswith(b"\n"))
+def _sha256(pieces: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece)
+    return digest.hexdigest()
+
+
+def _survey(pieces: Iterable[bytes]) -> Survey:
+    breaks = unbroken = first = 0
+    piece = b""
+    for k, piece in enumerate(pieces):
+        found = occurrences("\n" if b"\n" in piece else "\r", piece)
+        breaks, unbroken = breaks + found, 0 if found else unbroken + len(piece)
+        if breaks > limits.POINTS + TITLE_LINES:
+            raise Unreadable(f"it has more rows than the limit of {limits.POINTS:,}.")
+        if unbroken > 4 * limits.LINE_LENGTH:
+            raise too_long()
+        if k == 0:
+            first = 1 + _lines_with_words(piece)
+        elif first and _has_word(piece):
+            first = 0
+    last = breaks + (not piece.endswith(b"\n"))
+    return Survey(breaks + 1, range(first, last + 1) if first else range(0))
+
+
+def _lines_with_words(piece: bytes) -> int:
+    """The number of the last line that has one, or 0."""
+    end = bisect_left(range(len(piece)), True, key=lambda k: not _has_word(piece[k:]))
+    return piece.count(b"\n", 0, end) + 1 if end else 0
 
 
 def _has_word(piece: bytes) -> bool:
@@ -81,34 +111,21 @@ def _has_word(piece: bytes) -> bool:
     later = int(np.count_nonzero(np.frombuffer(piece, np.uint8) > ord(";")))
     for mark in "eE|":
         later -= occurrences(mark, piece) if later else 0
-    return later > 0
+    return later > 0 or any(mark in piece for mark in _MARKS)
 
 
-def _copied(pipe: IO[bytes]) -> tuple[IO[bytes], int]:
+def _copied(pipe: IO[bytes]) -> IO[bytes]:
     copy = io.BytesIO()
 
-    def keep(piece: bytes) -> None:
-        memory.require(copy.tell(), "Keeping the piped data", "Save it to a file.")
-        copy.write(piece)
+    def pieces() -> Iterator[bytes]:
+        while piece := pipe.read(PIECE):
+            memory.require(copy.tell(), "Keeping the piped data", "Save it to a file.")
+            copy.write(piece)
+            yield piece
 
-    count = _counted(pipe, keep)
+    _survey(pieces())  # so that one without end is refused
     copy.seek(0)
-    return copy, count
-
-
-def _counted(file: IO[bytes], keep: Callable[[bytes], None] | None = None) -> int:
-    lines = unbroken = 0
-    while piece := file.read(PIECE):
-        found = occurrences("\n" if b"\n" in piece else "\r", piece)
-        lines, unbroken = lines + found, 0 if found else unbroken + len(piece)
-        if lines > limits.POINTS + TITLE_LINES:
-            raise Unreadable(f"it has more rows than the limit of {limits.POINTS:,}.")
-        if unbroken > 4 * limits.LINE_LENGTH:
-            raise too_long()
-        if keep:
-            keep(piece)
-    memory.require(lines * ROW_BYTES, f"A file of {lines:,} rows", "Fit a sample of them.")
-    return lines + 1
+    return copy
 
 
 def too_long() -> Unreadable:

@@ -22,7 +22,7 @@ from polyfit_cli.data.table.records import (
     split_lines,
     unfinished,
 )
-from polyfit_cli.data.table.source import PIECE, lines_of_numbers, occurrences, too_long
+from polyfit_cli.data.table.source import PIECE, Survey, occurrences, too_long
 from polyfit_cli.data.table.tables import EVERY_LINE
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def bulk_reader() -> "type[BulkReader]":
 
 class TextLines:
     def __init__(
-        self, file: IO[bytes], options: ReadOptions, count: int = 0, head_only: bool = False
+        self, file: IO[bytes], options: ReadOptions, survey: Survey, head_only: bool = False
     ) -> None:
         if options.sheet is not None:
             raise Unreadable("`sheet` is for workbooks, and this is a text file.")
@@ -52,7 +52,7 @@ class TextLines:
         self.encoding = options.encoding or encoding.detect(head)
         if self.encoding is None:
             raise Unreadable("it is not text in a known encoding. Set `encoding`.")
-        self.count, self._head_only = count, head_only
+        (self.count, self._numbers), self._head_only = survey, head_only
         self._text = io.TextIOWrapper(file, encoding=self.encoding, errors="replace")
         self._head = self._first_lines([EVERY_LINE])
         self.delimiter = options.delimiter or find_delimiter(self._head, options.marks)
@@ -94,18 +94,15 @@ class TextLines:
 
     def _fed_whole(self, rows: Mergers, spans: Sequence[range]) -> bool:
         """The fastest way, for a long file that holds only numbers below its header."""
-        name, first = getattr(self._text, "name", None), spans[0].start
-        reaches_the_end = spans[0].stop > self.count
-        if not (name and reaches_the_end and self._text.newlines in ("\n", "\r\n")):
+        name, lines = getattr(self._text, "name", None), range(spans[0].start, self._numbers.stop)
+        is_the_rest = lines.start in self._numbers and spans[0].stop >= lines.stop
+        if not (name and is_the_rest and self._text.newlines in ("\n", "\r\n")):
             return False
-        path = Path(name).absolute()
-        if not WHOLE < path.stat().st_size <= WIDEST * self.count:
-            return False
-        bulk = bulk_reader()(rows, self.delimiter)
-        if not (bulk.can_read_whole and (count := lines_of_numbers(path, first))):
+        path, bulk = Path(name).absolute(), bulk_reader()(rows, self.delimiter)
+        if not (bulk.can_read_whole and WHOLE < path.stat().st_size <= WIDEST * self.count):
             return False
         records = RecordsOnDemand(partial(self._pieces, spans), self.delimiter)
-        return bulk.read_whole(path, range(first, first + count), records, " " in self._head[-1])
+        return bulk.read_whole(path, lines, records, " " in self._head[-1])
 
     def _first_lines(self, spans: Sequence[range]) -> list[str]:
         lines: list[str] = []
