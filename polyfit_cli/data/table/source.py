@@ -16,7 +16,7 @@ from polyfit_cli.data.table.columns import Unreadable
 
 PIECE = 2**20
 COUNTED = 2**22  # bytes; the rows of a smaller file always fit
-AT_ONCE = 2**22  # bytes; after each step on them, a thread must wait for the interpreter
+AT_ONCE = 2**23  # bytes; after each step on them, a thread must wait for the interpreter
 TOP = 2**16  # bytes, in which a header ends if the rest is to count as numbers
 ROW_BYTES = 70  # of memory, from reading to residuals
 TITLE_LINES = 1_000  # that are not rows
