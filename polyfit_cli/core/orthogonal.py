@@ -73,9 +73,12 @@ def _from_the_other_side(feet: Feet) -> Orthogonal | None:
     steepness = np.abs(feet.chebyshev).sum() / np.abs(feet.sample.y).max()
     if not STEEP < steepness < np.inf:
         return None
-    start = -feet.chebyshev * (STEEP / steepness)
-    found = _improved(feet_near(feet.sample, feet.space, start, feet.shift))
-    return found if found.converged and found.feet.chi2 <= feet.chi2 else None
+    for side in (-1, 1):  # rounding may already have thrown it over
+        start = side * feet.chebyshev * (STEEP / steepness)
+        found = _improved(feet_near(feet.sample, feet.space, start, feet.shift))
+        if found.converged and found.feet.chi2 <= feet.chi2:
+            return found
+    return None
 
 
 def _improved(feet: Feet) -> Orthogonal:

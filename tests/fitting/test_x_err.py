@@ -189,7 +189,7 @@ def test_full_steps_end_where_careful_ones_do(x_err, intercept, monkeypatch):
 def test_a_steep_line_is_found_on_either_side_of_the_vertical(intercept):
     """A line's chi2 has a closed form, which is scanned over every angle."""
     slopes = np.tan(np.linspace(-np.pi / 2, np.pi / 2, 20_001)[1:-1, None]) * 30
-    for seed in range(40):
+    for seed in (*range(40), 110, 190, 247, 512, 776, 859):  # rounding turns some of them over
         random = np.random.default_rng(seed)
         x, y, x_err = random.uniform([[-0.1], [1], [0.03]], [[0.1], [5], [0.12]], (3, 10))
         model = pf.fit(x, y, 1, intercept=intercept, x_err=x_err, y_err=0.1)
