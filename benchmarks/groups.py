@@ -1,6 +1,7 @@
 """10,000 groups of 30 rows in a DataFrame, to a table of their coefficients."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import polars as pl
 import polars_ds as pds
 
 import polyfit_cli as pf
-from benchmarks.measure import Comparison, call
+from benchmarks.measure import Comparison, best_in_turns, call
 from polyfit_cli.core.arrays import Floats
 
 GROUPS, ROWS = 10_000, 30
@@ -35,8 +36,11 @@ def compare() -> Iterator[Comparison]:
     work = "10,000 groups of 30 rows, order 3, to `.table`"
     yield Comparison(work, "polars-ds `lin_reg` by group", ours, theirs, 2)
 
-    ours = call(lambda: pf.fit("x", "y", data=frame, by="unit").table)
-    theirs = call(lambda: list(map(by_bic, x, y)), tries=2, memory=False)
+    ours, theirs = best_in_turns(
+        partial(call, lambda: pf.fit("x", "y", data=frame, by="unit").table, tries=2),
+        partial(call, lambda: list(map(by_bic, x, y)), tries=1, memory=False),
+        rounds=4,
+    )
     # BIC often goes too high on 30 rows, so the two are compared where they agree on a cubic.
     same = [
         k for k, order in enumerate(ours.answer.order) if order == 3 == len(theirs.answer[k]) - 1

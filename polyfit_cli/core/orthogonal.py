@@ -20,6 +20,7 @@ from polyfit_cli.core.sample import Sample
 
 ROUNDS = 100
 HALVINGS = 20
+RUSHED = 2**20  # points times weights; joint steps hold several arrays of that size
 STILL = 1e-5  # of chi2: a step that takes off less hardly changes the feet or their weights
 STEEP = 100.0  # times the largest y
 TOLERANCE = 1e-20  # of chi2: the most that a further step could still take off it
@@ -58,7 +59,7 @@ def _fitted(
     sample: Sample, space: Space, reduced: Reduced, size: int, lower: Feet | None
 ) -> Orthogonal:
     inverse, z = reduced.r_inverse[0, :size, :size], reduced.z[0, :size]
-    near = rushed(sample, space, inverse, z) if sample.rows <= BLOCK else None
+    near = rushed(sample, space, inverse, z) if sample.rows * size <= RUSHED else None
     found = _improved(near or feet_near(sample, space, inverse @ z, np.zeros(sample.rows)))
     if not found.converged and (other := _from_the_other_side(found.feet)):
         found = other
