@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LESSONS ?= overfit sample-size noise lambda bias-variance solvers textbook-stopping step-size
 
-.PHONY: run test test-oldest lint experiments lab bench docs install-check clean
+.PHONY: run test test-no-links lint experiments lab bench docs install-check clean
 
 run: $(VENV)/.has-base
 	$(BIN)/polyfit run configs/overfit.yaml
@@ -11,11 +11,9 @@ run: $(VENV)/.has-base
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -rs -n auto
 
-# Each dependency at its lower bound, and with links refused as on Windows.
-test-oldest:
-	$(PYTHON) -m venv $(VENV)/oldest
-	$(VENV)/oldest/bin/pip install -q -e ".[test]" $$(sed -n 's/^    "\(.*\)>=\([0-9.]*\)",.*/\1==\2/p' pyproject.toml)
-	POLYFIT_NO_LINKS=1 $(VENV)/oldest/bin/pytest -q -n auto
+# The commands again, with links refused as on Windows.
+test-no-links: $(VENV)/.has-test
+	POLYFIT_NO_LINKS=1 $(BIN)/pytest -q -n auto tests/cli
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

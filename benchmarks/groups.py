@@ -38,7 +38,7 @@ def compare() -> Iterator[Comparison]:
 
     ours, theirs = best_in_turns(
         partial(call, lambda: pf.fit("x", "y", data=frame, by="unit").table, tries=2),
-        partial(call, lambda: list(map(by_bic, x, y)), tries=1, memory=False),
+        partial(call, lambda: list(map(by_bic, x, y, strict=True)), tries=1, memory=False),
         rounds=4,
     )
     # BIC often goes too high on 30 rows, so the two are compared where they agree on a cubic.

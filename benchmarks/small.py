@@ -55,7 +55,7 @@ def in_turns(
 ) -> Comparison:
     """Each fit is to other points, so nothing can be remembered from the last."""
     x, y = (values.reshape(SETS, ROWS) for values in measurements(SETS * ROWS))
-    loops = [partial(lambda f: list(map(f, x, y)), fitter) for fitter in (own, other)]
+    loops = [partial(lambda f: list(map(f, x, y, strict=True)), fitter) for fitter in (own, other)]
     times = np.min([[timeit.timeit(loop, number=1) for loop in loops] for _ in range(30)], axis=0)
     ours, theirs = (Cost(t / SETS, np.nan, loop()) for t, loop in zip(times, loops, strict=True))
     np.testing.assert_allclose(ours.answer, theirs.answer, atol=1e-9)

@@ -14,7 +14,7 @@ def never_lost() -> Iterator[None]:
     """
     usual = sys.unraisablehook
 
-    def notice(lost: "sys.UnraisableHookArgs") -> None:
+    def notice(lost: sys.UnraisableHookArgs) -> None:
         if issubclass(lost.exc_type, KeyboardInterrupt):
             sys.setprofile(raise_again)  # which Python removes when it raises
         else:

@@ -5,13 +5,11 @@ import sys
 import time
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from polyfit_cli.cli.main import main
-from polyfit_cli.data.table.bulk import EXACT
 from polyfit_cli.latest import resolved
 
 ROOT = Path(__file__).parent.parent
@@ -37,17 +35,6 @@ def refuse_links(monkeypatch):
         raise PermissionError(1, "A required privilege is not held by the client")
 
     monkeypatch.setattr(Path, "symlink_to", refuse)
-
-
-@pytest.fixture(autouse=True)
-def exact_csv(monkeypatch):
-    """Read results back to the last digit on an old pandas too. The product must do so itself."""
-    read = pd.read_csv
-
-    def exactly(source, **keys):
-        return read(source, **keys) if "dtype" in keys else read(source, **keys, **EXACT)
-
-    monkeypatch.setattr(pd, "read_csv", exactly)
 
 
 @pytest.fixture(autouse=True)

@@ -4,11 +4,9 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from polyfit_cli.errors import KeyFault, quoted, suggest
-
-Value = TypeVar("Value")
 
 
 def is_path(value: object) -> bool:
@@ -31,7 +29,7 @@ def writing(keyword: str) -> Iterator[None]:
         raise KeyFault(keyword, f"cannot write {error.filename}: {error.strerror}.") from None
 
 
-def drawn(plan: Mapping[str, Callable[[], Value]], figure: str | None) -> Value:
+def drawn[Value](plan: Mapping[str, Callable[[], Value]], figure: str | None) -> Value:
     """The named figure, or the first."""
     name = next(iter(plan)) if figure is None else str(figure).replace("_", "-")
     if name not in plan:

@@ -147,7 +147,7 @@ def _places(given: Mapping[str, Any]) -> dict[str, str]:
     return {role: f"column:{k}" for k, role in enumerate(given, 1)}
 
 
-def _curves(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, "Dataset | Groups"]:
+def _curves(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset | Groups]:
     """Groups from an array of labels, or from the columns of y."""
     given = _given(x, y, keys)
     if "by" in keys:
@@ -158,7 +158,7 @@ def _curves(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, "Dataset | G
     return _table({**keys, **_places({**given, "by": None})}, frame)
 
 
-def _arrays(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, "Dataset | Groups"]:
+def _arrays(x: Any, y: Any, keys: Mapping[str, Any]) -> tuple[Spec, Dataset | Groups]:
     given = _given(x, y, keys)
     if not _are_for_arrays(tuple(keys), tuple(given)):
         return _table({**keys, **_places(given)}, as_columns(given))
@@ -179,7 +179,7 @@ def _are_for_arrays(keys: tuple[str, ...], given: tuple[str, ...]) -> bool:
     return True
 
 
-def _table(keys: Mapping[str, Any], data: Any) -> tuple[Spec, "Dataset | Groups"]:
+def _table(keys: Mapping[str, Any], data: Any) -> tuple[Spec, Dataset | Groups]:
     from polyfit_cli.spec import reading
 
     spec, frame = (_spec(**keys, data=data), None) if is_path(data) else (_spec(**keys), data)

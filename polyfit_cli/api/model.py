@@ -144,7 +144,7 @@ class Model:
         replicates: int = 1,
         reading_err: float | None = None,
         derivative: bool = False,
-    ) -> "DataFrame":
+    ) -> DataFrame:
         """The curve with its confidence and prediction intervals, as `polyfit predict` gives.
 
         Parameters
@@ -180,7 +180,7 @@ class Model:
         *,
         replicates: int = 1,
         reading_err: float | None = None,
-    ) -> "DataFrame":
+    ) -> DataFrame:
         """The x for each new reading of y, with its interval.
 
         Parameters
@@ -278,7 +278,7 @@ class Model:
         return Chebyshev(series.chebyshev, domain=[centre - half, centre + half])
 
     @property
-    def residuals(self) -> "DataFrame":
+    def residuals(self) -> DataFrame:
         """Each point's residual, as in residuals.csv. A loaded model has no points, so no rows.
 
         >>> model.residuals[["x", "y"]].to_numpy().tolist()[:2]
@@ -330,7 +330,7 @@ class Model:
         told = self.warnings
         return summarised(model_summary(self._fitted, self._solution), told)
 
-    def plot(self, figure: str = "fit") -> "Figure":
+    def plot(self, figure: str = "fit") -> Figure:
         """Draw a figure, as a Matplotlib Figure to display in a notebook or to `savefig`.
 
         Parameters
@@ -427,7 +427,7 @@ class Model:
                 raise KeyFault(name, problem)
         return values
 
-    def _frame(self, table: Table, given: Any) -> "DataFrame":
+    def _frame(self, table: Table, given: Any) -> DataFrame:
         import pandas as pd
 
         frame = pd.DataFrame(table)

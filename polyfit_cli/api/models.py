@@ -39,7 +39,7 @@ class Models(Mapping[Any, Model]):
         return self._source.models if isinstance(self._source, Batch) else self._source
 
     @cached_property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """fits.csv: one row a group."""
         import pandas as pd
 
@@ -68,7 +68,7 @@ class Models(Mapping[Any, Model]):
 
     def get(self, label: Any, default: Any = None) -> Any:
         """That group's model, or the default if it has none."""
-        return self[label] if label in self else default  # noqa: SIM401
+        return self[label] if label in self else default
 
     def __iter__(self) -> Iterator[Any]:
         """The labels of the groups that could be fitted."""

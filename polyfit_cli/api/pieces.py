@@ -29,7 +29,7 @@ class PiecesModel(Model):
         self._run = run
 
     @property
-    def residuals(self) -> "DataFrame":
+    def residuals(self) -> DataFrame:
         import pandas as pd
 
         source = self._run.dataset.source
@@ -42,7 +42,7 @@ class PiecesModel(Model):
     def summary(self) -> Summary:
         return summarised(summary(self._run), self.warnings)
 
-    def plot(self, figure: str = "fit") -> "Figure":
+    def plot(self, figure: str = "fit") -> Figure:
         from polyfit_cli.report import figures
 
         return drawn(figures.of_pieces(self._run.fit), figure)
@@ -75,7 +75,7 @@ class PiecesResults(Results):
         fill_pieces(folder, self._run, plots=plots)
 
     @cached_property
-    def _figures(self) -> "dict[str, Drawer]":
+    def _figures(self) -> dict[str, Drawer]:
         from polyfit_cli.report import figures
 
         return figures.of_pieces(self._run.fit)

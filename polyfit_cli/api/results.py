@@ -73,7 +73,7 @@ class Results:
         return [*self._study.failures, *self._study.warnings]
 
     @cached_property
-    def metrics(self) -> "DataFrame":
+    def metrics(self) -> DataFrame:
         """One row for each combination of the axes.
 
         >>> results.metrics.status.tolist()
@@ -82,7 +82,7 @@ class Results:
         return self._frame("metrics")
 
     @cached_property
-    def selection(self) -> "DataFrame":
+    def selection(self) -> DataFrame:
         """The order and lambda that each repeat selected.
 
         >>> results.selection.order.tolist()
@@ -91,7 +91,7 @@ class Results:
         return self._frame("selection")
 
     @cached_property
-    def coefficients(self) -> "DataFrame":
+    def coefficients(self) -> DataFrame:
         """The first draw's coefficients of x, with their standard errors.
 
         >>> results.coefficients.query("order == 1").power.tolist()
@@ -100,7 +100,7 @@ class Results:
         return self._frame("coefficients")
 
     @cached_property
-    def data(self) -> "DataFrame":
+    def data(self) -> DataFrame:
         """The first draw's points, where they were drawn.
 
         >>> len(results.data)
@@ -109,7 +109,7 @@ class Results:
         return self._frame("data")
 
     @cached_property
-    def residuals(self) -> "DataFrame":
+    def residuals(self) -> DataFrame:
         """The saved model's residuals on your points: past 10,000 rows, the largest.
 
         >>> len(pf.run(data=table).residuals)
@@ -118,7 +118,7 @@ class Results:
         return self._frame("residuals")
 
     @cached_property
-    def history(self) -> "DataFrame":
+    def history(self) -> DataFrame:
         """The loss and gap of each iterative solver, by iteration.
 
         >>> pf.run(order=1, solver="cg").history.iteration.tolist()
@@ -127,7 +127,7 @@ class Results:
         return self._frame("history")
 
     @cached_property
-    def timings(self) -> "DataFrame":
+    def timings(self) -> DataFrame:
         """The seconds that each solver took.
 
         >>> pf.run(order=1, solver=["gd", "cg"]).timings.solver.tolist()
@@ -143,7 +143,7 @@ class Results:
         """
         return summarised(summary(self._study), self.warnings)
 
-    def plot(self, figure: str | None = None) -> "Figure":
+    def plot(self, figure: str | None = None) -> Figure:
         """Draw a figure, as a Matplotlib Figure to display in a notebook or to `savefig`.
 
         Parameters
@@ -189,12 +189,12 @@ class Results:
         fill(folder, self._study, plots=plots)
 
     @cached_property
-    def _figures(self) -> "dict[str, Drawer]":
+    def _figures(self) -> dict[str, Drawer]:
         from polyfit_cli.report import figures
 
         return figures.of_study(self._study, figure_data(self._study))
 
-    def _frame(self, name: str) -> "DataFrame":
+    def _frame(self, name: str) -> DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self._tables.get(name, {}))

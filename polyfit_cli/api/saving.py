@@ -37,7 +37,7 @@ def fill(folder: Folder, study: Study, *, plots: bool) -> None:
     )
 
 
-def fill_groups(folder: Folder, batch: "Batch", *, plots: bool) -> None:
+def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
     from polyfit_cli.report import groups
 
     folder.save_groups(batch, groups.warnings(batch))
@@ -47,7 +47,7 @@ def fill_groups(folder: Folder, batch: "Batch", *, plots: bool) -> None:
     _report(folder, text, html.page(name, sections), drawn[1])
 
 
-def fill_pieces(folder: Folder, run: "PiecesRun", *, plots: bool) -> None:
+def fill_pieces(folder: Folder, run: PiecesRun, *, plots: bool) -> None:
     from polyfit_cli.report import pieces
 
     folder.save_pieces(run)

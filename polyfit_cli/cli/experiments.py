@@ -78,7 +78,7 @@ def compare_solvers(words: tuple[str, ...], mine: str | None, **options: Any) ->
     run_spec(spec, mine=None if mine is None else from_target(mine), **options)
 
 
-def _sweeping(key: str, config: str, words: tuple[str, ...]) -> "Spec":
+def _sweeping(key: str, config: str, words: tuple[str, ...]) -> Spec:
     """The user's spec, with the bundled config's values on the axis `key` unless it has several."""
     from polyfit_cli.spec import bundled, entries, loader
 

@@ -76,7 +76,7 @@ def explore(words: tuple[str, ...], output: Path) -> None:
         webbrowser.open(target.as_uri())
 
 
-def _spec(path: str | None, overrides: tuple[str, ...]) -> "Spec":
+def _spec(path: str | None, overrides: tuple[str, ...]) -> Spec:
     from polyfit_cli.spec import entries, loader
     from polyfit_cli.study.explore_plan import is_closed_form
 

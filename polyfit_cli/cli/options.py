@@ -5,13 +5,11 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from polyfit_cli import limits
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 out_option = click.option(
     "--out",
@@ -63,7 +61,7 @@ def leading_file(words: tuple[str, ...]) -> tuple[str | None, tuple[str, ...]]:
     return None, words
 
 
-def run_options(command: Command) -> Command:
+def run_options[Command: Callable[..., Any]](command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command

@@ -11,9 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-# First, because CPython 3.11 imports it 30 ms slower from deep in a chain of other imports.
-import numpy  # noqa: F401
-
 from polyfit_cli import latest
 from polyfit_cli.api.saving import fill, fill_groups, fill_pieces
 from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
@@ -88,7 +85,7 @@ def run_spec(
 
 
 def _run_groups(
-    spec: Spec, groups: "Groups", workers: Workers, out: Path, plots: bool
+    spec: Spec, groups: Groups, workers: Workers, out: Path, plots: bool
 ) -> tuple[Folder, Outcome]:
     from polyfit_cli.report import groups as of_groups
     from polyfit_cli.study.groups import fit_groups

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats
 from polyfit_cli.core.memo import memo
-from polyfit_cli.core.passes import LONG, Result, each_block
+from polyfit_cli.core.passes import LONG, each_block
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
@@ -46,7 +46,7 @@ class Misses(NamedTuple):
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, sample: Sample, space: Space, curves: Floats) -> "Misses":
+    def of(cls, sample: Sample, space: Space, curves: Floats) -> Misses:
         """No T_j changes by more than j times the angle."""
         if "y in bins" not in (known := memo(sample)):
             y = binned(sample.y[0])
@@ -68,7 +68,7 @@ class Misses(NamedTuple):
         return np.asarray(~(self.most < limit).all(axis=0))
 
 
-def each_chosen(
+def each_chosen[Result](
     work: Callable[[slice], Result],
     sample: Sample,
     chosen: Bools | None,

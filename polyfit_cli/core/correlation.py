@@ -82,4 +82,4 @@ def _solved(
     differences[:, 2:] -= phi[1:] * values[:, :-1]
     band = np.ones((2, len(d)), order="F")
     band[1, :-1] = below
-    return dtbtrs(band, differences.T, "L", "N", "U", 1)[0].T[:, 1:], d[1:]
+    return dtbtrs(band, differences.T, uplo="L", diag="U", overwrite_b=1)[0].T[:, 1:], d[1:]

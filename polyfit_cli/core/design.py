@@ -32,7 +32,7 @@ class Design:
     def ridge(self) -> Optimum:
         return Optimum(self.reduced, self.basis, self.sizes, self.lambdas)
 
-    def on(self, sample: Sample) -> "Design":
+    def on(self, sample: Sample) -> Design:
         """The same grid on other points."""
         reduced = reduce(sample, self.basis.space, self.basis.size)
         return replace(self, sample=sample, reduced=reduced)

@@ -9,7 +9,7 @@ from polyfit_cli.core.arrays import Floats
 
 # dgejsv's options: allow for scaled rows and columns; return all singular vectors; and do not
 # truncate tiny values, transpose the matrix or perturb it.
-JOBS = 2, 1, 0, 0, 0, 0
+JOBS = {"joba": 2, "jobu": 1, "jobv": 0, "jobr": 0, "jobt": 0, "jobp": 0}
 
 
 def jacobi_svd(a: Floats) -> tuple[Floats, Floats, Floats]:
@@ -25,7 +25,7 @@ def jacobi_svd(a: Floats) -> tuple[Floats, Floats, Floats]:
     u = np.zeros((count, height, height))
     v = np.tile(np.eye(width), (count, 1, 1))
     for i in np.flatnonzero(np.isfinite(a).all(axis=(1, 2)) & (height > 0)).tolist():
-        values, right, left, scale, _, failed = dgejsv(a[i].T, *JOBS)
+        values, right, left, scale, _, failed = dgejsv(a[i].T, **JOBS)
         u[i], v[i] = left.T, right.T
         if not failed:
             s[i] = values * (scale[0] / scale[1])

@@ -6,18 +6,14 @@ change no digit. NumPy lets go of the interpreter only during each operation, so
 
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import copy_context
-from typing import TypeVar
 
 from polyfit_cli.core.arrays import BLOCK, blocks
 
 THREADS = 2
 LONG = 2**18  # points
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 
-
-def each_block(
+def each_block[Result](
     work: Callable[[slice], Result], count: int, size: int = BLOCK, width: int = 1
 ) -> Iterator[Result]:
     """A long pass takes larger blocks, so that its threads seldom wait for the interpreter.
@@ -34,7 +30,7 @@ def fill_blocks(fill: Callable[[slice], None], count: int, width: int = 1) -> No
         pass
 
 
-def in_threads(
+def in_threads[Part, Result](
     work: Callable[[Part], Result], parts: Sequence[Part], at_a_time: int = 8
 ) -> Iterator[Result]:
     if len(parts) <= at_a_time:

@@ -31,14 +31,14 @@ class Sample:
     def is_plain(self) -> bool:
         return self.y_err is None and self.correlation is None
 
-    def take(self, rows: slice | Ints | Bools) -> "Sample":
+    def take(self, rows: slice | Ints | Bools) -> Sample:
         y_err, x_err = (None if e is None else e[rows] for e in (self.y_err, self.x_err))
         if isinstance(rows, slice) or len(self.y) > 1:
             return Sample(self.x[:, rows], self.y[:, rows], y_err, self.correlation, x_err)
         # Indexing a flat array is faster.
         return Sample(self.x[0][rows][None], self.y[0][rows][None], y_err, self.correlation, x_err)
 
-    def first_draw(self) -> "Sample":
+    def first_draw(self) -> Sample:
         return replace(self, x=self.x[:1].copy(), y=self.y[:1].copy()) if len(self.y) > 1 else self
 
     def system(self, space: Space, size: int) -> tuple[Floats, Floats]:
@@ -61,12 +61,12 @@ class Sample:
                 t, y = both[None, :-1], both[-1:]
             yield t, y
 
-    def correlated(self, correlation: Correlation | None) -> "Sample":
+    def correlated(self, correlation: Correlation | None) -> Sample:
         """Itself if nothing changes, as it keeps what has been worked out."""
         return self if correlation == self.correlation else replace(self, correlation=correlation)
 
     @property
-    def ascending(self) -> "Ascending":
+    def ascending(self) -> Ascending:
         """The first draw in order of x, which no order of the rows can change."""
         return self._sorted or Ascending(self, None)
 
@@ -76,7 +76,7 @@ class Sample:
         return all((x[1:] >= x[:-1]).all() for x in (self.x[0, :64], self.x[0]))
 
     @cached_property
-    def _sorted(self) -> "Ascending | None":
+    def _sorted(self) -> Ascending | None:
         """None if the points are in order already."""
         x, y = self.x[0], self.y[0]
         if (x[1:] > x[:-1]).all():

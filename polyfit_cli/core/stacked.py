@@ -37,7 +37,7 @@ class Stack:
     def rows(self) -> int:
         return int(self.t.shape[1])
 
-    def take(self, sets: Ints | slice, size: int) -> "Stack":
+    def take(self, sets: Ints | slice, size: int) -> Stack:
         """Some of the sets, up to a lower size."""
         q, a, b, z = (part[:size, sets] for part in (self.q, self.a, self.b, self.z))
         return Stack(self.t[sets], self.y[sets], q, a, b, z, self.tail[sets, : size + 1])

@@ -36,7 +36,7 @@ def from_arrays(
     if index is not None:
         columns, source = _without_missing(columns, source, missing)
     if isinstance(x, Times):
-        if (gaps := np.isnat(columns["x"])).any():
+        if (gaps := np.isnan(columns["x"])).any():
             raise PolyfitError(f"`x`, position {gaps.argmax()}: NaT is not a date. Leave it out.")
         origin = dates.origin_of(columns["x"], x.zoned)
         labels = labels._replace(date_origin=origin, date_format=x.date_format)

@@ -79,13 +79,13 @@ class Dataset:
             return float(x.min()), float(x.max())
         return self.domain if self.source else (min(low, float(x.min())), max(high, float(x.max())))
 
-    def subset(self, rows: Ints) -> "Dataset":
+    def subset(self, rows: Ints) -> Dataset:
         assert self.source
         index = None if self.source.index is None else self.source.index[rows]
         source = replace(self.source, numbers=self.source.number(rows), index=index)
         return replace(self, sample=self.sample.take(rows), source=source, is_subset=True)
 
-    def first_draw(self) -> "Dataset":
+    def first_draw(self) -> Dataset:
         if len(self.sample.y) == 1 and not self.holdouts:
             return self
         return replace(self, sample=self.sample.first_draw(), holdouts={})

@@ -132,7 +132,7 @@ def parse(text: str) -> Formula:
     try:
         with warnings.catch_warnings(action="ignore"):
             return Formula(ast.parse(source.strip(), mode="eval").body, tuple(names))
-    except (SyntaxError, ValueError, MemoryError, RecursionError):
+    except SyntaxError, ValueError, MemoryError, RecursionError:
         if re.search(r"(?<![<>=!])=(?!=)", source):
             raise Invalid("is not a formula or a condition. To compare, write ==.") from None
         raise Invalid("is not a number or a formula. Write products with *, as in 2*x.") from None
@@ -189,7 +189,7 @@ def _truth(node: ast.expr, formula: Formula, lookup: Lookup) -> Any:
             type(op) in COMPARISONS for op in ops
         ):
             values = [value_of(part, formula, lookup) for part in (left, *others)]
-            return reduce(np.logical_and, map(_compare, ops, values, values[1:]))
+            return reduce(np.logical_and, map(_compare, ops, values[:-1], values[1:], strict=True))
     raise Invalid("is not a condition. Compare with < <= == != >= >, and join with `and` or `or`.")
 
 

@@ -159,7 +159,7 @@ class Coded(NamedTuple):
 
 def coded(labels: Any) -> Coded:
     first_rows: dict[str, int] = {}
-    each = map(first_rows.setdefault, labels.tolist(), range(len(labels)))
+    each = map(first_rows.setdefault, labels.tolist(), range(len(labels)), strict=True)
     first = np.fromiter(each, np.int64, len(labels))
     ranks = np.cumsum(first == np.arange(len(labels))) - 1
     return Coded(np.array(list(first_rows), object), ranks[first])

@@ -43,7 +43,8 @@ class Transform:
         slope, finer = (applied(self.steps, own + 1j * h).imag / h for h in (step, step * 1e-8))
         # Where it still depends on the step it is infinite or 0, as for sqrt(x) or x^3 at 0.
         change = np.abs(finer / slope)
-        return np.where(change > 1.01, slope * np.inf, np.where(change < 0.99, 0.0, slope))
+        steady = np.where(change < 0.99, 0.0, slope)
+        return np.asarray(np.where(change > 1.01, slope * np.inf, steady))
 
     @np.errstate(all="ignore")
     def undoes(self, own: Floats) -> bool:

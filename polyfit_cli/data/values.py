@@ -43,7 +43,7 @@ def x_values(values: Any, name: str, date_format: str | None = None) -> Floats |
     """Numbers or dates. Durations become numbers of days."""
     try:
         array = np.asarray(values)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return floats(values, name)
     if array.dtype == object and array.size and isinstance(array.flat[0], datetime.timedelta):
         with contextlib.suppress(TypeError, ValueError):

@@ -19,7 +19,7 @@ class Candidate(NamedTuple):
     objective: int
 
     @property
-    def variant(self) -> "Variant":
+    def variant(self) -> Variant:
         return Variant(self.basis, self.solver, self.objective)
 
 

@@ -12,7 +12,7 @@ class Constrained(Studentized):
     """Points are judged by the free fit of the same order, for which the leverages hold."""
 
     @classmethod
-    def of(cls, plain: Studentized) -> "Constrained":
+    def of(cls, plain: Studentized) -> Constrained:
         return cls(*(getattr(plain, field.name) for field in fields(plain)))
 
     @cached_property

@@ -41,7 +41,7 @@ class Fit:
 
     dataset: Dataset  # as it was fitted, after any decisions
     options: Options
-    decisions: "Decisions | None"
+    decisions: Decisions | None
     reduced: Reduced
     scores: dict[Variant, Scores]
     choices: Ints  # (basis, solver, objective, draws): into (order, lambda), or -1 for none
@@ -96,7 +96,7 @@ class Settled(NamedTuple):
 
     dataset: Dataset
     options: Options
-    decisions: "Decisions | None"
+    decisions: Decisions | None
     reduced: Reduced
 
     @property

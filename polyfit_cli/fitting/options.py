@@ -145,7 +145,7 @@ class Options:
                     able = [n for n, m in SOLVERS.items() if objective.name in m.objectives]
                     raise KeyFault("solver", f"{problem} Use {', '.join(['direct', *able])}.")
 
-    def completed(self, dataset: Dataset) -> "Options":
+    def completed(self, dataset: Dataset) -> Options:
         """With the orders that measured points support, or a fault if those given are too high."""
         sample, lowest = dataset.sample, int(self.through_origin)
         rank = sample.rank(self.through_origin, max(self.order, default=HIGHEST_ORDER) + 1)

@@ -34,21 +34,21 @@ class Scores:
     modelled: bool  # the sample's weights or correlation come from an estimated noise pattern
     _known: dict[object, Floats] = field(default_factory=dict, init=False)
 
-    def once(self, compute: Callable[["Scores"], Floats]) -> Floats:
+    def once(self, compute: Callable[[Scores], Floats]) -> Floats:
         """Keep a costly score, which both the selection and metrics.csv ask for."""
         if compute not in self._known:
             self._known[compute] = compute(self)
         return self._known[compute]
 
     @property
-    def unmodelled(self) -> "Scores":
+    def unmodelled(self) -> Scores:
         """Of the points as they were given. Cross-validation cannot use a noise pattern, because
         that was estimated from every point.
         """
         return self._unmodelled if self.modelled else self
 
     @cached_property
-    def _unmodelled(self) -> "Scores":
+    def _unmodelled(self) -> Scores:
         design = self.design.on(Sample(self.design.sample.x, self.design.sample.y))
         plain = design.ridge if self.optimum is self.design.ridge else self.refit(design)
         return replace(self, design=design, fits=plain, optimum=plain, modelled=False)

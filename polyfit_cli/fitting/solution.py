@@ -45,7 +45,7 @@ class Solution:
     gap: float
     weights: Floats  # empty for a plain fit, which never passes through them
     chebyshev: Floats  # the same curve, with digits that weights of powers of x may have lost
-    decisions: "Decisions | None"
+    decisions: Decisions | None
 
     @cached_property
     def design(self) -> Design:
@@ -56,7 +56,7 @@ class Solution:
 
     @cached_property
     @np.errstate(all="ignore")
-    def feet(self) -> "Feet | None":
+    def feet(self) -> Feet | None:
         """Where the points are taken to be on the curve, if x has errors."""
         if self.dataset.sample.x_err is None:
             return None
@@ -131,7 +131,7 @@ class Solution:
         objective = OBJECTIVES[self.options.objective[self.candidate.objective]]
         return objective.estimate(self.design, self.dataset.sigma, self.weights)
 
-    def _unit_estimate(self, feet: "Feet") -> Estimate:
+    def _unit_estimate(self, feet: Feet) -> Estimate:
         """The covariance of least squares on the tangents at the feet, for unit noise."""
         tangents, size = feet.tangent_fit, len(feet.chebyshev)
         if tangents.rank < size:
@@ -153,7 +153,8 @@ class Solution:
         with steady_arithmetic(options, sample.rows):
             found = self.estimate if refined else self.rough_estimate()
             noise = self.noise(found)
-            rss = plain_rss = np.full((1, 1, 1), found.rss)
+            rss: Floats = np.full((1, 1, 1), found.rss)
+            plain_rss = rss
             reduced = self.reduced
             if not sample.is_plain:
                 misses = found.curve(sample.x[0])
@@ -222,7 +223,7 @@ class Solution:
         )
 
     @cached_property
-    def residuals(self) -> "Residuals":
+    def residuals(self) -> Residuals:
         from polyfit_cli.fitting.constrained import Constrained
         from polyfit_cli.fitting.residuals import residuals_of
 
@@ -245,7 +246,7 @@ class Solution:
             return found if self.decisions else replace(found, given=dataset)
 
     @cached_property
-    def diagnostics(self) -> "Diagnostics":
+    def diagnostics(self) -> Diagnostics:
         from polyfit_cli.core.feet import feet_on
         from polyfit_cli.fitting.diagnostics import Diagnostics, diagnose
         from polyfit_cli.fitting.residuals import residuals_of

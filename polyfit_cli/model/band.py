@@ -106,8 +106,9 @@ class Band:
             going = np.abs(step) > 100 * SETTLED * np.abs(guess - x[at]) + 8 * EPS * np.abs(guess)
             if not going.any():
                 break
-            at, goal, guess, miss, a, b, short, past = (
-                v[going] for v in (at, goal, guess, miss, a, b, short, past)
+            at = at[going]
+            goal, guess, miss, a, b, short, past = (
+                v[going] for v in (goal, guess, miss, a, b, short, past)
             )
             a, short = np.where(miss < 0, guess, a), np.where(miss < 0, miss, short)
             b, past = np.where(miss < 0, b, guess), np.where(miss < 0, past, miss)

@@ -23,7 +23,7 @@ class GroupModels:
         by: tuple[str, ...],
         labels: Sequence[tuple[str, ...]],
         models: Sequence[dict[str, Any] | str],
-    ) -> "GroupModels":
+    ) -> GroupModels:
         """From each group's keys of model.json, or the reason that it has none."""
         first, *others = (model for model in models if isinstance(model, dict))
         shared = {k: v for k, v in first.items() if all(model.get(k) == v for model in others)}

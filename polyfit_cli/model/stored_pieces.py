@@ -30,4 +30,6 @@ def parted(space: Space, knots: list[float], series: Floats, factor: Floats) -> 
     if count > MOST_PIECES or any(a >= b for a, b in pairwise(edges)):
         raise ValueError(f"`knots` must ascend within `domain`, and be under {MOST_PIECES:,}")
     spaces = (Space(a, b) for a, b in pairwise(edges))
-    return Piecewise(tuple(map(Curve, spaces, np.split(series, count), np.hsplit(factor, count))))
+    return Piecewise(
+        tuple(map(Curve, spaces, np.split(series, count), np.hsplit(factor, count), strict=True))
+    )

@@ -89,7 +89,7 @@ class Folder:
                 "noise": model.noise.pattern.kind,
             }
 
-    def save_groups(self, batch: "Batch", warnings: list[str]) -> None:
+    def save_groups(self, batch: Batch, warnings: list[str]) -> None:
         self.write("fits.csv", csv_pieces(batch.table))
         self.write(model_file.NAME, batch.models.json_pieces())
         self.record["warnings"] += warnings
@@ -97,7 +97,7 @@ class Folder:
         self.record["groups"] = len(batch.groups)
         self._note_checks(batch.checks)
 
-    def save_pieces(self, run: "PiecesRun") -> None:
+    def save_pieces(self, run: PiecesRun) -> None:
         for name, table in run.tables.items():
             self.write(f"{name}.csv", csv_pieces(table))
         model = run.fit.model

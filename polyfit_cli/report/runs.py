@@ -38,7 +38,7 @@ def read_run(folder: Path) -> Run:
         return Run(
             str(folder), name, str(record["started"]), str(record["status"]), order, lambda_, passed
         )
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         return Run(str(folder), name, "", "damaged", None, None, None)
 
 

@@ -23,7 +23,9 @@ def turns(model: FittedCurve) -> list[Turn]:
     # A branch is tabulated with y ascending, so one that rises has x ascending too.
     rises = [bool(branch.x[-1] > branch.x[0]) for branch in shape.inside[:-1]]
     peaks = [rising != model.y_scale.is_falling for rising in rises]
-    return sorted(map(Turn, x.own(at).tolist(), y.own(model.curve(at)).tolist(), peaks))
+    return sorted(
+        map(Turn, x.own(at).tolist(), y.own(model.curve(at)).tolist(), peaks, strict=True)
+    )
 
 
 def direction(model: FittedCurve) -> str:

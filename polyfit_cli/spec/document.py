@@ -48,7 +48,7 @@ def parse(source: str, origin: str) -> Any:
         problem += (
             "Put a space after each colon, indent with spaces, and close brackets and quotes."
         )
-    except (yaml.YAMLError, UnicodeError):
+    except yaml.YAMLError, UnicodeError:
         line, problem = 0, "it holds characters that are not text. Save it as plain UTF-8."
     raise PolyfitError(f"{origin}, line {line}: {problem}" if line else f"{origin}: {problem}")
 

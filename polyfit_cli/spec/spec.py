@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from polyfit_cli.spec.keys import Key
 from polyfit_cli.spec.pieces import leading_key
 from polyfit_cli.spec.source_keys import SourceKeys
 from polyfit_cli.spec.study_keys import StudyKeys
-
-Part = TypeVar("Part", Options, Population)
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ class Spec(SourceKeys, FitKeys, StudyKeys):
         except KeyFault as fault:
             raise KeyFault(fault.key, fault.problem, self.origins.get(fault.key, "")) from None
 
-    def _part(self, kind: type[Part]) -> Part:
+    def _part[Part: (Options, Population)](self, kind: type[Part]) -> Part:
         return kind(*(getattr(self, f.name) for f in fields(kind)))
 
 

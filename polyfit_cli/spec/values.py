@@ -169,7 +169,7 @@ def _decimal(value: Any) -> str:
 def _encoding(value: Any) -> str:
     try:
         b"ab".decode(text(value), errors="replace")
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise Invalid(f"{quoted(value)} is not an encoding. Try utf-8 or cp1252.", value) from None
     return text(value)
 

@@ -1,13 +1,11 @@
 """A position in a study's grid."""
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyfit_cli.fitting.axes import EVERY, Candidate
 from polyfit_cli.spec.spec import attribute
-
-Item = TypeVar("Item")
 
 
 class Cell(NamedTuple):
@@ -37,7 +35,7 @@ class Cell(NamedTuple):
     def on(self, axis: str) -> int:
         return int(getattr(self, attribute(axis)))
 
-    def moved(self, axis: str, position: int) -> "Cell":
+    def moved(self, axis: str, position: int) -> Cell:
         return self._replace(**{attribute(axis): position})
 
     def where(self, **positions: Any) -> tuple[Any, ...]:
@@ -53,7 +51,7 @@ def cell_at(flat: Any, shape: tuple[int, ...]) -> Cell:
     return Cell(*map(int, np.unravel_index(flat, shape)))
 
 
-def spread(items: list[Item], count: int, through: Item | None) -> list[Item]:
+def spread[Item](items: list[Item], count: int, through: Item | None) -> list[Item]:
     """At most `count` evenly spaced items, with `through` among them if it is in the list."""
     positions = np.unique(
         np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)

@@ -32,7 +32,7 @@ class FirstDraw:
     dataset: Dataset
     options: Options
     reduced: Reduced
-    decisions: "Decisions | None"
+    decisions: Decisions | None
     best: Solution | None
     status: Ints
     gap: Floats

@@ -28,7 +28,7 @@ def coefficients(spec: Spec, grid: Grid, saved: Cell | None, model: FittedCurve 
     # Cells that share their points and basis share one decomposition.
     groups, starts = np.unique(cells[:, :3], axis=0, return_index=True)
     members = np.split(np.arange(len(cells)), starts[1:])
-    for (size, sigma, basis), rows in zip(groups, members, strict=False):
+    for (size, sigma, basis), rows in zip(groups.tolist(), members, strict=False):
         first, at = grid.first[size, sigma], Cell(*cells[rows].T).candidate
         orders, i = np.unique(at.order, return_inverse=True)
         lambdas, j = np.unique(at.lambda_, return_inverse=True)

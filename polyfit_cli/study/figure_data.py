@@ -105,7 +105,7 @@ def _panel_cells(study: Study) -> list[Cell]:
     for k in sorted(range(len(shape)), key=lambda k: shape[k]) * PANELS:
         if counts[k] < shape[k] and math.prod(counts) // counts[k] * (counts[k] + 1) <= PANELS:
             counts[k] += 1
-    positions = map(spread, choices, counts, study.focus)
+    positions = map(spread, choices, counts, study.focus, strict=True)
     return [Cell(*position) for position in itertools.product(*positions)]
 
 

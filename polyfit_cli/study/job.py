@@ -32,7 +32,7 @@ class Job:
     def mine(self) -> Function | None:
         return self.spec.solver[-1].function
 
-    def with_mine(self, function: Function) -> "Job":
+    def with_mine(self, function: Function) -> Job:
         """This job with the user's function as one more solver."""
         spec = replace(self.spec, solver=(*self.spec.solver, Solver("mine", function=function)))
         spec.options.check()

@@ -50,7 +50,7 @@ def prepare(spec: Spec, frame: Any = None) -> Job:
     return job
 
 
-def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, "Groups | None"]:
+def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, Groups | None]:
     """The spec with any pattern of `y` matched, and its groups if it has any."""
     if not spec.measured:
         return spec, None

@@ -123,7 +123,6 @@ def test_a_line_gets_the_same_in_a_file_that_is_read_whole(write, as_whole, odd,
     assert [outcome(path, columns, missing=("-999",)) for columns in wanted] == by_rows
 
 
-@pytest.mark.skipif(bulk.IS_OLD, reason="pandas before 3.1 is given only pieces")
 @pytest.mark.parametrize(
     ("head", "row", "tries"),
     [
@@ -146,7 +145,6 @@ def test_which_files_are_read_whole(write, as_whole, head, row, tries):
     assert (len(by_rows[0][2]), tried) == (1500, tries)
 
 
-@pytest.mark.skipif(bulk.IS_OLD, reason="pandas before 3.1 is given only pieces")
 def test_an_unused_column_need_not_be_numbers_to_be_read_whole(write, as_whole):
     rows = [f"{'12:30' if k == 1200 else k},{k},{k}.25\n" for k in range(1500)]
     tried = as_whole()

@@ -33,7 +33,7 @@ def series_of(powers, low, high):
 def built(edges, series, factors=None, **changes):
     factors = factors or [np.full((1, len(c)), np.nan) for c in series]
     spaces = [Space(float(a), float(b)) for a, b in pairwise(edges)]
-    pieces = tuple(map(Curve, spaces, series, factors))
+    pieces = tuple(map(Curve, spaces, series, factors, strict=True))
     curve = Piecewise(pieces) if len(pieces) > 1 else pieces[0]
     coefficients, std_errors = powers_of(curve)
     plain = pf.fit([0, 1, 2, 3], [0, 1.01, 1.99, 3], order=1)._fitted

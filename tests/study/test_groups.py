@@ -19,7 +19,7 @@ def units(write):
     for k, label in enumerate(LABELS):
         x = rng.uniform(1990, 2020, [12, 30, 12, 17, 30, 12][k])
         y = k + (x - 2000) * 0.3 + (x - 2000) ** 2 * 0.01 + rng.normal(0, 0.05, len(x))
-        day = (np.datetime64("2024-01-01") + ((x - 1990) * 9).astype(int)).astype(str)
+        day = (np.datetime64("2024-01-01") + ((x - 1990) * 9).astype("timedelta64[D]")).astype(str)
         parts.append(pd.DataFrame({"unit": label, "t": x, "v": y, "day": day}))
     frame = pd.concat(parts).sample(frac=1, random_state=1).reset_index(drop=True)
     write(frame.to_csv(index=False))

@@ -126,7 +126,7 @@ def _joined(points: Points, order: int, edges: Ints) -> Joined:
 def _solved(joined: Joined, *, ease: bool = True) -> Approximation:
     found = joined.best()
     unknowns = joined.eased(found) if ease else found.coefficients
-    pieces = tuple(map(_curve, joined.spaces, joined.chebyshev(unknowns)))
+    pieces = tuple(map(_curve, joined.spaces, joined.chebyshev(unknowns), strict=True))
     error = float(joined.errors(unknowns).max())
     optimal = found._replace(error=error).optimal
     return Approximation(Piecewise(pieces), joined.order, len(pieces), error, optimal)

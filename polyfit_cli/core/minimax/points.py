@@ -19,7 +19,7 @@ class Points:
     least_errors: dict[tuple[int, ...], float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, scale: Floats | None) -> "Points":
+    def of(cls, x: Floats, y: Floats, scale: Floats | None) -> Points:
         starts = np.flatnonzero(np.concatenate([[True], x[1:] != x[:-1], [True]]))
         sites = x if len(starts) > len(x) else x[starts[:-1]]
         return cls(x, y, np.broadcast_to(1.0, x.shape) if scale is None else scale, sites, starts)
@@ -28,7 +28,7 @@ class Points:
     def space(self) -> Space:
         return Space(float(self.x[0]), float(self.x[-1]))
 
-    def between(self, first: int, last: int) -> "Points":
+    def between(self, first: int, last: int) -> Points:
         """Those at these two sites, and at all between."""
         starts = self.starts[first : last + 2]
         rows, sites = slice(starts[0], starts[-1]), self.sites[first : last + 1]

@@ -57,13 +57,13 @@ class Curve:
         """What each source of error, a row, adds to the value at each x."""
         return self.covariance_factor @ self.space.matrix(x, len(self.chebyshev))
 
-    def raised(self, by: float) -> "Curve":
+    def raised(self, by: float) -> Curve:
         """The curve plus a constant."""
         series = self.series.chebyshev
         return replace(self.series, chebyshev=np.append(series[0] + by, series[1:]))
 
     @cached_property
-    def series(self) -> "Curve":
+    def series(self) -> Curve:
         """The same curve as a plain Chebyshev series, with any factor x multiplied in."""
         space = self.space
         if not space.through_origin:
@@ -76,7 +76,7 @@ class Curve:
         return self._mapped(times_x / space.unit)
 
     @cached_property
-    def derivative(self) -> "Curve":
+    def derivative(self) -> Curve:
         identity = np.eye(len(self.series.chebyshev))
         return self.series._mapped(chebyshev.chebder(identity, axis=1) / self.space.half)
 
@@ -84,11 +84,11 @@ class Curve:
         return self.antiderivative(b) - self.antiderivative(a)
 
     @cached_property
-    def antiderivative(self) -> "Curve":
+    def antiderivative(self) -> Curve:
         identity = np.eye(len(self.series.chebyshev))
         return self.series._mapped(chebyshev.chebint(identity, axis=1) * self.space.half)
 
-    def _mapped(self, operator: Any) -> "Curve":
+    def _mapped(self, operator: Any) -> Curve:
         """A linear map of the curve. Row j of the operator is the series that feature j becomes."""
         plain = replace(self.space, through_origin=False)
         return Curve(plain, self.chebyshev @ operator, self.covariance_factor @ operator)

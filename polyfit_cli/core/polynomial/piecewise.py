@@ -53,7 +53,7 @@ class Piecewise:
             parts[: len(piece.covariance_factor), rows] = piece.error_parts(x[rows])
         return parts
 
-    def raised(self, by: float) -> "Piecewise":
+    def raised(self, by: float) -> Piecewise:
         return Piecewise(tuple(piece.raised(by) for piece in self.pieces))
 
     def area(self, a: Floats, b: Floats) -> Floats:
@@ -69,7 +69,7 @@ class Piecewise:
         return list(zip(self.pieces, [-np.inf, *knots], [*knots, np.inf], strict=True))
 
     @cached_property
-    def derivative(self) -> "Piecewise":
+    def derivative(self) -> Piecewise:
         return Piecewise(tuple(piece.derivative for piece in self.pieces))
 
     def _shares(self, x: Floats) -> list[tuple[Curve, Ints]]:

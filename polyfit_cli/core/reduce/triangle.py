@@ -61,14 +61,14 @@ class Reduced:
         misfit -= self.z[:, None, :size]
         return (squares(misfit) + self.tail[:, size, None]).reshape(curves.shape[:-1])
 
-    def leading(self, size: int) -> "Reduced":
+    def leading(self, size: int) -> Reduced:
         """What reducing only the first `size` features would have given."""
         if size == self.z.shape[1]:
             return self
         r, z, tail = self.r[:, :size, :size], self.z[:, :size], self.tail[:, : size + 1]
         return Reduced(r, z, tail, self.rows, min(self.rank, size))
 
-    def first_draw(self) -> "Reduced":
+    def first_draw(self) -> Reduced:
         if len(self.z) == 1:
             return self
         r, z, tail = (a[:1].copy() for a in (self.r, self.z, self.tail))

@@ -93,7 +93,7 @@ class Filtered:
         weights = self.svd.v if self.ridge else curves @ self._from_chebyshev.T
         return curves, self.basis.powers(curves, weights)
 
-    def envelope(self, count: int) -> "Filtered":
+    def envelope(self, count: int) -> Filtered:
         """`count` made-up fits whose rounding errors roughly bound those of all the lambdas.
 
         The sorted lambdas are cut into `count` runs. The error grows with both `kept` and

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, Floats, combine, squares
-from polyfit_cli.core.passes import Result, each_block
+from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.reduce.refinement import refine_q
 from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
@@ -27,10 +27,10 @@ class QRows:
     y: Floats  # (draws, points), divided by y_err
     outside: tuple[Floats, Floats] | None  # r and 1 - h at the top order, if Q is complete
     # The same with Q refined. Ridge cannot use it, as its SVD is of the R of the unrefined Q.
-    refined: "QRows | None" = None
+    refined: QRows | None = None
 
     @classmethod
-    def of(cls, t: Floats, y: Floats, optimum: Optimum) -> "QRows":
+    def of(cls, t: Floats, y: Floats, optimum: Optimum) -> QRows:
         """As T R^-1."""
         return cls(np.nan_to_num(optimum.reduced.r_inverse.mT) @ t, y, None)
 
@@ -62,7 +62,7 @@ class QRows:
         return residual, slack
 
 
-def each_q_block(
+def each_q_block[Result](
     work: Callable[[QRows], Result], sample: Sample, optimum: Optimum
 ) -> Iterable[Result]:
     """All the points: together if the square Q is small, else a block at a time."""

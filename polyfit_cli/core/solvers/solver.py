@@ -37,7 +37,7 @@ class Solver:
         return f"{self.name}({shown})" if shown else self.name
 
     @property
-    def descent(self) -> "Solver":
+    def descent(self) -> Solver:
         """This solver without its max_iter. Solvers that agree here share one descent."""
         return replace(self, given=tuple(pair for pair in self.given if pair[0] != "max_iter"))
 

@@ -26,7 +26,7 @@ class Bins:
     weight: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, y_err: Floats | None) -> "Bins":
+    def of(cls, x: Floats, y: Floats, y_err: Floats | None) -> Bins:
         x = (x - x[0]) / (x[-1] - x[0])
         y = (y - y.mean()) / (np.ptp(y) or 1.0)
         weight = np.ones(len(x)) if y_err is None else (y_err.min() / y_err) ** 2

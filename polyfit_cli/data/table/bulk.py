@@ -18,9 +18,6 @@ from polyfit_cli.data.table.grammar import Dates, Numbers, Words
 from polyfit_cli.data.table.merge import Mergers, Records, Texts
 from polyfit_cli.data.table.records import SPACES, Piece, records_in
 
-# Before 3.1, pandas's own way of reading a float could be wrong in the last digit.
-IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-EXACT: dict[str, Any] = {"float_precision": "round_trip"} if IS_OLD else {}
 _MAY_BE_COMMENT = re.compile(r'#(?<![^\s"]#)(?<![^\s\d."] #)(?!N/A)')  # not `run#1` or `run #1`
 # Of the usual gaps. Any other costs time, as every line of its piece is sifted.
 _SPELLINGS = {"NA", "N/A", "#N/A", "NaN", "NAN", "NULL", "None"}
@@ -53,7 +50,7 @@ class BulkReader:
         }
         self.texts = {k for k, _ in used} - self.floats
         looked_at = {*self.floats, *self.texts, *rows.watched, layout.numeric[-1]}
-        self.can_read_whole = not (IS_OLD or self.texts) and is_plain(layout.numeric[-1])
+        self.can_read_whole = not self.texts and is_plain(layout.numeric[-1])
         # To leave a column out would hide rows that are too long. One byte of it costs least.
         types: dict[int, Any] = {k: "S1" for k in range(layout.width) if k not in looked_at}
         types |= dict.fromkeys(self.floats, float) | dict.fromkeys(self.texts, object)
@@ -70,7 +67,7 @@ class BulkReader:
         self.has_sifted = False
 
     def read_whole(self, path: Path, lines: range, records: Records, spaces: bool) -> bool:
-        """Since 3.1, pandas parses a named file on every core. False if that found no table.
+        """pandas parses a named file on every core. False if that found no table.
 
         The lines must hold no words, as no column is watched for them.
         """
@@ -172,9 +169,8 @@ class BulkReader:
                 skip_blank_lines=False,
                 skipinitialspace=spaces and self.delimiter != SPACES,
                 **options,
-                **EXACT,
             )
-        except (ValueError, OSError):
+        except ValueError, OSError:
             return None
         return frame if len(frame) == count else None
 

@@ -90,7 +90,7 @@ def _qualifies(names: list[str], has_names_above: bool, has_qualifier_below: boo
     if all(units) or not has_names_above:
         return all(units)
     words = [bool(_UNIT_WORD.fullmatch(name)) for name in names]
-    if all(map(max, units, words)) or 2 * names.count("") > len(names):
+    if all(map(max, units, words, strict=True)) or 2 * names.count("") > len(names):
         return True
     plainly_units = (unit and len(name) != 1 for unit, name in zip(units, names, strict=True))
     return has_qualifier_below and (any(words) or any(plainly_units))

@@ -38,7 +38,8 @@ class Merger:
         self.reader, self._count = reader, 0
         self._ordinary: dict[int, set[Any]] = defaultdict(set)  # labels already seen, by column
         kinds = [float if isinstance(g, Numbers) else object for g in reader.grammars]
-        self._kept = [np.empty(capacity, kind) for kind in (np.int32, *kinds)]  # lines, columns
+        # The lines, and then the columns.
+        self._kept: list[Any] = [np.empty(capacity, kind) for kind in (np.int32, *kinds)]
 
     def read(self, lines: range, records: Records) -> None:
         self._keep(self._arrays(self.reader.read(records(lines))))

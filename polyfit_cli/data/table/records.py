@@ -34,7 +34,7 @@ class Record(NamedTuple):
         text = "".join(self.cells)
         return not text or (bool(_RULE.fullmatch(text)) and max(map(len, self.cells)) > 2)
 
-    def as_numbered(self) -> "Record":
+    def as_numbered(self) -> Record:
         """In a column of labels, `#12` is a label and starts no comment."""
         if self.numbered and len(self.cells) > 2 and self.cells[0].isdigit():
             return Record(self.line, [f"#{self.cells[0]}", *self.cells[1:]])

@@ -33,7 +33,7 @@ WHOLE = 2**23  # bytes; a shorter file is read as fast in pieces
 WIDEST = 70  # bytes a line in a file that is read whole, as pandas maps all of it into memory
 
 
-def bulk_reader() -> "type[BulkReader]":
+def bulk_reader() -> type[BulkReader]:
     """Imports pandas."""
     from polyfit_cli.data.table.bulk import BulkReader
 

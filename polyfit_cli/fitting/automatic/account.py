@@ -69,10 +69,10 @@ class Points:
         x = np.linspace(self.space.low, self.space.high, GRID)
         return x, self.space.matrix(x, self.rank)
 
-    def take(self, rows: Ints) -> "Points":
+    def take(self, rows: Ints) -> Points:
         return replace(self, sample=self.sample.take(rows))
 
-    def without(self, rows: Ints) -> "Points":
+    def without(self, rows: Ints) -> Points:
         if not len(rows):
             return self
         kept = np.ones(self.sample.rows, bool)

@@ -37,7 +37,7 @@ def belongs_to_curve(
     for first, stop in runs[~is_lone].tolist():
         beside = [k for k in (first - 1, stop) if 0 <= k < len(sound)]
         run = height[first:stop]
-        lifts = [height[k] * np.sign(run[0 if k < first else -1]) for k in beside]
+        lifts = [float(height[k] * np.sign(run[0 if k < first else -1])) for k in beside]
         if len(beside) == 2 and pull[beside].max() < PINNED:
             true[first:stop] = _is_peak(run, lifts)
         elif max(lifts, default=np.inf) > LIFTED:

@@ -58,12 +58,12 @@ class System:
     def freedom(self) -> int:
         return int(self.q.shape[2] - self.q.shape[1])
 
-    def of(self, draws: Ints) -> "System":
+    def of(self, draws: Ints) -> System:
         return System(self.q if len(self.q) == 1 else self.q[draws], self.y[draws], self.rows)
 
     def residuals(self, curves: Floats) -> Floats:
         values = curves @ self.q
-        return np.subtract(self.y, values, out=values)
+        return np.asarray(np.subtract(self.y, values, out=values))
 
     def floor(self, curves: Floats) -> Floats:
         return np.asarray(ROUNDING * np.sqrt(squares(curves) / self.rows)[..., None] + 1e-150)
@@ -72,7 +72,7 @@ class System:
         q, size = self.q, self.q.shape[1]
         if weights.shape[1] > 1:
             products = (q[:, :, None] * q[:, None]).reshape(len(q), size * size, -1)
-            return (weights @ products.mT).reshape(-1, weights.shape[1], size, size)
+            return np.asarray(weights @ products.mT).reshape(-1, weights.shape[1], size, size)
         gram = np.zeros((len(weights), size, size))
         for rows in blocks(q.shape[2], BLOCK):
             gram += (q[..., rows] * weights[..., rows]) @ q[..., rows].mT

@@ -58,7 +58,7 @@ class OfSpline(Studentized):
             kept, (misses, leverage) = np.delete(np.arange(n), at), self.without(at)
             sizes = np.where(leverage < 1 - 1e-9, misses**2 / (1 - leverage), 0)[kept]
             at = np.append(at, kept[sizes.argmax()])
-            rest, freedom = squares(misses[kept]) - sizes.max(), self.freedom - len(at)
+            rest, freedom = float(squares(misses[kept]) - sizes.max()), self.freedom - len(at)
             # These further looks share a small part of the risk of a false alarm.
             limit = two_sided(studentized.RISK / n / 4 / len(at) ** 3, freedom)
             if len(at) > 1 and sizes.max() > limit**2 * max(rest, self._rounding) / freedom:
@@ -82,7 +82,7 @@ class OfSpline(Studentized):
         return (y - curve(x)) / errors, np.square(curve.std_error(x) / errors)
 
 
-def residuals_of(dataset: Dataset, spline: "Spline", model: FittedCurve) -> Residuals:
+def residuals_of(dataset: Dataset, spline: Spline, model: FittedCurve) -> Residuals:
     from polyfit_cli.core.spline.fit import leverage
 
     used, unused = dataset.sample.ascending.sample, cast(Any, None)

@@ -22,8 +22,8 @@ HALVINGS = 12  # of the range in which the least weighted error lies
 
 
 class Search(NamedTuple):
-    best: "Approximation | Spline"
-    tried: "Sequence[Approximation | Spline]"
+    best: Approximation | Spline
+    tried: Sequence[Approximation | Spline]
 
 
 def search(dataset: Dataset, request: Request) -> Search:

@@ -24,7 +24,7 @@ class Accuracy(NamedTuple):
             return True
         return self.at_points <= model.tolerance.size
 
-    def worse(self, other: "Accuracy") -> "Accuracy":
+    def worse(self, other: Accuracy) -> Accuracy:
         at_points = [v for v in (self.at_points, other.at_points) if v is not None]
         return Accuracy(max(self.error, other.error), max(at_points, default=None))
 

@@ -51,7 +51,7 @@ class Series:
             total = c[0] + t * b1 - b2
         return applied(self.to_y, rounded * total if self.times_x else total)
 
-    def in_double(self) -> "Series":
+    def in_double(self) -> Series:
         """As Python's own floats read the printed constants."""
         c, centre, half, knots = (
             v if v is None else v.astype(str).astype(np.float64)

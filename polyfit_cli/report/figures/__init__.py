@@ -81,7 +81,7 @@ def of_groups(batch: Batch) -> dict[str, Drawer]:
     return {name: partial(_styled, partial(draw, batch), names) for name, draw in plan.items()}
 
 
-def of_pieces(found: "PiecesFit") -> dict[str, Drawer]:
+def of_pieces(found: PiecesFit) -> dict[str, Drawer]:
     from polyfit_cli.report.figures import pieces
 
     plan = {"fit": pieces.fit, "residuals": pieces.residuals}

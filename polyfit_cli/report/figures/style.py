@@ -260,7 +260,7 @@ def _fonts_for(text: str) -> list[str]:
                 font_manager.fontManager.addfont(path)
                 families.append(font.family_name)
                 lacking -= found
-        except (OSError, RuntimeError):  # a font that FreeType cannot scale or open
+        except OSError, RuntimeError:  # a font that FreeType cannot scale or open
             continue
         if not lacking:
             break

@@ -87,7 +87,7 @@ def _given(values: Floats, column: Column) -> list[str]:
 
 
 def _column(values: Floats, decimals: list[int]) -> list[str]:
-    return list(map(fixed, values.tolist(), decimals))
+    return list(map(fixed, values.tolist(), decimals, strict=True))
 
 
 def _usual(values: Floats) -> float:

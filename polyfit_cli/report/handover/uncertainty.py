@@ -20,7 +20,7 @@ LEVEL, STEPS = 0.95, 10
 BANDS = {"ci": "curve", "pi": "new reading"}
 
 
-def uncertainty(solution: "Solution | PiecesFit") -> list[Block]:
+def uncertainty(solution: Solution | PiecesFit) -> list[Block]:
     model = solution.model
     (x, y), at = columns(model.labels), _stations(model)
     table = own_bands(model, at, LEVEL)
@@ -75,7 +75,7 @@ def _stations(model: FittedCurve) -> Floats:
     return np.unique([low, *inner, high])
 
 
-def _basis(solution: "Solution | PiecesFit") -> list[str]:
+def _basis(solution: Solution | PiecesFit) -> list[str]:
     """What the intervals rest on, and what they leave out."""
     model, noise = solution.model, solution.model.noise
     factor = two_sided(1 - LEVEL, noise.coverage_freedom)

@@ -6,6 +6,8 @@ import sys
 import traceback
 import types
 from collections.abc import Callable
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +115,7 @@ def _used_by(name: str, own: dict[str, Any]) -> set[int]:
 def _accepts_three(function: Callable[..., Any]) -> bool:
     try:
         inspect.signature(function).bind("X", "y", "lam")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True
 
@@ -130,7 +132,8 @@ def _import(path: Path) -> dict[str, Any]:
         source = path.read_bytes()
     except OSError as error:
         raise KeyFault("mine", f"cannot read {path}: {error.strerror}.") from None
-    module = sys.modules["polyfit_mine"] = types.ModuleType("polyfit_mine")
+    spec = ModuleSpec("polyfit_mine", SourceFileLoader("polyfit_mine", str(path)))
+    module = sys.modules[spec.name] = module_from_spec(spec)
     module.__file__ = str(path)
     sys.path.append(str(path.parent.absolute()))  # for the modules beside it
     try:

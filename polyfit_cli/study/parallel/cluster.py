@@ -36,7 +36,7 @@ class Cluster:
             raise PolyfitError(
                 "`scheduler`: several workers died on the same chunk. Give them more memory."
             ) from None
-        except (CancelledError, OSError):
+        except CancelledError, OSError:
             raise PolyfitError("`scheduler`: the connection was lost during the run.") from None
         finally:
             log.removeFilter(serious)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from polyfit_cli import limits
 from polyfit_cli.errors import PolyfitError
@@ -24,14 +24,11 @@ WORTH_SHARING = 1.5  # seconds of work left; starting workers takes about a thir
 RESTARTS = 3
 MANY_STEPS = 500_000
 
-Work = TypeVar("Work")
-Done = TypeVar("Done")
-
 
 @dataclass(frozen=True)
 class Workers:
     jobs: int | None = None  # None for every core, once the run proves long
-    cluster: "Cluster | None" = None
+    cluster: Cluster | None = None
 
     def outcomes(self, job: Job, names: Sequence[str], progress: Progress) -> Generator[Outcome]:
         """In the order of the job's chunks, whoever runs them."""
@@ -43,7 +40,7 @@ class Workers:
         else:
             yield from self.shared(task, chunks, _surely_long(job), partial(room_for_workers, job))
 
-    def shared(
+    def shared[Work, Done](
         self,
         task: Callable[[Work], Done],
         chunks: Sequence[Work],
@@ -87,7 +84,7 @@ def _surely_long(job: Job) -> bool:
     return sum(s.settings.max_iter for s in slow) * len(job.spec.order) >= MANY_STEPS
 
 
-def _while_short(task: Callable[[Work], Done], waiting: deque[Work]) -> Iterator[Done]:
+def _while_short[Work, Done](task: Callable[[Work], Done], waiting: deque[Work]) -> Iterator[Done]:
     """Work here until the last chunk's time shows that much is left."""
     seconds = 0.0
     while waiting and seconds * len(waiting) < WORTH_SHARING:
@@ -97,7 +94,7 @@ def _while_short(task: Callable[[Work], Done], waiting: deque[Work]) -> Iterator
         yield outcome
 
 
-def _in_processes(
+def _in_processes[Work, Done](
     room: int, task: Callable[[Work], Done], waiting: deque[Work], jobs: int | None
 ) -> Iterator[Done]:
     """Restart the pool when a worker dies. After a few failures in a row, leave the remaining
@@ -115,8 +112,8 @@ def _in_processes(
         failures = 1 if len(waiting) < before else failures + 1
 
 
-def _share(
-    executor: "Executor", task: Callable[[Work], Done], waiting: deque[Work], count: int
+def _share[Work, Done](
+    executor: Executor, task: Callable[[Work], Done], waiting: deque[Work], count: int
 ) -> Iterator[Done]:
     """Keep every worker busy, with few outcomes in hand. A chunk waits until its outcome is in."""
     sent: deque[Future[Done]] = deque()
