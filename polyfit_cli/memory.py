@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy import psutil
+
 from polyfit_cli.errors import PolyfitError
 
 SMALL = 100_000_000  # bytes; asking the system would take longer than a small fit
@@ -21,8 +23,6 @@ def require(needed: float, work: str, advice: str) -> None:
 
 def available() -> int:
     """What the machine has free, or less where a container or `ulimit -v` sets a cap."""
-    import psutil
-
     used, room = psutil.Process().memory_info(), [psutil.virtual_memory().available]
     if sys.platform == "linux":
         cap = psutil.Process().rlimit(psutil.RLIMIT_AS)[0]

@@ -8,6 +8,7 @@ from polyfit_cli.report import groups as wording
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.groups import fit_groups
 from polyfit_cli.study.parallel.workers import engage
+lazy from polyfit_cli.api.pieces import PiecesModels
 
 
 def models_of(
@@ -18,7 +19,5 @@ def models_of(
     for warning in (*wording.warnings(batch), *wording.failures(batch)):
         warnings.warn(warning, stacklevel=3)
     if spec.pieces_key:
-        from polyfit_cli.api.pieces import PiecesModels
-
         return PiecesModels(batch)
     return Models(batch)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +21,11 @@ from polyfit_cli.fitting.plain import best_solution
 from polyfit_cli.spec import entries, loader
 from polyfit_cli.spec.document import normal_key
 from polyfit_cli.spec.spec import KEYS, Spec
-
-if TYPE_CHECKING:
-    from polyfit_cli.data.groups import Groups
+lazy from polyfit_cli.api.batch import models_of
+lazy from polyfit_cli.api.pieces import PiecesModel
+lazy from polyfit_cli.data.groups import Groups
+lazy from polyfit_cli.spec import reading
+lazy from polyfit_cli.study.pieces import run_pieces
 
 FOR_RUNS = ("sample_size", "repeats", "holdout", "test_data", "expect")
 # Of the keys of a file, those that arrays take too.
@@ -95,8 +97,6 @@ def fit(
     else:
         spec, dataset = _arrays(x, y, keys)
     if not isinstance(dataset, Dataset):
-        from polyfit_cli.api.batch import models_of
-
         return models_of(spec, dataset)
     if len(spec.sigma) > 1:
         raise KeyFault("sigma", "one fit has one noise level. To compare several, call `run`.")
@@ -116,9 +116,6 @@ def fit(
 
 
 def _in_pieces(spec: Spec, dataset: Dataset) -> Model:
-    from polyfit_cli.api.pieces import PiecesModel
-    from polyfit_cli.study.pieces import run_pieces
-
     # The model outlives the call, and the caller may change the arrays.
     model = PiecesModel(run_pieces(spec, replace(dataset, sample=deepcopy(dataset.sample))))
     for warning in model.warnings:
@@ -180,8 +177,6 @@ def _are_for_arrays(keys: tuple[str, ...], given: tuple[str, ...]) -> bool:
 
 
 def _table(keys: Mapping[str, Any], data: Any) -> tuple[Spec, Dataset | Groups]:
-    from polyfit_cli.spec import reading
-
     spec, frame = (_spec(**keys, data=data), None) if is_path(data) else (_spec(**keys), data)
     spec = reading.with_patterns_matched(spec, frame)
     return spec, (reading.read_groups if spec.is_grouped else reading.read)(spec, frame)

@@ -7,6 +7,7 @@ from polyfit_cli.api.arguments import path_of
 from polyfit_cli.api.model import Model
 from polyfit_cli.model import loading
 from polyfit_cli.model.fitted import FittedCurve
+lazy from polyfit_cli.api.models import Models
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -26,6 +27,4 @@ def load(path: str | os.PathLike[str]) -> Any:
     found = loading.load_any(path_of(path, "path"))
     if isinstance(found, FittedCurve):
         return Model(found)
-    from polyfit_cli.api.models import Models
-
     return Models(found)

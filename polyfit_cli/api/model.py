@@ -5,10 +5,13 @@ import warnings
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Chebyshev
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
+lazy from pandas import DataFrame
 
 from polyfit_cli.api.arguments import drawn, path_of, writing
 from polyfit_cli.api.summary import Summary, summarised
@@ -23,11 +26,10 @@ from polyfit_cli.model import calculus, own_units
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.reading import Reading
 from polyfit_cli.whole_files import write_whole
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from pandas import DataFrame
-
+lazy from polyfit_cli.model import file
+lazy from polyfit_cli.model.export import export
+lazy from polyfit_cli.report import figures
+lazy from polyfit_cli.report.model_summary import model_summary
 
 # Where each attribute of a Model is found. A plain fit has not yet computed them.
 ATTRIBUTES = {
@@ -284,8 +286,6 @@ class Model:
         >>> model.residuals[["x", "y"]].to_numpy().tolist()[:2]
         [[0.0, 3.0], [1.0, 0.0]]
         """
-        import pandas as pd
-
         if (found := self._residuals) is None:
             return pd.DataFrame()
         return pd.DataFrame(found.table(), index=found.source.index)
@@ -325,8 +325,6 @@ class Model:
         >>> "y = 3 - 4*x + 1*x^2" in model.summary()
         True
         """
-        from polyfit_cli.report.model_summary import model_summary
-
         told = self.warnings
         return summarised(model_summary(self._fitted, self._solution), told)
 
@@ -342,8 +340,6 @@ class Model:
         --------
         >>> model.plot().savefig("fit.png")
         """
-        from polyfit_cli.report import figures
-
         return drawn(figures.of_model(self._fitted, self._residuals), figure)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -359,8 +355,6 @@ class Model:
         >>> pf.load(model.save("parabola.json")).order
         2
         """
-        from polyfit_cli.model import file
-
         target = path_of(path, "path")
         with writing("path"):
             target = target / file.NAME if target.is_dir() else target
@@ -388,8 +382,6 @@ class Model:
         >>> "double polyfit_eval(double x)" in model.export("c")
         True
         """
-        from polyfit_cli.model.export import export
-
         exported = export(self._saved, to, float32, decimal, name)
         for warning in filter(None, [exported.warning, exported.miss]):
             warnings.warn(warning, stacklevel=2)
@@ -428,8 +420,6 @@ class Model:
         return values
 
     def _frame(self, table: Table, given: Any) -> DataFrame:
-        import pandas as pd
-
         frame = pd.DataFrame(table)
         if origin := self.date_origin:
             times = pd.Series(dates.as_times(table["x"], origin))

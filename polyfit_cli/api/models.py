@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from polyfit_cli.api.model import Model
 from polyfit_cli.errors import KeyFault, PolyfitError
@@ -15,9 +17,6 @@ from polyfit_cli.model.groups import GroupModels
 from polyfit_cli.study.groups import Batch
 from polyfit_cli.whole_files import write_whole
 from polyfit_cli.wording import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Models(Mapping[Any, Model]):
@@ -41,8 +40,6 @@ class Models(Mapping[Any, Model]):
     @cached_property
     def table(self) -> pd.DataFrame:
         """fits.csv: one row a group."""
-        import pandas as pd
-
         if self._batch is None:
             raise PolyfitError("Loaded models have no table. Read fits.csv from their folder.")
         return pd.DataFrame(self._batch.table)

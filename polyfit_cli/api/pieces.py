@@ -2,7 +2,11 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
+lazy from pandas import DataFrame
 
 from polyfit_cli.api.arguments import drawn
 from polyfit_cli.api.model import Model
@@ -13,12 +17,8 @@ from polyfit_cli.api.summary import Summary, summarised
 from polyfit_cli.report.folder import Folder
 from polyfit_cli.report.pieces import summary
 from polyfit_cli.study.pieces import PiecesRun, run_pieces
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from pandas import DataFrame
-
-    from polyfit_cli.report.figures import Drawer
+lazy from polyfit_cli.report import figures
+lazy from polyfit_cli.report.figures import Drawer
 
 
 class PiecesModel(Model):
@@ -30,8 +30,6 @@ class PiecesModel(Model):
 
     @property
     def residuals(self) -> DataFrame:
-        import pandas as pd
-
         source = self._run.dataset.source
         return pd.DataFrame(self._run.fit.residuals(), index=source.index if source else None)
 
@@ -43,8 +41,6 @@ class PiecesModel(Model):
         return summarised(summary(self._run), self.warnings)
 
     def plot(self, figure: str = "fit") -> Figure:
-        from polyfit_cli.report import figures
-
         return drawn(figures.of_pieces(self._run.fit), figure)
 
 
@@ -76,6 +72,4 @@ class PiecesResults(Results):
 
     @cached_property
     def _figures(self) -> dict[str, Drawer]:
-        from polyfit_cli.report import figures
-
         return figures.of_pieces(self._run.fit)

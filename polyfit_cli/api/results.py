@@ -4,7 +4,10 @@ import os
 import sys
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
+lazy from pandas import DataFrame
 
 from polyfit_cli.api.arguments import drawn, path_of, writing
 from polyfit_cli.api.model import Model
@@ -16,12 +19,8 @@ from polyfit_cli.report.summary import summary
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.figure_data import figure_data
 from polyfit_cli.study.results import Study
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from pandas import DataFrame
-
-    from polyfit_cli.report.figures import Drawer
+lazy from polyfit_cli.report import figures
+lazy from polyfit_cli.report.figures import Drawer
 
 
 class Results:
@@ -190,11 +189,7 @@ class Results:
 
     @cached_property
     def _figures(self) -> dict[str, Drawer]:
-        from polyfit_cli.report import figures
-
         return figures.of_study(self._study, figure_data(self._study))
 
     def _frame(self, name: str) -> DataFrame:
-        import pandas as pd
-
         return pd.DataFrame(self._tables.get(name, {}))

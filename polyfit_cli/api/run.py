@@ -11,6 +11,9 @@ from polyfit_cli.spec import entries, loader
 from polyfit_cli.study.mine.function import UserFunction
 from polyfit_cli.study.parallel.workers import engage
 from polyfit_cli.study.pipeline import execute, prepare, prepare_groups, prepare_pieces
+lazy from polyfit_cli.api.batch import models_of
+lazy from polyfit_cli.api.pieces import PiecesResults
+lazy from polyfit_cli.study.pieces import run_pieces
 
 
 def run(
@@ -59,13 +62,8 @@ def run(
     others = (entry for entry in given if frame is None or entry.key != "data")
     loaded, groups = prepare_groups(loader.load(others, in_memory=frame is not None), frame)
     if groups and mine is None:
-        from polyfit_cli.api.batch import models_of
-
         return models_of(loaded, groups, jobs, scheduler)
     if loaded.pieces_key and mine is None:
-        from polyfit_cli.api.pieces import PiecesResults
-        from polyfit_cli.study.pieces import run_pieces
-
         return PiecesResults(run_pieces(loaded, prepare_pieces(loaded, frame)))
     job = prepare(loaded, frame)
     if mine is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.report import html, markdown
@@ -11,10 +11,11 @@ from polyfit_cli.report.document import document
 from polyfit_cli.report.folder import Folder
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.results import Study
-
-if TYPE_CHECKING:
-    from polyfit_cli.study.groups import Batch
-    from polyfit_cli.study.pieces import PiecesRun
+lazy from polyfit_cli.report import figures, groups, pieces
+lazy from polyfit_cli.report.figures.style import image
+lazy from polyfit_cli.study.figure_data import figure_data
+lazy from polyfit_cli.study.groups import Batch
+lazy from polyfit_cli.study.pieces import PiecesRun
 
 # From the package of figures, which is slow to import, to those that a run has.
 Plan = Callable[[ModuleType], Mapping[str, Callable[[], Any]]]
@@ -26,8 +27,6 @@ def fill(folder: Folder, study: Study, *, plots: bool) -> None:
     folder.save_numbers(study)
 
     def plan(figures: ModuleType) -> Any:
-        from polyfit_cli.study.figure_data import figure_data
-
         return figures.of_study(study, figure_data(study))
 
     drawn = _draw(plan, study.spec, folder, plots)
@@ -38,8 +37,6 @@ def fill(folder: Folder, study: Study, *, plots: bool) -> None:
 
 
 def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
-    from polyfit_cli.report import groups
-
     folder.save_groups(batch, groups.warnings(batch))
     drawn = _draw(lambda figures: figures.of_groups(batch), batch.spec, folder, plots)
     name, sections = batch.spec.name, groups.document(batch, drawn[0])
@@ -48,8 +45,6 @@ def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
 
 
 def fill_pieces(folder: Folder, run: PiecesRun, *, plots: bool) -> None:
-    from polyfit_cli.report import pieces
-
     folder.save_pieces(run)
     drawn = _draw(lambda figures: figures.of_pieces(run.fit), run.spec, folder, plots)
     name, sections = run.spec.name, pieces.document(run, drawn[0])
@@ -72,9 +67,6 @@ def _draw(plan: Plan, spec: Spec, folder: Folder, plots: bool) -> Drawn:
     """The figures that were written, and why any others were not. One failure spares the rest."""
     if not plots:
         return [], []
-    from polyfit_cli.report import figures
-    from polyfit_cli.report.figures.style import image
-
     pictures, failures, kind = [], [], spec.figure_format
     for name, draw in plan(figures).items():
         file = f"{name}.{kind}"

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from polyfit_cli.report.blocks import Block, Paragraph
+lazy from polyfit_cli.report.html import fragment
+lazy from polyfit_cli.report.terminal import as_text
 
 
 class Summary(str):
@@ -14,14 +16,10 @@ class Summary(str):
         return str(self)
 
     def _repr_html_(self) -> str:
-        from polyfit_cli.report.html import fragment
-
         return fragment(self.blocks)
 
 
 def summarised(blocks: Sequence[Block], warnings: Sequence[str]) -> Summary:
-    from polyfit_cli.report.terminal import as_text
-
     blocks = [*blocks, *(Paragraph(f"Warning: {warning}") for warning in warnings)]
     summary = Summary(as_text(blocks))
     summary.blocks = blocks

@@ -1,13 +1,14 @@
 """polyfit run, sweep-lambda and compare-solvers"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from polyfit_cli.cli.options import complete_key, leading_file, run_options
-
-if TYPE_CHECKING:
-    from polyfit_cli.spec.spec import Spec
+lazy from polyfit_cli.cli.session import run_spec
+lazy from polyfit_cli.spec import bundled, entries, loader
+lazy from polyfit_cli.spec.spec import Spec
+lazy from polyfit_cli.study.mine.function import from_target
 
 _words = click.argument(
     "words",
@@ -29,9 +30,6 @@ def run(spec: str, overrides: tuple[str, ...], **options: Any) -> None:
     Example:
       polyfit run configs/overfit.yaml order=1,3,9 sigma=0.2
     """
-    from polyfit_cli.cli.session import run_spec
-    from polyfit_cli.spec import entries, loader
-
     run_spec(loader.load([*entries.from_file(spec), *entries.from_overrides(overrides)]), **options)
 
 
@@ -47,8 +45,6 @@ def sweep_lambda(words: tuple[str, ...], **options: Any) -> None:
     Example:
       polyfit sweep-lambda order=15 sample_size=20
     """
-    from polyfit_cli.cli.session import run_spec
-
     run_spec(_sweeping("lambda", "lambda.yaml", words), **options)
 
 
@@ -71,17 +67,12 @@ def compare_solvers(words: tuple[str, ...], mine: str | None, **options: Any) ->
       polyfit compare-solvers order=1
       polyfit compare-solvers --mine my_solver.py:ridge
     """
-    from polyfit_cli.cli.session import run_spec
-    from polyfit_cli.study.mine.function import from_target
-
     spec = _sweeping("solver", "solvers.yaml", words)
     run_spec(spec, mine=None if mine is None else from_target(mine), **options)
 
 
 def _sweeping(key: str, config: str, words: tuple[str, ...]) -> Spec:
     """The user's spec, with the bundled config's values on the axis `key` unless it has several."""
-    from polyfit_cli.spec import bundled, entries, loader
-
     standard = entries.from_file(bundled.FOLDER / config)
     path, overrides = leading_file(words)
     if path is None:

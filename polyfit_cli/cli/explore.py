@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import webbrowser
 
 import click
 
@@ -12,9 +12,14 @@ from polyfit_cli.cli.options import complete_key, leading_file
 from polyfit_cli.cli.output import require_html
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.whole_files import is_stream, write_whole
-
-if TYPE_CHECKING:
-    from polyfit_cli.spec.spec import Spec
+lazy from polyfit_cli.report.explore import page
+lazy from polyfit_cli.report.progress import progress_bar
+lazy from polyfit_cli.spec import entries, loader
+lazy from polyfit_cli.spec.entries import PATHS
+lazy from polyfit_cli.spec.spec import Spec
+lazy from polyfit_cli.study.explore import exploration
+lazy from polyfit_cli.study.explore_plan import is_closed_form, plan
+lazy from polyfit_cli.study.pipeline import prepare
 
 SPEC_SUFFIXES = (".yaml", ".yml", ".json")
 DEFAULT = {"name": "Overfitting", "order": 3, "sample_size": 10, "sigma": 0.3}
@@ -48,13 +53,6 @@ def explore(words: tuple[str, ...], output: Path) -> None:
       polyfit explore
       polyfit explore calibration.csv x=load y=signal -o calibration.html
     """
-    from polyfit_cli.report.explore import page
-    from polyfit_cli.report.progress import progress_bar
-    from polyfit_cli.spec.entries import PATHS
-    from polyfit_cli.study.explore import exploration
-    from polyfit_cli.study.explore_plan import plan
-    from polyfit_cli.study.pipeline import prepare
-
     path, overrides = leading_file(words)
     spec = _spec(path, overrides)
     target = _target(output, [path, *(spec[key] for key in PATHS)])
@@ -71,15 +69,10 @@ def explore(words: tuple[str, ...], output: Path) -> None:
         return
     click.echo(f"Wrote {click.format_filename(output)}")
     if _at_a_terminal():
-        import webbrowser
-
         webbrowser.open(target.as_uri())
 
 
 def _spec(path: str | None, overrides: tuple[str, ...]) -> Spec:
-    from polyfit_cli.spec import entries, loader
-    from polyfit_cli.study.explore_plan import is_closed_form
-
     given = entries.from_overrides(overrides)
     if path is not None and path.lower().endswith(SPEC_SUFFIXES):
         return loader.load([*entries.from_file(path), *given])

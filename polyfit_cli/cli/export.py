@@ -7,6 +7,8 @@ import click
 from polyfit_cli.cli.messages import complain
 from polyfit_cli.errors import KeyFault, PolyfitError
 from polyfit_cli.whole_files import write_whole
+lazy from polyfit_cli.model import export as exporters
+lazy from polyfit_cli.model import loading
 
 
 @click.command()
@@ -55,9 +57,6 @@ def export(
     Example:
       polyfit export results/latest --to c -o calibration.c
     """
-    from polyfit_cli.model import export as exporters
-    from polyfit_cli.model import loading
-
     model = loading.load(path, group)
     try:
         exported = exporters.export(model, language, float32, decimal, name)

@@ -8,6 +8,8 @@ import click
 
 from polyfit_cli.cli.options import complete_key, run_options
 from polyfit_cli.errors import PolyfitError, quoted
+lazy from polyfit_cli.cli.session import run_spec
+lazy from polyfit_cli.spec import entries, loader
 
 VALUED = (
     "x",
@@ -63,9 +65,6 @@ def fit(data: str, overrides: tuple[str, ...], **options: Any) -> None:
     Example:
       polyfit fit calibration.csv --x load --y signal --max-residual 0.01
     """
-    from polyfit_cli.cli.session import run_spec
-    from polyfit_cli.spec import entries, loader
-
     more = [word for word in overrides if "=" not in word or _files(word)]
     overrides = tuple(word for word in overrides if word not in more)
     for word in more:

@@ -16,6 +16,14 @@ from polyfit_cli.cli.messages import reader_may_leave
 from polyfit_cli.cli.options import out_option
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.wording import counted
+lazy from polyfit_cli.report import grades as report
+lazy from polyfit_cli.report.blocks import Code
+lazy from polyfit_cli.report.csv_text import csv_pieces
+lazy from polyfit_cli.report.folder import Folder, claim
+lazy from polyfit_cli.report.progress import progress_bar
+lazy from polyfit_cli.report.terminal import show
+lazy from polyfit_cli.study.mine import grading
+lazy from polyfit_cli.study.parallel.processes import cores
 
 
 @click.command()
@@ -57,15 +65,6 @@ def grade(
         raise click.BadParameter("give a number of seconds above 0.", param_hint="--timeout")
     if function is not None and not function.isidentifier():
         raise click.BadParameter("give a function's name, such as ridge.", param_hint="--function")
-
-    from polyfit_cli.report import grades as report
-    from polyfit_cli.report.blocks import Code
-    from polyfit_cli.report.csv_text import csv_pieces
-    from polyfit_cli.report.folder import Folder, claim
-    from polyfit_cli.report.progress import progress_bar
-    from polyfit_cli.report.terminal import show
-    from polyfit_cli.study.mine import grading
-    from polyfit_cli.study.parallel.processes import cores
 
     names = [name for word in files for name in _expanded(word)]
     if given := next(filter(os.path.isdir, names), None):

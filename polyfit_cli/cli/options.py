@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from click.shell_completion import CompletionItem
 
 from polyfit_cli import limits
+lazy from polyfit_cli.spec.solver import SETTINGS
+lazy from polyfit_cli.spec.spec import KEYS
 
 out_option = click.option(
     "--out",
@@ -43,11 +46,6 @@ _OPTIONS = [
 
 def complete_key(ctx: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
     """Shell completion for KEY=VALUE: the keys that match, or else file names."""
-    from click.shell_completion import CompletionItem
-
-    from polyfit_cli.spec.solver import SETTINGS
-    from polyfit_cli.spec.spec import KEYS
-
     names = [*KEYS, *(f"solver.{name}" for name in SETTINGS)]
     keys = [CompletionItem(f"{name}=") for name in names if name.startswith(typed)]
     takes_file = isinstance(parameter.type, click.Path) and glob.glob(f"{glob.escape(typed)}*")  # noqa: PTH207

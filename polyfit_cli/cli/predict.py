@@ -8,6 +8,11 @@ import click
 from polyfit_cli.cli.messages import complain
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.wording import counted
+lazy from polyfit_cli.cli.answers import Question
+lazy from polyfit_cli.model import loading
+lazy from polyfit_cli.model.groups import GroupModels
+lazy from polyfit_cli.model.reading import Reading
+lazy from polyfit_cli.report.predictions import print_predictions
 
 
 # Unknown options are let through, so that a VALUE may be negative.
@@ -62,12 +67,6 @@ def predict(
     Example:
       polyfit predict results/latest 12.5 40
     """
-    from polyfit_cli.cli.answers import Question
-    from polyfit_cli.model import loading
-    from polyfit_cli.model.groups import GroupModels
-    from polyfit_cli.model.reading import Reading
-    from polyfit_cli.report.predictions import print_predictions
-
     for word in (path, *words):
         if word.startswith("--"):
             raise click.NoSuchOption(word)

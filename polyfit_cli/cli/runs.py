@@ -10,6 +10,8 @@ from polyfit_cli.cli.options import out_option
 from polyfit_cli.cli.output import require_html
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.whole_files import is_stream, write_whole
+lazy from polyfit_cli.report import lab, runs
+lazy from polyfit_cli.spec.stored import record_beside
 
 
 @click.command("list")
@@ -19,8 +21,6 @@ def list_runs(out: Path) -> None:
 
     The output is a table on a terminal, and CSV when piped.
     """
-    from polyfit_cli.report import runs
-
     runs.print_runs(runs.in_folder(out), as_csv=not sys.stdout.isatty())
 
 
@@ -47,9 +47,6 @@ def report(folders: tuple[Path, ...], output: Path) -> None:
     Example:
       polyfit report results/*_overfit results/latest -o lab.html
     """
-    from polyfit_cli.report import lab
-    from polyfit_cli.spec.stored import record_beside
-
     require_html(output)
     if record_beside(output) and output.exists():
         raise PolyfitError(f"{output} is part of a run. Give another file with -o.")

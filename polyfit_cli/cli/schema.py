@@ -1,6 +1,10 @@
 """polyfit schema"""
 
+lazy import json
+
 import click
+
+lazy from polyfit_cli.spec.schema import schema as spec_schema
 
 
 @click.command()
@@ -11,8 +15,4 @@ def schema() -> None:
     Example:
       polyfit schema > polyfit.schema.json
     """
-    import json
-
-    from polyfit_cli.spec.schema import schema
-
-    click.echo(json.dumps(schema(), indent=2))
+    click.echo(json.dumps(spec_schema(), indent=2))

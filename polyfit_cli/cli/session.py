@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
@@ -27,9 +27,14 @@ from polyfit_cli.study.parallel.workers import Workers, engage
 from polyfit_cli.study.pipeline import execute, prepare, prepare_groups, prepare_pieces
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted, printable
-
-if TYPE_CHECKING:
-    from polyfit_cli.data.groups import Groups
+lazy from polyfit_cli.cli.suggestion import command_in_pieces
+lazy from polyfit_cli.data.groups import Groups
+lazy from polyfit_cli.fitting.structure import IN_PIECES
+lazy from polyfit_cli.report import groups as of_groups
+lazy from polyfit_cli.report import pieces
+lazy from polyfit_cli.report.terminal import show
+lazy from polyfit_cli.study.groups import fit_groups
+lazy from polyfit_cli.study.pieces import run_pieces
 
 
 class Outcome(NamedTuple):
@@ -87,9 +92,6 @@ def run_spec(
 def _run_groups(
     spec: Spec, groups: Groups, workers: Workers, out: Path, plots: bool
 ) -> tuple[Folder, Outcome]:
-    from polyfit_cli.report import groups as of_groups
-    from polyfit_cli.study.groups import fit_groups
-
     with progress_bar(counted(len(groups), "group")) as progress, spec.blamed():
         batch = fit_groups(spec, groups, workers, progress)
     folder = _folder(out, spec)
@@ -100,9 +102,6 @@ def _run_groups(
 
 
 def _run_pieces(spec: Spec, dataset: Dataset, out: Path, plots: bool) -> tuple[Folder, Outcome]:
-    from polyfit_cli.report import pieces
-    from polyfit_cli.study.pieces import run_pieces
-
     run = run_pieces(spec, dataset)
     folder = _folder(out, spec)
     with folder.recording(spec, dataset):
@@ -115,11 +114,7 @@ def _summary(study: Study) -> list[Block]:
     blocks = summary(study)
     if study.dataset is None:
         return blocks
-    from polyfit_cli.fitting.structure import IN_PIECES
-
     if study.spec.options.automatic and any(IN_PIECES in text for text in study.warnings):
-        from polyfit_cli.cli.suggestion import command_in_pieces
-
         blocks += [Paragraph("To fit it in pieces:", True), Code([command_in_pieces(study.spec)])]
     return blocks
 
@@ -134,8 +129,6 @@ def _show(folder: Folder, outcome: Outcome, as_json: bool) -> None:
         if as_json:
             click.echo(folder.json, nl=False)
         else:
-            from polyfit_cli.report.terminal import show
-
             blocks = [
                 block._replace(text=as_flags(block.text)) if isinstance(block, Paragraph) else block
                 for block in outcome.summary()

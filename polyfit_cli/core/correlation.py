@@ -12,6 +12,7 @@ of D leaves them white. This is the Kalman filter of that process, written as a 
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.linalg.lapack import dpttrf, dtbtrs
 
 from polyfit_cli.core.arrays import BLOCK, Floats, blocks
 
@@ -70,8 +71,6 @@ def _solved(
     phi: Floats, share: Floats | float, values: Floats, last: Last
 ) -> tuple[Floats, Floats]:
     """The differences after the solve with L, and the entries of D."""
-    from scipy.linalg.lapack import dpttrf, dtbtrs
-
     (last_d, last_values, last_solved), white = last, 1 - share
     # The last point of the block before is entry 0 of each array.
     diagonal = np.concatenate([[last_d], share * (1 - phi**2) + white * (1 + phi**2)])

@@ -9,6 +9,7 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import chdtrc, fdtrc, stdtrit
 
 from polyfit_cli.core.arrays import Floats
 
@@ -30,16 +31,12 @@ def two_sided(outside: float, freedom: float = math.inf) -> float:
         second = (5 * z**5 + 16 * z**3 + 3 * z) / 96
         third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
         return z + (first + (second + third / freedom) / freedom) / freedom
-    from scipy.special import stdtrit
-
     return -float(stdtrit(freedom, outside / 2))
 
 
 def chi2_above(value: float, freedom: float) -> float:
     if freedom >= MANY:  # chi2 / freedom is an F whose denominator has no error
         return float(_f_by_quadrature(value / freedom, freedom, 1e40))
-    from scipy.special import chdtrc
-
     return float(chdtrc(freedom, value))
 
 
@@ -48,8 +45,6 @@ def f_above(value: Any, extra: Any, freedom: Any) -> Any:
     has_many = (np.maximum(extra, freedom) >= MANY).all()
     if has_many and np.minimum(extra, freedom).min(initial=1) >= 1 and np.size(value) <= TAILS:
         return _f_by_quadrature(value, extra, freedom)
-    from scipy.special import fdtrc
-
     return fdtrc(extra, freedom, value)
 
 

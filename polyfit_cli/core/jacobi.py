@@ -4,6 +4,7 @@ This is LAPACK's dgejsv: Drmac and Veselic, "New fast and accurate Jacobi SVD al
 """
 
 import numpy as np
+lazy from scipy.linalg.lapack import dgejsv
 
 from polyfit_cli.core.arrays import Floats
 
@@ -18,8 +19,6 @@ def jacobi_svd(a: Floats) -> tuple[Floats, Floats, Floats]:
     The usual SVD gets each singular value to a fraction of the largest; LAPACK's Jacobi SVD
     gets each to a fraction of itself. A matrix that has overflowed gets s = NaN.
     """
-    from scipy.linalg.lapack import dgejsv
-
     count, height, width = a.shape
     s = np.full((count, height), np.nan)
     u = np.zeros((count, height, height))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
+lazy from scipy.optimize import nnls
 
 from polyfit_cli.core.arrays import EPS, Floats, squares
 from polyfit_cli.core.polynomial.curve import Curve
@@ -60,8 +61,6 @@ def _rising(
 
     The search ends early if the bound shows that it cannot beat the `rival`.
     """
-    from scipy.optimize import nnls
-
     line = int(not space.through_origin)  # the feature whose slope is constant
     at = grid = np.cos(np.linspace(0, np.pi, 4 * len(z)))
     best, least, bound = np.zeros(len(z)), float(squares(z)), 0.0

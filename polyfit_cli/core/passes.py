@@ -6,6 +6,7 @@ change no digit. NumPy lets go of the interpreter only during each operation, so
 
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import copy_context
+lazy from concurrent.futures import ThreadPoolExecutor
 
 from polyfit_cli.core.arrays import BLOCK, blocks
 
@@ -36,8 +37,6 @@ def in_threads[Part, Result](
     if len(parts) <= at_a_time:
         yield from map(work, parts)
         return
-    from concurrent.futures import ThreadPoolExecutor
-
     context = copy_context()  # it holds NumPy's errstate
 
     def task(some: slice) -> list[Result]:

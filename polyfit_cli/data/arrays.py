@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats, Ints
@@ -56,8 +57,6 @@ def from_arrays(
 
 def as_columns(given: Mapping[str, Any]) -> Any:
     """Arrays or Series as a DataFrame, in the order given, for keys that work on a table."""
-    import pandas as pd
-
     given, index = _aligned(given)
     columns = _flat({role: np.asarray(values) for role, values in given.items()})
     frame = pd.DataFrame(columns, index)
@@ -67,8 +66,6 @@ def as_columns(given: Mapping[str, Any]) -> Any:
 
 def as_curves(given: Mapping[str, Any]) -> Any:
     """The same for a y of shape (points, curves): one curve after another, with their labels."""
-    import pandas as pd
-
     given, _ = _aligned(given)
     points, count = np.shape(given["y"])
     columns = {}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from polyfit_cli.core.arrays import Floats, blocks
 from polyfit_cli.errors import quoted
@@ -189,8 +190,6 @@ def _formats(cell: str) -> list[str]:
 
 
 def _read(cells: Sequence[str], form: str) -> Any:
-    import pandas as pd
-
     times = np.full(len(cells), "NaT", "datetime64[us]")
     for rows in blocks(len(cells), 50_000):
         part = np.asarray(cells[rows], dtype=object)

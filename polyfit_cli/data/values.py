@@ -5,6 +5,7 @@ import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data import dates
@@ -75,8 +76,6 @@ def x_of_model(values: Any, name: str, labels: Labels) -> Floats:
 
 def _times(array: Any, name: str, date_format: str | None) -> Times | None:
     """None if the objects or strings are not dates."""
-    import pandas as pd
-
     present = ~np.asarray(pd.isna(array))
     cells, utc = array[present], np.full(array.shape, "NaT", "datetime64[us]")
     first = cells[0] if cells.size else None

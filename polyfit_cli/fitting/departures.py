@@ -14,6 +14,7 @@ from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.objectives.objective import Objective
 from polyfit_cli.fitting.options import Options
+lazy from polyfit_cli.core.orthogonal import by_size
 
 
 def departure(dataset: Dataset, options: Options) -> str:
@@ -82,8 +83,6 @@ def _monotone(design: Design) -> Solved:
 
 
 def _with_x_err(design: Design) -> Solved:
-    from polyfit_cli.core.orthogonal import by_size
-
     curves, chi2, optimal = _empty(design)
     rows: list[int] = np.argsort(design.sizes).tolist() if design.reduced.rank else []
     sizes = [min(int(design.sizes[row]), design.reduced.rank) for row in rows]

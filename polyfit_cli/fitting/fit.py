@@ -28,6 +28,8 @@ from polyfit_cli.fitting.scores import Scores, in_bins
 from polyfit_cli.fitting.selection import confirm, winners
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
+lazy from polyfit_cli.fitting.automatic import decisions as automatic
+lazy from polyfit_cli.fitting.automatic.decisions import decide
 
 if TYPE_CHECKING:
     from polyfit_cli.fitting.automatic.decisions import Decisions
@@ -123,8 +125,6 @@ def settle(dataset: Dataset, options: Options, *, scored: bool = False) -> Settl
     with steady_arithmetic(options, dataset.sample.rows):
         decisions = None
         if dataset.source:
-            from polyfit_cli.fitting.automatic.decisions import decide
-
             decisions = decide(dataset, options)
         dataset = decisions.used if decisions else dataset
         if decisions and dataset.sample.x_err is None:
@@ -176,8 +176,6 @@ def checked(dataset: Dataset, options: Options) -> Options:
     """The options as they will be used on this dataset, or a fault if they cannot be."""
     departures.check(dataset, options)
     if dataset.source and not dataset.is_subset:  # a small subset gets the fit of smallest norm
-        from polyfit_cli.fitting.automatic import decisions as automatic
-
         open_ended, options = not options.order, options.completed(dataset)
         automatic.check(dataset, options)
         if open_ended and options.automatic and dataset.sample.x_err is not None:

@@ -27,12 +27,13 @@ from polyfit_cli.fitting.stated_noise import errors_along_x, is_understated
 from polyfit_cli.fitting.threads import steady_arithmetic
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.noise import Noise, Pattern
+lazy from polyfit_cli.core.feet import Feet, feet_on
+lazy from polyfit_cli.fitting.constrained import Constrained
+lazy from polyfit_cli.fitting.diagnostics import Diagnostics, diagnose
+lazy from polyfit_cli.fitting.residuals import Residuals, residuals_of
 
-if TYPE_CHECKING:  # drawn points need none of these, so they are loaded where they are used
-    from polyfit_cli.core.feet import Feet
+if TYPE_CHECKING:
     from polyfit_cli.fitting.automatic.decisions import Decisions
-    from polyfit_cli.fitting.diagnostics import Diagnostics
-    from polyfit_cli.fitting.residuals import Residuals
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,6 @@ class Solution:
         """Where the points are taken to be on the curve, if x has errors."""
         if self.dataset.sample.x_err is None:
             return None
-        from polyfit_cli.core.feet import feet_on
-
         return feet_on(self.dataset.sample, self.options.space(self.dataset), self._series)
 
     @property
@@ -224,9 +223,6 @@ class Solution:
 
     @cached_property
     def residuals(self) -> Residuals:
-        from polyfit_cli.fitting.constrained import Constrained
-        from polyfit_cli.fitting.residuals import residuals_of
-
         source = self.dataset.source
         if source and source.unchanged and not source.unchanged():
             raise PolyfitError(
@@ -247,10 +243,6 @@ class Solution:
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
-        from polyfit_cli.core.feet import feet_on
-        from polyfit_cli.fitting.diagnostics import Diagnostics, diagnose
-        from polyfit_cli.fitting.residuals import residuals_of
-
         with steady_arithmetic(self.options, self.dataset.sample.rows):
             if not self.feet:
                 return diagnose(self.residuals, self.reduced, self.options)

@@ -1,6 +1,7 @@
 """Areas, roots and extremes of a model's curve, in the columns' own units."""
 
 import numpy as np
+lazy from scipy.integrate import quad
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.shape import Shape
@@ -38,8 +39,6 @@ def direction(model: FittedCurve) -> str:
 
 
 def _area(model: FittedCurve, a: float, b: float) -> float:
-    from scipy.integrate import quad
-
     if np.isnan([a, b]).any():
         return np.nan
     # Breaks that are even in the fitted x keep a range of many decades from hiding its start.

@@ -16,6 +16,7 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.cell import spread
 from polyfit_cli.study.results import Study
+lazy from polyfit_cli.report.handover.sections import origin, sections_of
 
 WEIGHT_COLUMNS, WEIGHT_ROWS = 6, 21
 
@@ -24,8 +25,6 @@ def document(study: Study, pictures: list[Picture]) -> list[Section]:
     if study.dataset is None:
         sections = _of_study(study, pictures)
     else:
-        from polyfit_cli.report.handover.sections import origin, sections_of
-
         if study.best:
             sections = sections_of(study, study.dataset, study.best, pictures)
         else:

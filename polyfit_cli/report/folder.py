@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polyfit_cli
 from polyfit_cli.data.dataset import Dataset
@@ -24,10 +24,8 @@ from polyfit_cli.spec.writer import to_yaml
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import row_at
 from polyfit_cli.whole_files import write_whole
-
-if TYPE_CHECKING:
-    from polyfit_cli.study.groups import Batch
-    from polyfit_cli.study.pieces import PiecesRun
+lazy from polyfit_cli.study.groups import Batch
+lazy from polyfit_cli.study.pieces import PiecesRun
 
 FORMAT = 1
 LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib")

@@ -9,6 +9,7 @@ from polyfit_cli.core.arrays import Table
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Listing, number
 from polyfit_cli.report.csv_text import csv_pieces
+lazy from polyfit_cli.report.terminal import show
 
 TABLE_ROWS = 1_000  # more than this is for a program, even on a terminal
 
@@ -19,8 +20,6 @@ def print_predictions(
     if as_csv or len(table["x"]) > TABLE_ROWS:
         sys.stdout.buffer.writelines(csv_pieces(table))
         return
-    from polyfit_cli.report.terminal import show
-
     given, answer, *_ = table
     rows = []
     for k, error in enumerate(table["std_error"].tolist()):

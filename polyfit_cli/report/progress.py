@@ -5,6 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress, TimeElapsedColumn
+
 DELAY = 1.0  # seconds
 
 
@@ -17,9 +20,6 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     def draw() -> None:
         if finished.wait(DELAY):
             return
-        from rich.console import Console
-        from rich.progress import Progress, TimeElapsedColumn
-
         columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
         with Progress(
             *columns, console=Console(stderr=True), transient=True, redirect_stdout=False

@@ -10,6 +10,7 @@ from polyfit_cli.errors import KeyFault
 from polyfit_cli.report.blocks import Listing, Paragraph, number
 from polyfit_cli.report.csv_text import csv_pieces
 from polyfit_cli.spec.stored import record_beside
+lazy from polyfit_cli.report.terminal import show
 
 
 class Run(NamedTuple):
@@ -62,8 +63,6 @@ def print_runs(runs: list[Run], *, as_csv: bool) -> None:
         columns = cells.reshape(-1, len(header)).T
         sys.stdout.buffer.writelines(csv_pieces(dict(zip(header, columns, strict=True))))
         return
-    from polyfit_cli.report.terminal import show
-
     # A folder's name holds its start and the run's name, so those columns are the first to go.
     rows = [[run.folder, *map(_cell, run[3:]), run.name, run.started] for run in runs]
     order = [header[0], *header[3:], *header[1:3]]

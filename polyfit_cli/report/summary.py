@@ -13,6 +13,8 @@ from polyfit_cli.report.verdict import verdict
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.study.results import Study
 from polyfit_cli.wording import counted
+lazy from polyfit_cli.report.decisions import decisions
+lazy from polyfit_cli.report.model_summary import data_used, model_found
 
 ROWS, REPORT_ROWS = 12, 60  # of tables, in the terminal and in a report
 
@@ -62,9 +64,6 @@ def _of_drawn(study: Study, most: int) -> list[Block]:
 
 
 def _of_measured(study: Study, dataset: Dataset, most: int) -> list[Block]:
-    from polyfit_cli.report.decisions import decisions
-    from polyfit_cli.report.model_summary import data_used, model_found
-
     best, decided = study.best, decisions(study.best)
     blocks = [*decided, data_used(dataset, study.spec.x_err), *split(study, dataset)]
     blocks += contest(study, max(3, most - 3 - len(decided) - (best.model.order if best else 0)))

@@ -20,6 +20,7 @@ from polyfit_cli.errors import KeyFault, PolyfitError, quoted
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.stored import record_beside
 from polyfit_cli.wording import first_few
+lazy from polyfit_cli.data.frames import from_frame
 
 
 def read(spec: Spec, frame: Any = None) -> Dataset:
@@ -32,8 +33,6 @@ def _read(spec: Spec, frame: Any, table: Columns | None) -> Dataset:
     if frame is None:
         dataset = _kept_on_record(from_file(_options(spec, "data"), wanted, table), spec, "data")
     else:
-        from polyfit_cli.data.frames import from_frame
-
         dataset = from_frame(frame, _options(spec, "data"), wanted)
     assert dataset.source
     warnings, copies = list(dataset.source.warnings), list(dataset.source.copies)

@@ -22,6 +22,7 @@ from polyfit_cli.model.file import fields_of
 from polyfit_cli.model.scale import Scale
 from polyfit_cli.spec.spec import Spec
 from polyfit_cli.wording import listed
+lazy from polyfit_cli.study.pieces import fit_as_asked
 
 STACKED_POINTS = 65_536  # in one stack
 
@@ -68,8 +69,6 @@ def _fit_alone(spec: Spec, dataset: Dataset) -> Fitted:
 
 
 def _in_pieces(spec: Spec, dataset: Dataset) -> Fitted:
-    from polyfit_cli.study.pieces import fit_as_asked
-
     found = fit_as_asked(spec, dataset)
     model, missed = found.model, found.shortfall
     return Fitted(fields_of(model), model.max_residual, missed, model.pieces, not missed)

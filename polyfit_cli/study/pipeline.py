@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -29,9 +29,9 @@ from polyfit_cli.study.mine.verdict import judge
 from polyfit_cli.study.parallel.workers import Workers
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import RESIDUAL_ROWS
-
-if TYPE_CHECKING:
-    from polyfit_cli.data.groups import Groups
+lazy from polyfit_cli.data.groups import Groups
+lazy from polyfit_cli.spec import reading
+lazy from polyfit_cli.spec.reading import read
 
 
 def prepare(spec: Spec, frame: Any = None) -> Job:
@@ -54,24 +54,18 @@ def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, Groups | None]:
     """The spec with any pattern of `y` matched, and its groups if it has any."""
     if not spec.measured:
         return spec, None
-    from polyfit_cli.spec import reading
-
     with spec.blamed():
         spec = reading.with_patterns_matched(spec, frame)
         return spec, reading.read_groups(spec, frame) if spec.is_grouped else None
 
 
 def prepare_pieces(spec: Spec, frame: Any = None) -> Dataset:
-    from polyfit_cli.spec.reading import read
-
     with spec.blamed():
         return read(spec, frame)
 
 
 def _on_measurements(spec: Spec, frame: Any) -> Job:
     """With the sample size and the orders that the spec left to the data."""
-    from polyfit_cli.spec.reading import read
-
     if spec.is_grouped:
         key = "by" if spec.by else next(iter(spec.several))
         advice = "Choose one group with `where`" if spec.by else "Give just one"

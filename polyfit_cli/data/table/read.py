@@ -27,6 +27,7 @@ from polyfit_cli.data.table.tables import EVERY_LINE, Table, find_tables
 from polyfit_cli.data.table.text import TextLines, bulk_reader
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.wording import counted, first_few, listed
+lazy from polyfit_cli.data.table.workbook import has_uncomputed_formulas, sheets
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -94,8 +95,6 @@ def read_together(options: ReadOptions, requests: Sequence[Request]) -> dict[int
         return found
     with suppress(PolyfitError), _opened(options) as source:
         if source.is_workbook:
-            from polyfit_cli.data.table.workbook import sheets
-
             if sheet := next(sheets(source.file, options.sheet), None):
                 found = _in_one_pass(sheet, options, requests)
                 found = {k: replace(table, sheet=sheet.name) for k, table in found.items()}
@@ -161,8 +160,6 @@ def _opened(options: ReadOptions) -> Iterator[_Opened]:
 
 def _from_workbook(file: IO[bytes], options: ReadOptions, request: Request) -> Columns:
     """From the first sheet that has the columns."""
-    from polyfit_cli.data.table.workbook import has_uncomputed_formulas, sheets
-
     faults: list[tuple[str, Unreadable]] = []
     for sheet in sheets(file, options.sheet):
         try:

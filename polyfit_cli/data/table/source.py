@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -56,8 +57,6 @@ def examined(file: IO[bytes], meanwhile: Callable[[], object] | None) -> tuple[S
 
     if file.seek(0, io.SEEK_END) <= COUNTED:
         return Survey(), _sha256(pieces())
-    from concurrent.futures import ThreadPoolExecutor
-
     with ThreadPoolExecutor(1) as pool:
         try:
             surveyed, hashed = pool.submit(_survey, pieces()), pool.submit(_sha256, pieces())

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from polyfit_cli import encoding, limits
 from polyfit_cli.data.table.columns import Unreadable
@@ -24,9 +24,7 @@ from polyfit_cli.data.table.records import (
 )
 from polyfit_cli.data.table.source import PIECE, Survey, occurrences, too_long
 from polyfit_cli.data.table.tables import EVERY_LINE
-
-if TYPE_CHECKING:
-    from polyfit_cli.data.table.bulk import BulkReader
+lazy from polyfit_cli.data.table.bulk import BulkReader
 
 HEAD = 2**18  # characters; a file no longer is read row by row, and spared the wait for pandas
 WHOLE = 2**23  # bytes; a shorter file is read as fast in pieces
@@ -35,8 +33,6 @@ WIDEST = 70  # bytes a line in a file that is read whole, as pandas maps all of 
 
 def bulk_reader() -> type[BulkReader]:
     """Imports pandas."""
-    from polyfit_cli.data.table.bulk import BulkReader
-
     return BulkReader
 
 

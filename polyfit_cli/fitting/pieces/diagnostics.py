@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,9 +20,8 @@ from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.studentized import Studentized
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.wording import counted
-
-if TYPE_CHECKING:
-    from polyfit_cli.core.spline.fit import Spline
+lazy from polyfit_cli.core.spline.fit import Spline, leverage
+lazy from polyfit_cli.core.spline.solve import Solution
 
 MOST_HIDDEN = 10  # outliers that are looked for behind each other
 IGNORED = 1e12  # times its y_err takes a point out of a fit, and leaves no piece empty
@@ -73,8 +72,6 @@ class OfSpline(Studentized):
 
     def without(self, at: Ints) -> tuple[Floats, Floats]:
         """Each point's weighted miss of, and leverage in, the same joins' fit to all but these."""
-        from polyfit_cli.core.spline.solve import Solution
-
         x, y, errors = self.used.x[0], self.used.y[0], _errors(self.used)
         widened = errors.copy()
         widened[at] *= IGNORED
@@ -83,8 +80,6 @@ class OfSpline(Studentized):
 
 
 def residuals_of(dataset: Dataset, spline: Spline, model: FittedCurve) -> Residuals:
-    from polyfit_cli.core.spline.fit import leverage
-
     used, unused = dataset.sample.ascending.sample, cast(Any, None)
     values, own = used.y[0] - spline.curve(used.x[0]), leverage(spline, used.x[0], used.y_err)
     return Residuals(dataset, OfSpline(used, values, unused, model, unused, own), NONE, np.zeros(0))

@@ -13,6 +13,7 @@ from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.pieces.allowance import Band, band
 from polyfit_cli.fitting.pieces.request import Request, fitted_knots, supported_orders
+lazy from polyfit_cli.core.spline import fit as splines
 
 if TYPE_CHECKING:
     from polyfit_cli.core.spline.fit import Spline
@@ -109,8 +110,6 @@ def _weighted(
 
 
 def _splines(dataset: Dataset, request: Request, orders: list[int], knots: Floats) -> Search:
-    from polyfit_cli.core.spline import fit as splines
-
     sample = dataset.sample.ascending.sample
     points = sample.x[0], sample.y[0], sample.y_err, dataset.sigma
     winners, tried = [], []

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -27,9 +26,8 @@ from polyfit_cli.report.figures.selected import selected
 from polyfit_cli.study.figure_data import FigureData
 from polyfit_cli.study.groups import Batch
 from polyfit_cli.study.results import Study
-
-if TYPE_CHECKING:
-    from polyfit_cli.fitting.pieces.fit import PiecesFit
+lazy from polyfit_cli.fitting.pieces.fit import PiecesFit
+lazy from polyfit_cli.report.figures import pieces
 
 Drawer = Callable[[], Figure]
 
@@ -82,8 +80,6 @@ def of_groups(batch: Batch) -> dict[str, Drawer]:
 
 
 def of_pieces(found: PiecesFit) -> dict[str, Drawer]:
-    from polyfit_cli.report.figures import pieces
-
     plan = {"fit": pieces.fit, "residuals": pieces.residuals}
     if len(found.rows) > 1 or found.request.tolerance:
         plan["error-by-coefficients"] = pieces.error_by_coefficients

@@ -1,7 +1,6 @@
 """How well the curve is known over its range, and how far from it a new reading may fall."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.report.blocks import Block, Listing, Paragraph
 from polyfit_cli.report.handover.rounding import fixed, places
 from polyfit_cli.report.units import columns, own_bands, weights_name
-
-if TYPE_CHECKING:
-    from polyfit_cli.fitting.pieces.fit import PiecesFit
+lazy from polyfit_cli.fitting.pieces.fit import PiecesFit
 
 LEVEL, STEPS = 0.95, 10
 BANDS = {"ci": "curve", "pi": "new reading"}

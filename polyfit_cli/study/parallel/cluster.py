@@ -8,6 +8,8 @@ from concurrent.futures import CancelledError, Executor
 from dataclasses import dataclass
 from typing import Any
 
+lazy from distributed import KilledWorker
+
 from polyfit_cli import __version__
 from polyfit_cli.errors import PolyfitError, quoted
 
@@ -22,8 +24,6 @@ class Cluster:
 
     @contextlib.contextmanager
     def executor(self) -> Iterator[Executor]:
-        from distributed import KilledWorker
-
         def serious(record: logging.LogRecord) -> bool:
             """Dask warns when it reruns a lost chunk, which leaves the user nothing to do."""
             return record.levelno > logging.WARNING

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING
+lazy from concurrent.futures import BrokenExecutor, Executor, Future
 
 from polyfit_cli import limits
 from polyfit_cli.errors import PolyfitError
@@ -14,10 +15,10 @@ from polyfit_cli.fitting.fit import Progress
 from polyfit_cli.study.chunk import Outcome, run_chunk
 from polyfit_cli.study.job import Job
 from polyfit_cli.study.parallel.footprint import require_room, room_for_workers
+lazy from polyfit_cli.study.parallel import processes
+lazy from polyfit_cli.study.parallel.cluster import connect
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
     from polyfit_cli.study.parallel.cluster import Cluster
 
 WORTH_SHARING = 1.5  # seconds of work left; starting workers takes about a third of that
@@ -72,8 +73,6 @@ def engage(job: Job | None, jobs: int | None, scheduler: str | None) -> Iterator
     if scheduler is None:
         yield Workers(jobs and int(jobs))
         return
-    from polyfit_cli.study.parallel.cluster import connect
-
     with connect(scheduler) as cluster:
         yield Workers(cluster=cluster)
 
@@ -100,10 +99,6 @@ def _in_processes[Work, Done](
     """Restart the pool when a worker dies. After a few failures in a row, leave the remaining
     chunks to this process.
     """
-    from concurrent.futures import BrokenExecutor
-
-    from polyfit_cli.study.parallel import processes
-
     count, failures = min(jobs or processes.cores(), len(waiting), room), 0
     while count > 1 and waiting and failures < RESTARTS:
         before = len(waiting)
