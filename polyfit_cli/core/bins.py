@@ -49,8 +49,7 @@ class Misses(NamedTuple):
     def of(cls, sample: Sample, space: Space, curves: Floats) -> Misses:
         """No T_j changes by more than j times the angle."""
         if "y in bins" not in (known := memo(sample)):
-            y = binned(sample.y[0])
-            known["y in bins"] = y.min(axis=1), y.max(axis=1)
+            known["y in bins"] = np.minmax(binned(sample.y[0]), axis=1)
         (low, high), x = known["y in bins"], binned(sample.x[0])
         first, last, size = x[:, 0], x[:, -1], curves.shape[1]
         change = np.outer(np.arange(size), angles(sample, space)) + 16 * EPS

@@ -58,15 +58,13 @@ class Levels:
         means, errors = np.empty((2, self.count))
 
         def of_block(levels: slice) -> float:
-            rows, level = self._rows_of(levels)
+            rows, sizes = self._rows_of(levels)
+            level = np.repeat(np.arange(len(sizes)), sizes)
             # Starting each level from its first value makes exact duplicates give exactly 0.
             firsts = values.take(starts[levels])
             within = values[rows] - firsts.take(level)
             weight = None if y_err is None else 1 / np.square(y_err[rows])
-            if weight is None:
-                total = np.diff(starts[levels], append=rows.stop).astype(np.float64)
-            else:
-                total = np.bincount(level, weight).astype(np.float64, copy=False)
+            total = (sizes if weight is None else np.bincount(level, weight)).astype(np.float64)
             beyond = np.bincount(level, within if weight is None else within * weight) / total
             means[levels], errors[levels] = firsts + beyond, 1 / np.sqrt(total)
             within -= beyond.take(level)
@@ -75,10 +73,8 @@ class Levels:
         return Pooled(means, errors, sum(each_block(of_block, self.count)))
 
     def _rows_of(self, levels: slice) -> tuple[slice, Ints]:
-        """And which of these levels each row is at."""
+        """And how many of those rows each level has."""
         assert self.starts is not None
         starts = self.starts[levels]
         stop = self.starts[levels.stop] if levels.stop < self.count else len(self.x)
-        level = np.zeros(stop - starts[0], np.int64)
-        level[starts[1:] - starts[0]] = 1
-        return slice(starts[0], stop), np.cumsum(level, out=level)
+        return slice(starts[0], stop), np.diff(starts, append=stop)

@@ -18,7 +18,7 @@ from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
 NODES = 6
-BINS = 64  # at a time
+BINS = 48  # at a time
 
 _STANDARD, _PLACES = Space(-1.0, 1.0), np.asarray(chebpts1(NODES), np.float64)
 TO_SERIES = np.linalg.inv(_STANDARD.matrix(_PLACES, NODES))  # from values at a bin's nodes

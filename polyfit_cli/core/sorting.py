@@ -1,6 +1,6 @@
 """Put points in order of x."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -27,15 +27,15 @@ def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
     """Where each point stood before, and then each column. Equal x stay in their order.
 
     On millions of points this is faster than argsort and indexing. They are dealt into buckets by
-    their place in the range of x. A bucket fits in the processor's cache, and NumPy sorts whole
-    numbers of up to 16 bits by radix, in linear time.
+    x. A bucket fits in the processor's cache, and NumPy sorts whole numbers of up to 16 bits by
+    radix, in linear time.
     """
     x, parts = columns[0], blocks(len(columns[0]), DEALT)
-    low, high, buckets = x.min(), x.max(), np.empty(len(x), np.uint8)
+    bucket_of, buckets = _even_buckets(x), np.empty(len(x), np.uint8)
     rows, found = np.empty(len(x), np.int32), [np.empty(len(x)) for _ in columns]
 
     def count(part: slice) -> Ints:
-        buckets[part] = (x[part] - low) / (high - low) * 255
+        buckets[part] = bucket_of(x[part])
         return np.bincount(buckets[part], minlength=256)
 
     counts = np.array(list(in_threads(count, parts, at_a_time=2)))  # (parts, buckets)
@@ -59,11 +59,28 @@ def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
     return [rows, *found]
 
 
+def _even_buckets(x: Floats) -> Callable[[Floats], Any]:
+    """Numbers from 0 to 255 that rise with x, and share it about equally even if it is skewed.
+
+    A search among the quantiles is slow, so it is done once for each first half of a float32.
+    """
+    some = np.sort(x[:: 1 + len(x) // 8192])
+    edges = some[np.arange(1, 256) * len(some) // 256]
+    origin, unit = edges[0], (edges[-1] - edges[0]) or 1.0
+    halves = (np.arange(2**16, dtype=np.uint32) << 16).view(np.float32)
+    table = np.searchsorted(((edges - origin) / unit).astype(np.float32), halves).astype(np.uint8)
+
+    @np.errstate(over="ignore")
+    def bucket_of(values: Floats) -> Any:
+        return table.take(((values - origin) / unit).astype(np.float32).view(np.uint32) >> 16)
+
+    return bucket_of
+
+
 def _order_of(x: Floats) -> Ints:
-    """By two 16-bit digits. Any values too close for those to tell apart get a merge sort."""
-    low, high = x.min(), x.max()
-    place = ((x - low) / ((high - low) or 1.0) * (2.0**32 - 1)).astype(np.uint32)
-    order = np.argsort(place.astype(np.uint16), kind="stable")
-    order = order.take(np.argsort((place >> 16).astype(np.uint16).take(order), kind="stable"))
+    """By place in their range. That leaves a merge sort little to do, and often nothing."""
+    low, high = np.minmax(x)
+    place = ((x - low) / ((high - low) or 1.0) * (2**16 - 1)).astype(np.uint16)
+    order = np.argsort(place, kind="stable")
     nearly = x.take(order)
     return order if (nearly[1:] >= nearly[:-1]).all() else order[np.argsort(nearly, kind="stable")]

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.solution import Solution
@@ -46,7 +48,7 @@ def data_used(dataset: Dataset, x_err_name: str | None = None) -> Paragraph:
     parts = [
         f"{name}: {counted(sample.rows, 'row')}",
         f"x is {x.name}, {x.span_text(*dataset.domain)}{labels.since}",
-        f"y is {y.name}, {y.span_text(sample.y.min(), sample.y.max())}",
+        f"y is {y.name}, {y.span_text(*np.minmax(sample.y))}",
     ]
     if (y_err := sample.y_err) is not None:
         if weights := weights_name(dataset):

@@ -233,6 +233,6 @@ class RowReader:
 
 
 def _is_overload(column: Any) -> Bools:
-    if not len(column) or max(-column.min(), column.max()) < 0.99 * OVERLOADS[0]:
+    if not len(column) or max(map(abs, np.minmax(column))) < 0.99 * OVERLOADS[0]:
         return np.zeros(len(column), bool)
     return np.asarray(np.isclose(np.abs(column)[:, None], OVERLOADS, rtol=1e-6).any(axis=1))
