@@ -152,18 +152,21 @@ class Search(NamedTuple):
 
     @classmethod
     def of(cls, sample: Sample, space: Space, series: Floats) -> Search:
+        if (key := ("search", space)) not in (known := memo(sample)):
+            (x_err, y_err), x = errors_of(sample), sample.x[0] - space.centre
+            unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
+            known[key] = x, sample.y[0], unit, y_err, np.square(x_err / y_err)
         table = derivatives(space, series[None])[:, 0]
-        (x_err, y_err), x = errors_of(sample), sample.x[0] - space.centre
-        unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
-        centred = Space(-space.half, space.half)
-        return cls(centred, table, x, sample.y[0], unit, y_err, np.square(x_err / y_err))
+        return cls(Space(-space.half, space.half), table, *known[key])
 
     def take(self, rows: Ints | slice) -> Search:
         return Search(self.centred, self.table, *(values[rows] for values in self[2:]))
 
     def at(self, series: Floats, shift: Floats) -> Floats:
         """The values at the feet of the plain Chebyshev series along the last axis."""
-        return series @ self.centred.matrix(self.x + shift, series.shape[-1])
+        size = series.shape[-1]
+        values = series.reshape(-1, size) @ self.centred.matrix(self.x + shift, size)  # one product
+        return values.reshape(*series.shape[:-1], -1)
 
     def evaluate(self, shift: Floats) -> Floats:
         """The miss, the slope and the bend, as rows."""

@@ -65,7 +65,7 @@ class Spec(SourceKeys, FitKeys, StudyKeys):
     def is_grouped(self) -> bool:
         return bool(self.by or self.several)
 
-    @property
+    @cached_property
     def pieces_key(self) -> str | None:
         """`tolerance`, `pieces` or `knots`, if one makes the run a search and not a study."""
         return leading_key(self)
