@@ -23,7 +23,7 @@ def each_block[Result](
     """
     if count < LONG:
         return map(work, blocks(count, size))
-    return in_threads(work, blocks(count, max(size, min(8 * size, 2**19 // width))), at_a_time=2)
+    return in_threads(work, blocks(count, max(size, min(8 * size, 2**18 // width))), at_a_time=2)
 
 
 def fill_blocks(fill: Callable[[slice], None], count: int, width: int = 1) -> None:

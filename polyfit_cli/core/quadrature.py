@@ -48,15 +48,21 @@ def new_rule(sample: Sample, space: Space, reference: Floats) -> Rule:
 
     def moments(some: slice) -> Floats:
         """Powers take half the work of Chebyshev polynomials, and so few lose nothing."""
-        t = np.empty((NODES, *x[some].shape))
-        t[0], t[1] = 1.0, (x[some] - first[some]) / unit[some] - 1
-        for j in range(2, NODES):
-            np.multiply(t[j - 1], t[1], out=t[j])
+        rows = np.empty((2 + NODES, *x[some].shape))  # e^2, e, and the powers of t
+        square, e, ones, t = rows[:4]
+        np.subtract(x[some], first[some], out=t)
+        t /= unit[some]
+        t -= 1
+        ones[:] = 1.0
+        for j in range(4, len(rows)):
+            np.multiply(rows[j - 1], t, out=rows[j])
         # Apart from the rest, a large offset of y costs e no digits.
-        t, base = t.swapaxes(0, 1), heights[some, :1]
-        e = y[some] - base
-        e -= np.vecmat((heights[some] - base) @ _TO_POWERS, t)
-        return np.array([np.matvec(t, v) for v in (t[:, 0], e, e * e)])
+        powers, base = rows[2:].swapaxes(0, 1), heights[some, :1]
+        np.subtract(y[some], base, out=e)
+        e -= np.vecmat((heights[some] - base) @ _TO_POWERS, powers)
+        np.square(e, out=square)
+        # All at once, as NumPy lets go of the interpreter only for more than 500 sums.
+        return np.vecdot(powers, rows[2::-1, :, None])
 
     found = np.hstack(list(in_threads(moments, blocks(len(x), BINS), at_a_time=4)))
     rule = memo(sample)["rule", space] = Rule(reference, nodes, heights, found @ _TO_POWERS.T)

@@ -9,7 +9,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, Ints, blocks
 from polyfit_cli.core.passes import in_threads
 
-DEALT = 2**17  # points at a time
+DEALT = 2**16  # points at a time
 
 
 def in_full_order(x: Floats, y: Floats, y_err: Floats | None) -> Ints:

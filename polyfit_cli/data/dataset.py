@@ -111,7 +111,7 @@ def measured(columns: Mapping[str, Floats], labels: Labels, source: Source) -> D
 def _checked_range(role: str, values: Floats) -> tuple[float, float]:
     limit = limits.MAGNITUDE
     low = {"y_err": 1 / limit, "x_err": 0.0}.get(role, -limit)
-    smallest, largest = float(np.minimum.reduce(values)), float(np.maximum.reduce(values))
+    smallest, largest = map(float, np.minmax(values))
     if smallest >= low and largest <= limit:
         if 0 < max(-smallest, largest) < 1 / limit and role != "x_err":
             problem = f"every value is below the limit of {1 / limit:g}. Use other units."
