@@ -1,7 +1,7 @@
 """The exceptions that stand for bad input. Callers see only PolyfitError."""
 
-import difflib
 from collections.abc import Iterable
+lazy import difflib
 
 
 class PolyfitError(ValueError):

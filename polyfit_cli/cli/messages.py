@@ -3,11 +3,11 @@
 import contextlib
 import os
 import re
-import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
 from typing import IO
+lazy import shutil
 
 import click
 

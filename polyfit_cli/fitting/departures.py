@@ -8,12 +8,12 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits, Solved
-from polyfit_cli.core.monotone import best_monotone
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.objectives.objective import Objective
 from polyfit_cli.fitting.options import Options
+lazy from polyfit_cli.core.monotone import best_monotone
 lazy from polyfit_cli.core.orthogonal import by_size
 
 

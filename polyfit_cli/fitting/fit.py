@@ -12,7 +12,6 @@ from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits, Solved
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
-from polyfit_cli.core.solvers.solve import solve
 from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.data import streams
 from polyfit_cli.data.dataset import Dataset
@@ -28,6 +27,7 @@ from polyfit_cli.fitting.scores import Scores, in_bins
 from polyfit_cli.fitting.selection import confirm, winners
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
+lazy from polyfit_cli.core.solvers.solve import solve
 lazy from polyfit_cli.fitting.automatic import decisions as automatic
 lazy from polyfit_cli.fitting.automatic.decisions import decide
 

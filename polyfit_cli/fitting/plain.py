@@ -10,7 +10,6 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.least_squares import SOUND
-from polyfit_cli.core.orthogonal import by_size
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.householder import factor
 from polyfit_cli.core.reduce.triangle import Reduced, from_triangle, reduce
@@ -25,6 +24,7 @@ from polyfit_cli.fitting.fit import Settled, fit_settled, settle
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import one_thread
+lazy from polyfit_cli.core.orthogonal import by_size
 
 ENTRIES = 4_096  # of T; so few are one block, for which BLAS starts no threads
 ONLY = Candidate(0, 0, 0, 0, 0)

@@ -12,11 +12,11 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset, Source
 from polyfit_cli.fitting.automatic.decisions import Decisions
 from polyfit_cli.fitting.automatic.outliers import NONE
-from polyfit_cli.fitting.downweighted import Downweighted
 from polyfit_cli.fitting.objectives import OBJECTIVES
 from polyfit_cli.fitting.studentized import Studentized
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.prediction import x_for
+lazy from polyfit_cli.fitting.downweighted import Downweighted
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,6 @@ import numpy as np
 from polyfit_cli.core.arrays import EXACT, Floats, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.least_squares import LeastSquares, std_errors
-from polyfit_cli.core.monotone import is_monotone
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.reduce.refinement import worthwhile
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
@@ -28,6 +27,7 @@ from polyfit_cli.fitting.threads import steady_arithmetic
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.noise import Noise, Pattern
 lazy from polyfit_cli.core.feet import Feet, feet_on
+lazy from polyfit_cli.core.monotone import is_monotone
 lazy from polyfit_cli.fitting.constrained import Constrained
 lazy from polyfit_cli.fitting.diagnostics import Diagnostics, diagnose
 lazy from polyfit_cli.fitting.residuals import Residuals, residuals_of

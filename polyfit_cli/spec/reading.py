@@ -12,7 +12,6 @@ from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Copy, Dataset
 from polyfit_cli.data.files import column_names, from_file, read_ahead
-from polyfit_cli.data.groups import Groups, grouped
 from polyfit_cli.data.recipe import Wanted
 from polyfit_cli.data.table.options import ReadOptions
 from polyfit_cli.data.table.read import Columns
@@ -21,6 +20,7 @@ from polyfit_cli.spec.spec import Spec
 from polyfit_cli.spec.stored import record_beside
 from polyfit_cli.wording import first_few
 lazy from polyfit_cli.data.frames import from_frame
+lazy from polyfit_cli.data.groups import Groups, grouped
 
 
 def read(spec: Spec, frame: Any = None) -> Dataset:

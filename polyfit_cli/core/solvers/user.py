@@ -6,9 +6,9 @@ from time import perf_counter
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.solvers.driver import Ending
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
+lazy from polyfit_cli.core.solvers.driver import Ending
 
 Function = Callable[[Floats, Floats, float], Floats | None]  # None if it gave no answer
 

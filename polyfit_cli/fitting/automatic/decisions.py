@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
-from polyfit_cli.core.stacked import stack
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.automatic.account import Account, Points, account
-from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_account
 from polyfit_cli.fitting.automatic.noise_search import best_account
 from polyfit_cli.fitting.automatic.order import RIVALS
 from polyfit_cli.fitting.automatic.outliers import NONE, Verdict, judge
-from polyfit_cli.fitting.automatic.screen import ROWS, screen
 from polyfit_cli.fitting.options import Options
 from polyfit_cli.model.noise import KINDS, Pattern
+lazy from polyfit_cli.core.stacked import stack
+lazy from polyfit_cli.fitting.automatic.departed import monotone_account, x_err_account
+lazy from polyfit_cli.fitting.automatic.screen import ROWS, screen
 
 SCREENED = {"proportional", "serial"}
 FEWEST_ROWS = 6  # with fewer, neither the noise nor an outlier can be told from chance

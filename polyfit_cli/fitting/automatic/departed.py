@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice, tee
 
-from polyfit_cli.core.feet import Feet
-from polyfit_cli.core.monotone import best_monotone, is_monotone
-from polyfit_cli.core.orthogonal import Orthogonal, by_size
 from polyfit_cli.core.reduce.triangle import reduce
 from polyfit_cli.fitting.automatic.account import Account, Points, account
 from polyfit_cli.fitting.automatic.noise_search import best_account
 from polyfit_cli.fitting.automatic.order import RIVALS
 from polyfit_cli.model.noise import KINDS, Pattern
+lazy from polyfit_cli.core.feet import Feet
+lazy from polyfit_cli.core.monotone import best_monotone, is_monotone
+lazy from polyfit_cli.core.orthogonal import Orthogonal, by_size
 
 
 def monotone_account(free: Account, chose_noise: bool) -> Account:

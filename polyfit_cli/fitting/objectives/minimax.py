@@ -8,14 +8,14 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Solved
 from polyfit_cli.core.memo import memo
-from polyfit_cli.core.minimax.exchange import Levelled
-from polyfit_cli.core.minimax.points import Points
-from polyfit_cli.core.minimax.polynomial import best_polynomial
 from polyfit_cli.core.polynomial.powers import exact_powers
 from polyfit_cli.core.ridge.estimate import Estimate, noise_level
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.objectives.objective import Objective, without_uncertainty
 from polyfit_cli.fitting.objectives.ordering import in_order
+lazy from polyfit_cli.core.minimax.exchange import Levelled
+lazy from polyfit_cli.core.minimax.points import Points
+lazy from polyfit_cli.core.minimax.polynomial import best_polynomial
 
 
 def optimum(design: Design) -> Solved:

@@ -13,9 +13,9 @@ from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.ridge.estimate import Estimate, estimate
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.objectives.bisquare import C_FIT, nearness, slope_of_psi, total_rho
-from polyfit_cli.fitting.objectives.mm import MM, mm_estimate
 from polyfit_cli.fitting.objectives.objective import Objective
 from polyfit_cli.fitting.objectives.ordering import in_order
+lazy from polyfit_cli.fitting.objectives.mm import MM, mm_estimate
 
 POINTS_AT_ONCE = 4000  # over the draws, each of which has some seventy starts
 EFFICIENCY = 0.95
