@@ -162,11 +162,9 @@ class Search(NamedTuple):
     def take(self, rows: Ints | slice) -> Search:
         return Search(self.centred, self.table, *(values[rows] for values in self[2:]))
 
-    def at(self, series: Floats, shift: Floats) -> Floats:
+    def at(self, series: Floats, shift: Floats, weight: Floats | None = None) -> Floats:
         """The values at the feet of the plain Chebyshev series along the last axis."""
-        size = series.shape[-1]
-        values = series.reshape(-1, size) @ self.centred.matrix(self.x + shift, size)  # one product
-        return values.reshape(*series.shape[:-1], -1)
+        return series @ self.centred.matrix(self.x + shift, series.shape[-1], weight)
 
     def evaluate(self, shift: Floats) -> Floats:
         """The miss, the slope and the bend, as rows."""

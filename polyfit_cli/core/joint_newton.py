@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.feet import Feet, Search, derivatives, feet_near
+from polyfit_cli.core.feet import Feet, Search, derivatives, errors_of, feet_near
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
@@ -29,17 +29,19 @@ class System(NamedTuple):
     drag: Floats
 
 
-def system(search: Search, features: Floats, shift: Floats, state: Floats) -> System:
-    """From the features and their slopes at the feet, and the miss, slope and bend there."""
-    (t, change, *_), (miss, slope, bend), ratio = features, state, search.ratio
-    weight, steep = 1 / np.square(search.y_err), ratio * slope
+def system(x_variance: Floats, features: Floats, shift: Floats, state: Floats) -> System:
+    """From the features and their slopes at the feet, and the miss, slope and bend there.
+
+    All of those are in units of y_err.
+    """
+    t, change, miss, slope, bend = features[0], features[1], state[0], state[1], state[2]
+    steep = x_variance * slope
     flat = 1 + steep * slope
-    curvature = np.maximum(flat - ratio * miss * bend, flat / 100)
-    mixed = slope * t - miss * change
-    own, drag = (steep * miss - shift) / curvature, mixed * (ratio / curvature)
-    weighted = t * weight
-    mixed *= weight
-    return System(weighted @ t.T - drag @ mixed.T, weighted @ miss - mixed @ own, own, drag)
+    curvature = np.maximum(flat - x_variance * miss * bend, flat / 100)
+    mixed = slope * t
+    mixed -= miss * change
+    own, drag = (steep * miss - shift) / curvature, mixed * (x_variance / curvature)
+    return System(t @ t.T - drag @ mixed.T, t @ miss - mixed @ own, own, drag)
 
 
 def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | None:
@@ -48,13 +50,14 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
     Most fits need three or four. It gives up as soon as a step is not much shorter than the last.
     """
     search, terms = Search.of(sample, space, inverse @ z), derivatives(space, inverse.T)
-    zero = np.zeros(sample.rows)
+    zero, weight = np.zeros(sample.rows), 1 / search.y_err
+    x_variance, y = np.square(errors_of(sample)[0]), search.y * weight
     miss, slope, _ = search.evaluate(zero)
     shift, promised = search.step(zero, miss, slope, bend=zero), np.inf  # to the tangent's foot
     with suppress(np.linalg.LinAlgError):
         for _ in range(ROUNDS):
-            features = search.at(terms, shift)
-            hessian, pull, own, drag = system(search, features, shift, _state(search, z, features))
+            features = search.at(terms, shift, weight)
+            hessian, pull, own, drag = system(x_variance, features, shift, _state(y, z, features))
             step = np.linalg.solve(hessian, pull)
             before, promised = promised, float(step @ pull)
             if not 0 <= promised < before / 4:
@@ -64,14 +67,14 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
                 np.linalg.cholesky(hessian)  # it fails at a saddle
                 if (np.abs(move) > SHORT * search.x_err).any():
                     return feet_near(sample, space, inverse @ z, shift + move)
-                miss, slope, bend = _state(search, z, features)
+                miss, slope, bend = _state(y, z, features) * search.y_err
                 state = search.moved(shift, miss, slope, bend, move)
                 return Feet(sample, space, inverse @ z, *state)
             shift = shift + move
     return None
 
 
-def _state(search: Search, z: Floats, features: Floats) -> Floats:
+def _state(y: Floats, z: Floats, features: Floats) -> Floats:
     state = z @ features
-    np.subtract(search.y, state[0], out=state[0])
+    np.subtract(y, state[0], out=state[0])
     return state
