@@ -71,6 +71,33 @@ def test_a_killed_worker_loses_nothing(cli):
     assert tables() == alone
 
 
+CUT_SHORT = """
+import os, pathlib
+from multiprocessing.connection import Connection
+from polyfit_cli.study.parallel.workers import Workers
+
+def die_halfway(pipe, message):
+    os.write(pipe.fileno(), len(message).to_bytes(4) + bytes(message)[:10])
+    os._exit(1)
+
+def square(k):
+    if k == 1 and not pathlib.Path("died").exists():
+        pathlib.Path("died").touch()
+        Connection._send_bytes = die_halfway
+    return k * k
+
+print(*Workers(jobs=2).shared(square, range(5)))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its pipes carry whole messages")
+def test_a_worker_that_dies_as_it_sends_loses_nothing(write, tmp_path):
+    command = sys.executable, write(CUT_SHORT, "s.py")
+    done = subprocess.run(command, capture_output=True, cwd=tmp_path, timeout=120, check=True)
+    assert (done.stdout, done.stderr) == (b"0 1 4 9 16\n", b"")
+    assert (tmp_path / "died").exists()
+
+
 def test_workers_do_not_outlive_a_killed_run(cli):
     run = start(*LONG, "repeats=40000", "--jobs", 2)
     worker = until(lambda: busy(psutil.Process(run.pid).children()))

@@ -18,6 +18,8 @@ import psutil
 
 from polyfit_cli.fitting.threads import ONE_THREAD
 
+PATIENCE = 0.5  # seconds between looks at the workers
+
 
 def cores() -> int:
     """The cores that this process may use: one, if it is a daemon, which cannot have children."""
@@ -30,16 +32,35 @@ def pool(count: int) -> Iterator[Executor]:
     executor = loky.ProcessPoolExecutor(
         count, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
     )
+    ended = threading.Event()
+    watcher = threading.Thread(target=_watch, args=(executor, ended), daemon=True)
     try:
         with _interrupts_held():
             executor.submit(int)  # a first task starts the workers, which inherit the block
+            watcher.start()
         yield executor
     finally:
         executor.shutdown(kill_workers=True)
-        # This one outlives the shutdown. An exit while it frees a semaphore is reported as a leak.
+        ended.set()
+        # Both outlive the shutdown. An exit while one frees a semaphore is reported as a leak.
         for thread in set(threading.enumerate()) - others:
-            if thread.name == "QueueFeederThread":
+            if thread is watcher or thread.name == "QueueFeederThread":
                 thread.join(timeout=1)
+
+
+def _watch(executor: loky.ProcessPoolExecutor, ended: threading.Event) -> None:
+    """If a worker dies as it sends an outcome, loky waits for the rest for ever.
+
+    So when it overlooks a death, close every other end of that pipe. It then calls the pool broken.
+    """
+    workers, outcomes, dead = executor._processes, executor._result_queue, set[int]()
+    while not ended.wait(PATIENCE):
+        if dead & workers.keys():
+            outcomes._writer.close()
+            for worker in list(workers.values()):
+                worker.terminate()
+            return
+        dead = {pid for pid, worker in list(workers.items()) if not worker.is_alive()}
 
 
 @contextlib.contextmanager
