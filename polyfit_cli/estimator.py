@@ -13,7 +13,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        "PolynomialRegressor needs scikit-learn 1.6 or later: pip install scikit-learn"
+        "PolynomialRegressor needs scikit-learn 1.10 or later: pip install scikit-learn"
     ) from error
 
 

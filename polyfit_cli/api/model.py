@@ -11,7 +11,6 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 lazy import pandas as pd
 lazy from matplotlib.figure import Figure
-lazy from pandas import DataFrame
 
 from polyfit_cli.api.arguments import drawn, path_of, writing
 from polyfit_cli.api.summary import Summary, summarised
@@ -146,7 +145,7 @@ class Model:
         replicates: int = 1,
         reading_err: float | None = None,
         derivative: bool = False,
-    ) -> DataFrame:
+    ) -> pd.DataFrame:
         """The curve with its confidence and prediction intervals, as `polyfit predict` gives.
 
         Parameters
@@ -182,7 +181,7 @@ class Model:
         *,
         replicates: int = 1,
         reading_err: float | None = None,
-    ) -> DataFrame:
+    ) -> pd.DataFrame:
         """The x for each new reading of y, with its interval.
 
         Parameters
@@ -280,7 +279,7 @@ class Model:
         return Chebyshev(series.chebyshev, domain=[centre - half, centre + half])
 
     @property
-    def residuals(self) -> DataFrame:
+    def residuals(self) -> pd.DataFrame:
         """Each point's residual, as in residuals.csv. A loaded model has no points, so no rows.
 
         >>> model.residuals[["x", "y"]].to_numpy().tolist()[:2]
@@ -419,7 +418,7 @@ class Model:
                 raise KeyFault(name, problem)
         return values
 
-    def _frame(self, table: Table, given: Any) -> DataFrame:
+    def _frame(self, table: Table, given: Any) -> pd.DataFrame:
         frame = pd.DataFrame(table)
         if origin := self.date_origin:
             times = pd.Series(dates.as_times(table["x"], origin))

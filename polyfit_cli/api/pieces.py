@@ -6,7 +6,6 @@ from typing import Any
 
 lazy import pandas as pd
 lazy from matplotlib.figure import Figure
-lazy from pandas import DataFrame
 
 from polyfit_cli.api.arguments import drawn
 from polyfit_cli.api.model import Model
@@ -29,7 +28,7 @@ class PiecesModel(Model):
         self._run = run
 
     @property
-    def residuals(self) -> DataFrame:
+    def residuals(self) -> pd.DataFrame:
         source = self._run.dataset.source
         return pd.DataFrame(self._run.fit.residuals(), index=source.index if source else None)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 lazy import pandas as pd
 lazy from matplotlib.figure import Figure
-lazy from pandas import DataFrame
 
 from polyfit_cli.api.arguments import drawn, path_of, writing
 from polyfit_cli.api.model import Model
@@ -72,7 +71,7 @@ class Results:
         return [*self._study.failures, *self._study.warnings]
 
     @cached_property
-    def metrics(self) -> DataFrame:
+    def metrics(self) -> pd.DataFrame:
         """One row for each combination of the axes.
 
         >>> results.metrics.status.tolist()
@@ -81,7 +80,7 @@ class Results:
         return self._frame("metrics")
 
     @cached_property
-    def selection(self) -> DataFrame:
+    def selection(self) -> pd.DataFrame:
         """The order and lambda that each repeat selected.
 
         >>> results.selection.order.tolist()
@@ -90,7 +89,7 @@ class Results:
         return self._frame("selection")
 
     @cached_property
-    def coefficients(self) -> DataFrame:
+    def coefficients(self) -> pd.DataFrame:
         """The first draw's coefficients of x, with their standard errors.
 
         >>> results.coefficients.query("order == 1").power.tolist()
@@ -99,7 +98,7 @@ class Results:
         return self._frame("coefficients")
 
     @cached_property
-    def data(self) -> DataFrame:
+    def data(self) -> pd.DataFrame:
         """The first draw's points, where they were drawn.
 
         >>> len(results.data)
@@ -108,7 +107,7 @@ class Results:
         return self._frame("data")
 
     @cached_property
-    def residuals(self) -> DataFrame:
+    def residuals(self) -> pd.DataFrame:
         """The saved model's residuals on your points: past 10,000 rows, the largest.
 
         >>> len(pf.run(data=table).residuals)
@@ -117,7 +116,7 @@ class Results:
         return self._frame("residuals")
 
     @cached_property
-    def history(self) -> DataFrame:
+    def history(self) -> pd.DataFrame:
         """The loss and gap of each iterative solver, by iteration.
 
         >>> pf.run(order=1, solver="cg").history.iteration.tolist()
@@ -126,7 +125,7 @@ class Results:
         return self._frame("history")
 
     @cached_property
-    def timings(self) -> DataFrame:
+    def timings(self) -> pd.DataFrame:
         """The seconds that each solver took.
 
         >>> pf.run(order=1, solver=["gd", "cg"]).timings.solver.tolist()
@@ -191,5 +190,5 @@ class Results:
     def _figures(self) -> dict[str, Drawer]:
         return figures.of_study(self._study, figure_data(self._study))
 
-    def _frame(self, name: str) -> DataFrame:
+    def _frame(self, name: str) -> pd.DataFrame:
         return pd.DataFrame(self._tables.get(name, {}))

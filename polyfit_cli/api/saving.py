@@ -1,7 +1,6 @@
 """Fill a results folder, for the command line and for Results.save alike."""
 
 from collections.abc import Callable, Mapping
-from types import ModuleType
 from typing import Any
 
 from polyfit_cli.errors import PolyfitError
@@ -17,19 +16,15 @@ lazy from polyfit_cli.study.figure_data import figure_data
 lazy from polyfit_cli.study.groups import Batch
 lazy from polyfit_cli.study.pieces import PiecesRun
 
-# From the package of figures, which is slow to import, to those that a run has.
-Plan = Callable[[ModuleType], Mapping[str, Callable[[], Any]]]
+# Gives the figures that a run has. It is called only if they are wanted, as Matplotlib is slow.
+Plan = Callable[[], Mapping[str, Callable[[], Any]]]
 Drawn = tuple[list[Picture], list[str]]
 
 
 def fill(folder: Folder, study: Study, *, plots: bool) -> None:
     """Numbers first, so that a figure that fails loses none of them."""
     folder.save_numbers(study)
-
-    def plan(figures: ModuleType) -> Any:
-        return figures.of_study(study, figure_data(study))
-
-    drawn = _draw(plan, study.spec, folder, plots)
+    drawn = _draw(lambda: figures.of_study(study, figure_data(study)), study.spec, folder, plots)
     sections = document(study, drawn[0])
     _report(
         folder, markdown.report(study, sections), html.page(study.spec.name, sections), drawn[1]
@@ -38,7 +33,7 @@ def fill(folder: Folder, study: Study, *, plots: bool) -> None:
 
 def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
     folder.save_groups(batch, groups.warnings(batch))
-    drawn = _draw(lambda figures: figures.of_groups(batch), batch.spec, folder, plots)
+    drawn = _draw(lambda: figures.of_groups(batch), batch.spec, folder, plots)
     name, sections = batch.spec.name, groups.document(batch, drawn[0])
     text = markdown.page(name, sections, groups.typed(batch))
     _report(folder, text, html.page(name, sections), drawn[1])
@@ -46,7 +41,7 @@ def fill_groups(folder: Folder, batch: Batch, *, plots: bool) -> None:
 
 def fill_pieces(folder: Folder, run: PiecesRun, *, plots: bool) -> None:
     folder.save_pieces(run)
-    drawn = _draw(lambda figures: figures.of_pieces(run.fit), run.spec, folder, plots)
+    drawn = _draw(lambda: figures.of_pieces(run.fit), run.spec, folder, plots)
     name, sections = run.spec.name, pieces.document(run, drawn[0])
     typed = [name, *run.dataset.labels[:2], run.dataset.source.name if run.dataset.source else name]
     text = markdown.page(name, sections, [word for word in typed if not word.isalnum()])
@@ -68,7 +63,7 @@ def _draw(plan: Plan, spec: Spec, folder: Folder, plots: bool) -> Drawn:
     if not plots:
         return [], []
     pictures, failures, kind = [], [], spec.figure_format
-    for name, draw in plan(figures).items():
+    for name, draw in plan().items():
         file = f"{name}.{kind}"
         try:
             contents = image(figure := draw(), kind)

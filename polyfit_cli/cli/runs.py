@@ -53,8 +53,8 @@ def report(folders: tuple[Path, ...], output: Path) -> None:
     found = lab.matching(folders)
     for folder in filter(lab.holds_grades, found):
         complain("Warning", f"Passed over {folder}: it is from `grade`, and has no report.")
-    if not (runs := [folder for folder in found if not lab.holds_grades(folder)]):
+    if not (studies := [folder for folder in found if not lab.holds_grades(folder)]):
         raise PolyfitError("there is no run to report. `polyfit list` finds them.")
-    write_whole(output, [lab.page(runs).encode(errors="backslashreplace")])
+    write_whole(output, [lab.page(studies).encode(errors="backslashreplace")])
     if not is_stream(output):
         click.echo(f"Report: {output}")

@@ -105,7 +105,7 @@ def _column(read: dict[int, Any], recipe: Recipe, options: ReadOptions, column: 
     )
 
 
-def _coded(cells: pd.Series[Any]) -> Coded:
+def _coded(cells: pd.Series) -> Coded:
     """As text. Labels repeat, so each is written once, unless unlike ones could be equal."""
     is_mixed = cells.dtype == object or cells.dtype.kind == "f"  # 1 == True, and 0.0 == -0.0
     codes, distinct = pd.factorize(cells.astype(str) if is_mixed else cells)
@@ -149,7 +149,7 @@ def _layout(frame: pd.DataFrame, names: list[str]) -> Layout:
     return Layout(0, len(names), len(names), numeric, [Header(0, names, True)], rows)
 
 
-def _masked(cells: pd.Series[Any], marks: frozenset[str]) -> pd.Series[Any]:
+def _masked(cells: pd.Series, marks: frozenset[str]) -> pd.Series:
     if not marks or cells.dtype.kind != "O":
         return cells
     return cells.mask(cells.astype(str).str.strip().str.lower().isin(marks))

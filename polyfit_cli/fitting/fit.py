@@ -29,7 +29,6 @@ from polyfit_cli.fitting.solution import Solution
 from polyfit_cli.fitting.threads import steady_arithmetic
 lazy from polyfit_cli.core.solvers.solve import solve
 lazy from polyfit_cli.fitting.automatic import decisions as automatic
-lazy from polyfit_cli.fitting.automatic.decisions import decide
 
 if TYPE_CHECKING:
     from polyfit_cli.fitting.automatic.decisions import Decisions
@@ -125,7 +124,7 @@ def settle(dataset: Dataset, options: Options, *, scored: bool = False) -> Settl
     with steady_arithmetic(options, dataset.sample.rows):
         decisions = None
         if dataset.source:
-            decisions = decide(dataset, options)
+            decisions = automatic.decide(dataset, options)
         dataset = decisions.used if decisions else dataset
         if decisions and dataset.sample.x_err is None:
             reduced = decisions.account.reduced.leading(options.top)

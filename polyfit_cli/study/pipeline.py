@@ -31,7 +31,6 @@ from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import RESIDUAL_ROWS
 lazy from polyfit_cli.data.groups import Groups
 lazy from polyfit_cli.spec import reading
-lazy from polyfit_cli.spec.reading import read
 
 
 def prepare(spec: Spec, frame: Any = None) -> Job:
@@ -61,7 +60,7 @@ def prepare_groups(spec: Spec, frame: Any = None) -> tuple[Spec, Groups | None]:
 
 def prepare_pieces(spec: Spec, frame: Any = None) -> Dataset:
     with spec.blamed():
-        return read(spec, frame)
+        return reading.read(spec, frame)
 
 
 def _on_measurements(spec: Spec, frame: Any) -> Job:
@@ -70,7 +69,7 @@ def _on_measurements(spec: Spec, frame: Any) -> Job:
         key = "by" if spec.by else next(iter(spec.several))
         advice = "Choose one group with `where`" if spec.by else "Give just one"
         raise KeyFault(key, f"makes groups, which are for `fit` and `run`. {advice}.")
-    dataset = read(spec, frame)
+    dataset = reading.read(spec, frame)
     rows = dataset.sample.rows - held_count(dataset.sample.rows, spec.holdout)
     if max(sizes := spec.sample_size or (rows,)) > rows:
         raise KeyFault("sample_size", f"there are {rows:,} training rows, not {max(sizes):,}.")

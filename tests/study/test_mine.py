@@ -183,3 +183,13 @@ def test_an_excused_problem_is_declared_and_fails_grade(cli, check, step, excuse
     assert ("`polyfit grade` would fail it" in result.stderr) == excused
     assert ("not on every harder problem" in flat(result.stdout)) == excused
     assert f"{0 if excused else 1} of 1 file passed" in cli("grade", "mine.py").stdout
+
+
+@pytest.mark.parametrize("annotation", ["NDArray", "np.ndarry"])
+def test_annotations_need_not_name_anything(cli, write, annotation):
+    write(f"import numpy as np\n\ndef ridge(X: {annotation}, y, lam):\n    {RIGHT}\n", "mine.py")
+    cli("compare-solvers", "solver=direct", "--mine", "mine.py:ridge", "--no-plots")
+    assert "mine" in " ".join(pd.read_csv(latest() / "metrics.csv").solver)
+    cli("grade", "mine.py")
+    [grades] = latest().parent.glob("*/grades.csv")
+    assert pd.read_csv(grades).passed.tolist() == [True]

@@ -20,7 +20,8 @@ from polyfit_cli.fitting.residuals import Residuals
 from polyfit_cli.fitting.studentized import Studentized
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.wording import counted
-lazy from polyfit_cli.core.spline.fit import Spline, leverage
+lazy from polyfit_cli.core.spline.fit import Spline
+lazy from polyfit_cli.core.spline.fit import leverage as leverage_in
 lazy from polyfit_cli.core.spline.solve import Solution
 
 MOST_HIDDEN = 10  # outliers that are looked for behind each other
@@ -81,7 +82,7 @@ class OfSpline(Studentized):
 
 def residuals_of(dataset: Dataset, spline: Spline, model: FittedCurve) -> Residuals:
     used, unused = dataset.sample.ascending.sample, cast(Any, None)
-    values, own = used.y[0] - spline.curve(used.x[0]), leverage(spline, used.x[0], used.y_err)
+    values, own = used.y[0] - spline.curve(used.x[0]), leverage_in(spline, used.x[0], used.y_err)
     return Residuals(dataset, OfSpline(used, values, unused, model, unused, own), NONE, np.zeros(0))
 
 

@@ -1,5 +1,6 @@
 """Load and call a user's solver. This is the only place where polyfit runs a user's code."""
 
+import annotationlib
 import contextlib
 import inspect
 import sys
@@ -112,9 +113,14 @@ def _used_by(name: str, own: dict[str, Any]) -> set[int]:
     return used
 
 
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Its annotations are left as text: a function runs even if they name what does not exist."""
+    return inspect.signature(function, annotation_format=annotationlib.Format.STRING)
+
+
 def _accepts_three(function: Callable[..., Any]) -> bool:
     try:
-        inspect.signature(function).bind("X", "y", "lam")
+        _signature(function).bind("X", "y", "lam")
     except TypeError, ValueError:
         return False
     return True
@@ -122,7 +128,7 @@ def _accepts_three(function: Callable[..., Any]) -> bool:
 
 def _has_three(function: Callable[..., Any]) -> bool:
     """Three in all, or three without defaults: not a helper such as cg(A, b, tol=0, steps=9)."""
-    parameters = inspect.signature(function).parameters.values()
+    parameters = _signature(function).parameters.values()
     positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     return 3 in (len(positional), sum(p.default is p.empty for p in positional))
 

@@ -40,8 +40,10 @@ def pool(count: int) -> Iterator[Executor]:
             watcher.start()
         yield executor
     finally:
-        executor.shutdown(kill_workers=True)
-        ended.set()
+        try:
+            executor.shutdown(kill_workers=True)
+        finally:
+            ended.set()
         # Both outlive the shutdown. An exit while one frees a semaphore is reported as a leak.
         for thread in set(threading.enumerate()) - others:
             if thread is watcher or thread.name == "QueueFeederThread":
