@@ -15,7 +15,6 @@ from polyfit_cli.whole_files import is_stream, write_whole
 lazy from polyfit_cli.report.explore import page
 lazy from polyfit_cli.report.progress import progress_bar
 lazy from polyfit_cli.spec import entries, loader
-lazy from polyfit_cli.spec.entries import PATHS
 lazy from polyfit_cli.spec.spec import Spec
 lazy from polyfit_cli.study.explore import exploration
 lazy from polyfit_cli.study.explore_plan import is_closed_form, plan
@@ -55,7 +54,7 @@ def explore(words: tuple[str, ...], output: Path) -> None:
     """
     path, overrides = leading_file(words)
     spec = _spec(path, overrides)
-    target = _target(output, [path, *(spec[key] for key in PATHS)])
+    target = _target(output, [path, *(spec[key] for key in entries.PATHS)])
     planned = plan(prepare(spec))
     with progress_bar("Fitting") as progress:
         found = exploration(planned, progress)

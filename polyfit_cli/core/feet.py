@@ -152,12 +152,11 @@ class Search(NamedTuple):
 
     @classmethod
     def of(cls, sample: Sample, space: Space, series: Floats) -> Search:
-        if (key := ("search", space)) not in (known := memo(sample)):
-            (x_err, y_err), x = errors_of(sample), sample.x[0] - space.centre
-            unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
-            known[key] = x, sample.y[0], unit, y_err, np.square(x_err / y_err)
         table = derivatives(space, series[None])[:, 0]
-        return cls(Space(-space.half, space.half), table, *known[key])
+        (x_err, y_err), x = errors_of(sample), sample.x[0] - space.centre
+        unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
+        centred = Space(-space.half, space.half)
+        return cls(centred, table, x, sample.y[0], unit, y_err, np.square(x_err / y_err))
 
     def take(self, rows: Ints | slice) -> Search:
         return Search(self.centred, self.table, *(values[rows] for values in self[2:]))

@@ -60,7 +60,7 @@ def sorted_by_first(columns: Sequence[Floats]) -> list[Any]:
 
 
 def _even_buckets(x: Floats) -> Callable[[Floats], Any]:
-    """Numbers from 0 to 255 that rise with x, and share it about equally even if it is skewed.
+    """Numbers from 0 to 255 that rise with x, and share it about equally even over decades.
 
     A search among the quantiles is slow, so it is done once for each first half of a float32.
     """

@@ -32,7 +32,7 @@ WIDEST = 70  # bytes a line in a file that is read whole, as pandas maps all of 
 
 
 def bulk_reader() -> type[BulkReader]:
-    """Imports pandas."""
+    """Naming it imports pandas, for a caller that wants that done early."""
     return BulkReader
 
 
@@ -71,7 +71,7 @@ class TextLines:
         for first, count, piece in pieces:
             head.append((first, count, piece))
             if size >= HEAD // 2 or len(piece) >= 2 * HEAD:
-                bulk_reader()(rows, self.delimiter).read(chain(head, pieces))
+                BulkReader(rows, self.delimiter).read(chain(head, pieces))
                 return
             size += len(piece)
         for first, count, piece in head:
@@ -94,7 +94,7 @@ class TextLines:
         is_the_rest = lines.start in self._numbers and spans[0].stop >= lines.stop
         if not (name and is_the_rest and self._text.newlines in ("\n", "\r\n")):
             return False
-        path, bulk = Path(name).absolute(), bulk_reader()(rows, self.delimiter)
+        path, bulk = Path(name).absolute(), BulkReader(rows, self.delimiter)
         if not (bulk.can_read_whole and WHOLE < path.stat().st_size <= WIDEST * self.count):
             return False
         records = RecordsOnDemand(partial(self._pieces, spans), self.delimiter)
