@@ -16,6 +16,20 @@ class Pair(NamedTuple):
     low: Floats
 
 
+class Split[T: (Floats, float)](NamedTuple):
+    """A float and its halves of 26 bits, which multiply without rounding (Veltkamp)."""
+
+    whole: T
+    high: T
+    low: T
+
+
+def split[T: (Floats, float)](a: T) -> Split[T]:
+    scaled = a * 134217729.0  # 2^27 + 1
+    high = scaled - (scaled - a)
+    return Split(a, high, a - high)
+
+
 def exact_sum(a: Floats, b: Floats | float) -> Pair:
     """The rounded sum and its rounding error (Knuth)."""
     total = a + b
@@ -23,13 +37,13 @@ def exact_sum(a: Floats, b: Floats | float) -> Pair:
     return Pair(total, (a - (total - b_part)) + (b - b_part))
 
 
-def exact_product(a: Floats, b: Floats | float) -> Pair:
-    """The rounded product and its rounding error (Dekker): halves multiply without rounding."""
-    a_scaled, b_scaled = a * 134217729.0, b * 134217729.0  # 2^27 + 1
-    a_high, b_high = a_scaled - (a_scaled - a), b_scaled - (b_scaled - b)
-    a_low, b_low = a - a_high, b - b_high
-    product = a * b
-    error = ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
+def exact_product[T: (Floats, float)](a: Split[Floats], b: Split[T]) -> Pair:
+    """The rounded product and its rounding error (Dekker)."""
+    product, error = a.whole * b.whole, a.high * b.high
+    error -= product
+    error += a.high * b.low
+    error += a.low * b.high
+    error += a.low * b.low
     return Pair(product, error)
 
 
@@ -38,15 +52,14 @@ def add(a: Pair, b: Pair) -> Pair:
     return exact_sum(total, error + (a.low + b.low))
 
 
-def times(a: Pair, high: Floats | float, low: Floats | None = None) -> Pair:
-    product, error = exact_product(a.high, high)
-    error += a.low * high if low is None else a.high * low + a.low * high
-    return Pair(product, error)
+def times[T: (Floats, float)](a: Pair, b: T) -> Pair:
+    product, error = exact_product(split(a.high), split(b))
+    return Pair(product, error + a.low * b)
 
 
-def over(a: Pair, b: Floats | float) -> Pair:
+def over[T: (Floats, float)](a: Pair, b: T) -> Pair:
     quotient = a.high / b
-    product, error = exact_product(quotient, b)
+    product, error = exact_product(split(quotient), split(b))
     return Pair(quotient, ((a.high - product) - error + a.low) / b)
 
 

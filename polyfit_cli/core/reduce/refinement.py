@@ -15,7 +15,7 @@ import numpy as np
 
 from polyfit_cli.core import double_double as dd
 from polyfit_cli.core.arrays import EPS, Floats, blocks
-from polyfit_cli.core.double_double import Pair
+from polyfit_cli.core.double_double import Pair, Split
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
@@ -49,29 +49,35 @@ def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> Ref
     return Refined(correction, rss, math.hypot(*step.tolist()) <= settled)
 
 
-def _step(sample: Sample, space: Space, reduced: Reduced, *curve: Floats) -> tuple[Floats, float]:
-    """The next correction to the curve, which is given in one or two parts, and the RSS after it.
+def _step(
+    sample: Sample, space: Space, reduced: Reduced, curve: Floats, correction: Floats | None = None
+) -> tuple[Floats, float]:
+    """The next correction to the curve, and the RSS after it.
 
     Both the residual r and the gradient T'r are in extended precision: with a large residual,
-    rounding in the gradient alone would cost digits.
+    rounding in the gradient alone would cost digits. Products with a low part need only floats.
     """
-    size, columns = len(curve[0]), [part[:, None] for part in curve]
-    gradients, rss = [], 0.0
+    size, minus_curve = len(curve), dd.split(-curve[:, None])
+    gradients, small, rss = [], 0.0, 0.0
     for rows in blocks(sample.rows, max(256, 2**14 // size)):
-        t = _exact_matrix(space, sample.x[0, rows], size)
-        fitted = dd.total(dd.times(t, *columns), axis=0)
-        high, low = dd.exact_sum(sample.y[0, rows], -fitted.high)
-        r = dd.exact_sum(high, low - fitted.low)
+        t, t_low = _exact_matrix(space, sample.x[0, rows], size)
+        minus_fitted = dd.total(dd.exact_product(t, minus_curve), axis=0)
+        high, low = dd.exact_sum(sample.y[0, rows], minus_fitted.high)
+        low += minus_fitted.low - curve.dot(t_low)
+        if correction is not None:
+            low -= correction.dot(t.whole)
+        r = dd.exact_sum(high, low)
         if sample.y_err is not None:
             r = dd.over(r, sample.y_err[rows])
-        rss += float(r.high @ r.high)
+        rss += float(r.high.dot(r.high))
         if sample.y_err is not None:
             r = dd.over(r, sample.y_err[rows])
-        gradients.append(dd.total(dd.times(t, *r), axis=1))
+        gradients.append(dd.total(dd.exact_product(t, dd.split(r.high)), axis=1))
+        small += t.whole.dot(r.low) + t_low.dot(r.high)
     gradient, inverse = functools.reduce(dd.add, gradients), reduced.r_inverse[0, :size, :size]
-    explained = (gradient.high + gradient.low) @ inverse
-    left = rss - float(explained @ explained)
-    return inverse @ explained, left if left > 16 * EPS * rss else 0.0
+    explained = (gradient.high + gradient.low + small).dot(inverse)
+    left = rss - float(explained.dot(explained))
+    return inverse.dot(explained), left if left > 16 * EPS * rss else 0.0
 
 
 def refine_q(sample: Sample, space: Space, q: Floats, r_inverse: Floats) -> Floats:
@@ -81,7 +87,8 @@ def refine_q(sample: Sample, space: Space, q: Floats, r_inverse: Floats) -> Floa
     small rotation that takes the traces of earlier columns out of each column.
     """
     rank = r_inverse.shape[-1]
-    t = Pair(*(part.swapaxes(0, 1) for part in _exact_matrix(space, sample.x, rank)))
+    rounded, low = _exact_matrix(space, sample.x, rank)
+    t = Pair(rounded.whole.swapaxes(0, 1), low.swapaxes(0, 1))
     if sample.y_err is not None:
         t = dd.over(t, sample.y_err)
     turn = np.zeros_like(q)
@@ -91,17 +98,19 @@ def refine_q(sample: Sample, space: Space, q: Floats, r_inverse: Floats) -> Floa
     return refined
 
 
-def _exact_matrix(space: Space, x: Floats, size: int) -> Pair:
+def _exact_matrix(space: Space, x: Floats, size: int) -> tuple[Split[Floats], Floats]:
     """Space.matrix, of shape (size, *x.shape), and what rounding took from each entry.
 
     The errors of all the steps are found at once. They then grow by the same recurrence.
     """
     t = dd.over(dd.exact_sum(x, -space.centre), space.half)
-    high, low = space.matrix(x, size).swapaxes(0, -2), np.zeros((size, *x.shape))
-    product = dd.times(t, high[:-1])
-    low[1:2] = product.low[:1]
-    low[2:] = 2 * product.low[1:] + dd.exact_sum(2 * product.high[1:], -high[:-2]).low
-    twice = 2 * t.high
+    high, twice = space.matrix(x, size).swapaxes(0, -2), t.high + t.high
+    halves = dd.split(high)
+    product, error = dd.exact_product(halves, dd.split(twice))
+    error += high * (t.low + t.low)
+    low = np.zeros(high.shape)
+    low[1:2] = error[0] / 2
+    np.add(error[1:-1], dd.exact_sum(product[1:-1], -high[:-2]).low, out=low[2:])
     for j in range(2, size):
         low[j] += twice * low[j - 1] - low[j - 2]
-    return Pair(high, low)
+    return halves, low
