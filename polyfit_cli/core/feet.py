@@ -1,4 +1,8 @@
-"""The foot of each point: the place on a curve that is nearest, in units of its two errors."""
+"""The foot of each point: the place on a curve that is nearest, in units of its two errors.
+
+Lengths along x are in units of t, which runs from -1 to 1 over the range. Slopes, bends and the
+ratio of the errors then stay within what a float holds, whatever the units of x and y.
+"""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +15,7 @@ from numpy.polynomial import chebyshev
 from polyfit_cli.core.arrays import BLOCK, Bools, Floats, Ints, blocks
 from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
-from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.polynomial.space import Space, chebyshev_rows
 from polyfit_cli.core.reduce.triangle import Reduced, reduce_residuals
 from polyfit_cli.core.sample import Sample
 
@@ -26,7 +30,7 @@ State = tuple[Floats, Floats, Floats, Floats, Floats]  # the last five fields of
 
 @dataclass(frozen=True, eq=False)
 class Feet:
-    """Of one draw. A foot is at u = x + shift, which is kept apart so that it keeps its digits."""
+    """Of one draw. A foot is at u = t + shift; the shift is held apart to keep its digits."""
 
     sample: Sample
     space: Space
@@ -42,14 +46,17 @@ class Feet:
         return self.shift, self.miss, self.slope, self.bend, self.cost
 
     @cached_property
+    def search(self) -> Search:
+        return Search.of(self.sample, self.space, self.chebyshev)
+
+    @cached_property
     def chi2(self) -> float:
         return float(self.cost.sum())
 
     @cached_property
     def errors(self) -> Floats:
         """The standard deviation of y - f(x), to first order."""
-        x_err, y_err = errors_of(self.sample)
-        return np.asarray(y_err * np.sqrt(1 + np.square(self.slope * x_err / y_err)))
+        return self.search.y_err * np.sqrt(1 + self.search.ratio * self.slope * self.slope)
 
     @property
     def residuals(self) -> Floats:
@@ -58,7 +65,7 @@ class Feet:
 
     def linearised(self, y: Floats) -> Sample:
         """These values at the feet, with the weights that the errors have there."""
-        return Sample(self.sample.x + self.shift, y[None], self.errors)
+        return Sample(self.sample.x + self.space.half * self.shift, y[None], self.errors)
 
     @cached_property
     def tangent_fit(self) -> Reduced:
@@ -75,13 +82,7 @@ class Feet:
         """The points with no x_err, and the y_err that makes each y - f(x) its distance."""
         distance, clear = np.sqrt(self.cost), self.cost > 1e-12
         y_err = np.divide(np.abs(residuals), distance, out=self.errors.copy(), where=clear)
-        return Sample(self.sample.x, self.sample.y, np.maximum(y_err, errors_of(self.sample)[1]))
-
-
-def errors_of(sample: Sample) -> tuple[Floats, Floats]:
-    assert sample.x_err is not None
-    assert sample.y_err is not None
-    return sample.x_err, sample.y_err
+        return Sample(self.sample.x, self.sample.y, np.maximum(y_err, self.search.y_err))
 
 
 def feet_near(sample: Sample, space: Space, series: Floats, shift: Floats) -> Feet:
@@ -102,13 +103,12 @@ def nearest(feet: Feet) -> Feet:
     A step h from a foot adds at least (h / x_err)^2 (1 - |miss f''| (x_err / y_err)^2) to the
     cost, where f'' is the largest on the way. So few points can have a nearer foot.
     """
-    search = Search.of(feet.sample, feet.space, feet.chebyshev)
-    reach = errors_of(feet.sample)[0] * np.sqrt(feet.cost)
-    risk = np.abs(feet.miss) * search.ratio
+    search = feet.search
+    reach, risk = np.sqrt(search.x_variance * feet.cost), np.abs(feet.miss) * search.ratio
     # No T_j is larger anywhere than at the furthest place, or at 1. There it is a cosh.
-    furthest = max(float((np.abs(search.x) + reach).max()) / feet.space.half, 1.0)
+    furthest = max(float((np.abs(search.t) + reach).max()), 1.0)
     largest = np.cosh(np.arange(search.table.shape[1]) * math.acosh(furthest))
-    at = np.flatnonzero(risk * (np.abs(search.table[2]) @ largest) >= 1)
+    (at,) = np.nonzero(risk * np.abs(search.table[2]).dot(largest) >= 1)
     if len(at):
         ends = (search.take(at).evaluate(side * reach[at])[2] for side in (-1, 1))
         at = at[risk[at] * np.max(np.abs([feet.bend[at], *ends]), axis=0) > STRAIGHT]
@@ -142,28 +142,31 @@ def remember(feet: Feet) -> None:
 class Search(NamedTuple):
     """Newton's method on each point's cost, as a function of its shift."""
 
-    centred: Space  # the curve's range, moved to 0 so that adding a shift to x keeps its digits
     table: Floats  # the Chebyshev series of the curve, its slope and its bend, as rows
-    x: Floats
+    t: Floats
     y: Floats
     x_err: Floats  # 1 in place of 0, where the ratio holds the foot still
     y_err: Floats
+    x_variance: Floats
     ratio: Floats  # (x_err / y_err)^2
 
     @classmethod
     def of(cls, sample: Sample, space: Space, series: Floats) -> Search:
-        table = derivatives(space, series[None])[:, 0]
-        (x_err, y_err), x = errors_of(sample), sample.x[0] - space.centre
-        unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
-        centred = Space(-space.half, space.half)
-        return cls(centred, table, x, sample.y[0], unit, y_err, np.square(x_err / y_err))
+        known, key = memo(sample), ("points", space)
+        if key not in known:
+            assert sample.x_err is not None
+            assert sample.y_err is not None
+            t, x_err, y_err = space.mapped(sample.x[0]), sample.x_err / space.half, sample.y_err
+            unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
+            known[key] = t, sample.y[0], unit, y_err, np.square(x_err), np.square(x_err / y_err)
+        return cls(derivatives(space, series[None])[:, 0], *known[key])
 
     def take(self, rows: Ints | slice) -> Search:
-        return Search(self.centred, self.table, *(values[rows] for values in self[2:]))
+        return Search(self.table, *(values[rows] for values in self[1:]))
 
-    def at(self, series: Floats, shift: Floats, weight: Floats | None = None) -> Floats:
+    def at(self, series: Floats, shift: Floats, weight: Floats | float = 1.0) -> Floats:
         """The values at the feet of the plain Chebyshev series along the last axis."""
-        return series @ self.centred.matrix(self.x + shift, series.shape[-1], weight)
+        return series @ chebyshev_rows(self.t + shift, series.shape[-1], weight)
 
     def evaluate(self, shift: Floats) -> Floats:
         """The miss, the slope and the bend, as rows."""
@@ -238,12 +241,11 @@ def derivatives(space: Space, curves: Floats) -> Floats:
     """Plain Chebyshev series of each row's curve, slope and bend, of shape (3, rows, terms)."""
     if space.through_origin:
         curves = Curve(space, curves[0], curves).series.covariance_factor
-    derive = _derivative(curves.shape[1]) / space.half
-    slopes = curves @ derive
-    return np.array([curves, slopes, slopes @ derive])
+    return curves @ _derivatives(curves.shape[1])
 
 
 @cache
-def _derivative(size: int) -> Floats:
-    """Row j is the slope of T_j, as a Chebyshev series of the same size."""
-    return np.asarray(chebyshev.chebder(np.eye(size, size + 1), axis=1))
+def _derivatives(size: int) -> Floats:
+    """Row j of each is T_j, its slope or its bend, as a Chebyshev series of the same size."""
+    slopes = chebyshev.chebder(np.eye(size, size + 1), axis=1)
+    return np.array([np.eye(size), slopes, slopes @ slopes])

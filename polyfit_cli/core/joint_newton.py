@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
-from polyfit_cli.core.feet import Feet, Search, derivatives, errors_of, feet_near
+from polyfit_cli.core.feet import Feet, Search, derivatives, feet_near
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
@@ -41,7 +41,7 @@ def system(x_variance: Floats, features: Floats, shift: Floats, state: Floats) -
     mixed = slope * t
     mixed -= miss * change
     own, drag = (steep * miss - shift) / curvature, mixed * (x_variance / curvature)
-    return System(t @ t.T - drag @ mixed.T, t @ miss - mixed @ own, own, drag)
+    return System(t.dot(t.T) - drag.dot(mixed.T), t.dot(miss) - mixed.dot(own), own, drag)
 
 
 def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | None:
@@ -51,7 +51,7 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
     """
     search, terms = Search.of(sample, space, inverse @ z), derivatives(space, inverse.T)
     zero, weight = np.zeros(sample.rows), 1 / search.y_err
-    x_variance, y = np.square(errors_of(sample)[0]), search.y * weight
+    x_variance, y = search.x_variance, search.y * weight
     miss, slope, _ = search.evaluate(zero)
     shift, promised = search.step(zero, miss, slope, bend=zero), np.inf  # to the tangent's foot
     with suppress(np.linalg.LinAlgError):

@@ -13,9 +13,7 @@ import numpy as np
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, blocks, squares
 from polyfit_cli.core.feet import (
     Feet,
-    Search,
     derivatives,
-    errors_of,
     feet_near,
     feet_on,
     nearest,
@@ -144,12 +142,11 @@ def _downhill(feet: Feet, step: Floats, rounding: float) -> Feet | None:
 
 def _newton(feet: Feet, inverse: Floats, z: Floats) -> Floats:
     """Newton's step, in the coordinates in which Gauss-Newton's Hessian is the identity."""
-    search, hessian = Search.of(feet.sample, feet.space, feet.chebyshev), np.zeros((len(z), len(z)))
-    terms, x_err = derivatives(feet.space, inverse.T)[:2], errors_of(feet.sample)[0]
+    terms, hessian = derivatives(feet.space, inverse.T)[:2], np.zeros((len(z), len(z)))
     for rows in blocks(feet.sample.rows, BLOCK):
-        some, (shift, *state, _) = search.take(rows), (part[rows] for part in feet.state)
-        features, x_variance = some.at(terms, shift, 1 / some.y_err), np.square(x_err[rows])
-        hessian += system(x_variance, features, shift, np.array(state) / some.y_err).hessian
+        some, (shift, *state, _) = feet.search.take(rows), (part[rows] for part in feet.state)
+        features = some.at(terms, shift, 1 / some.y_err)
+        hessian += system(some.x_variance, features, shift, np.array(state) / some.y_err).hessian
     if not np.isfinite(hessian).all():
         return z
     values, vectors = np.linalg.eigh(hessian)

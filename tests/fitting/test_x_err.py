@@ -158,7 +158,8 @@ def test_the_feet_are_the_same_from_any_start():
     sample = replace(found.sample)  # which remembers no fit
     afresh = feet_on(sample, found.space, found.chebyshev)
     np.testing.assert_allclose(afresh.state, found.state, atol=1e-10)
-    np.testing.assert_allclose(found.shift / 0.05**2, found.miss * found.slope / 0.1**2, atol=1e-8)
+    shift, slope = found.shift * found.space.half, found.slope / found.space.half  # in units of x
+    np.testing.assert_allclose(shift / 0.05**2, found.miss * slope / 0.1**2, atol=1e-8)
 
 
 def test_a_chosen_order_has_the_fit_of_that_order():
@@ -215,3 +216,15 @@ def test_a_line_that_runs_away_to_the_vertical_is_not_called_optimal(monkeypatch
             ran_away += 1
             assert model.status == "inaccurate"
     assert ran_away
+
+
+@pytest.mark.parametrize("order", [1, 2, None])
+@pytest.mark.parametrize(("per_x", "per_y"), [(2.0**-300, 2.0**300), (2.0**300, 2.0**-300)])
+def test_units_change_nothing_however_far_apart(order, per_x, per_y):
+    x, y = points(4)
+    plain = pf.fit(x, y, order, x_err=0.05, y_err=0.1)
+    scaled = pf.fit(x * per_x, y * per_y, order, x_err=0.05 * per_x, y_err=0.1 * per_y)
+    assert (scaled.order, scaled.status) == (plain.order, "optimal")
+    columns = ["y", "std_error", "pi_high"]
+    found = scaled.predict(x * per_x)[columns] / per_y
+    np.testing.assert_allclose(found, plain.predict(x)[columns], rtol=1e-9)

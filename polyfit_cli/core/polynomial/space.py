@@ -44,15 +44,20 @@ class Space:
 
     def matrix(self, x: Floats, size: int, weight: Floats | None = None) -> Floats:
         """T transposed, of shape (..., size, points), with each point times its weight."""
-        rows = np.empty((size, *x.shape))
-        t = self.mapped(x)
-        rows[0] = x / self.unit if self.through_origin else 1.0
-        if weight is not None:
-            rows[0] *= weight
-        if size > 1:
-            np.multiply(t, rows[0], out=rows[1])
-        t += t
-        for j in range(2, size):
-            row = np.multiply(t, rows[j - 1], out=rows[j])
-            row -= rows[j - 2]
-        return rows.swapaxes(0, -2)
+        first: Floats | float = 1.0 if weight is None else weight
+        if self.through_origin:
+            first = x / self.unit * first
+        return chebyshev_rows(self.mapped(x), size, first).swapaxes(0, -2)
+
+
+def chebyshev_rows(t: Floats, size: int, first: Floats | float = 1.0) -> Floats:
+    """Row j is `first` times T_j(t). It overwrites t."""
+    rows = np.empty((size, *t.shape))
+    rows[0] = first
+    if size > 1:
+        np.multiply(t, first, out=rows[1])
+    t += t
+    for j in range(2, size):
+        row = np.multiply(t, rows[j - 1], out=rows[j])
+        row -= rows[j - 2]
+    return rows
