@@ -7,7 +7,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.curve import Curve
-from polyfit_cli.core.polynomial.powers import exact_powers, in_powers
+from polyfit_cli.core.polynomial.powers import coefficients_of_x, in_powers
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.reduce.refinement import Refined, refine
 from polyfit_cli.core.reduce.triangle import Reduced
@@ -29,7 +29,7 @@ class LeastSquares:
         self.sample, self.space, self.reduced = sample, space, reduced
         self.size, self.refines = size, refines
         self.inverse = reduced.r_inverse[0, :size, :size]
-        self.unrefined = self.inverse @ reduced.z[0, :size]
+        self.unrefined = self.inverse.dot(reduced.z[0, :size])
         # The curve, with the covariance that a sigma of 1 would give it.
         series = self.unrefined if self._is_easy else self.unrefined + self._refined.correction
         self.curve = Curve(space, series, self.inverse.T)
@@ -40,8 +40,7 @@ class LeastSquares:
             freedom = self.reduced.rows - self.size
             sigma = math.sqrt(rss / freedom) if freedom > 0 else math.nan
         curve = Curve(space, self.curve.chebyshev, sigma * self.inverse.T)
-        powers = exact_powers(space, [self.unrefined, correction])
-        powers = np.append(0.0, powers) if space.through_origin else powers
+        powers = coefficients_of_x(space, [self.unrefined, correction])
         return Estimate(curve, powers, std_errors(curve), rss, float(self.size), sigma)
 
     @property
@@ -67,5 +66,7 @@ class LeastSquares:
 def std_errors(curve: Curve) -> Floats:
     """Of its coefficients of x."""
     space, factor = curve.space, curve.covariance_factor
-    errors = np.hypot.reduce(factor @ in_powers(space.centre, space.half, len(factor)), initial=0)
-    return np.asarray(np.append(0.0, errors / space.unit) if space.through_origin else errors)
+    errors = np.hypot.reduce(
+        factor.dot(in_powers(space.centre, space.half, len(factor))), initial=0
+    )
+    return np.append(0.0, errors / space.unit) if space.through_origin else errors

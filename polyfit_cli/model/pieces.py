@@ -6,7 +6,7 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.basis import Basis
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.piecewise import Piecewise
-from polyfit_cli.core.polynomial.powers import exact_powers
+from polyfit_cli.core.polynomial.powers import coefficients_of_x
 
 
 @np.errstate(all="ignore")
@@ -18,6 +18,6 @@ def powers_of(curve: Curve | Piecewise) -> tuple[Floats, Floats]:
     to_powers = Basis("monomial", curve.space, len(curve.chebyshev)).from_chebyshev
     constant = np.zeros(int(curve.space.through_origin))
     return (
-        np.append(constant, exact_powers(curve.space, [curve.chebyshev])),
+        coefficients_of_x(curve.space, [curve.chebyshev]),
         np.append(constant, np.hypot.reduce(curve.covariance_factor @ to_powers.T, initial=0.0)),
     )

@@ -36,18 +36,22 @@ def exact_powers(
     return np.array([_rounded(value * unit_below, below) for value in last])
 
 
+def coefficients_of_x(space: Space, parts: Sequence[Floats]) -> Floats:
+    """`exact_powers`, with the constant of 0 that a curve through the origin has."""
+    powers = exact_powers(space, parts)
+    return np.append(0.0, powers) if space.through_origin else powers
+
+
 def in_powers(centre: Floats | float, half: Floats | float, size: int) -> Floats:
     """Row j holds T_j((x - centre) / half) in powers of x, rounded. Any axis of sets comes last."""
     slope, shift = 2 / half, -2 * centre / half
-    rows = np.zeros((size, size, *getattr(centre, "shape", ())))
-    rows[0, 0] = 1.0
-    if size > 1:
-        rows[1, 0], rows[1, 1] = shift / 2, slope / 2
-    for j in range(2, size):
-        last = rows[j - 1, :j]
-        rows[j, :j] = shift * last - rows[j - 2, :j]
-        rows[j, 1 : j + 1] += slope * last
-    return rows
+    zero = 0 * slope
+    rows = [[zero + 1], [shift / 2, slope / 2]][:size]
+    while len(rows) < size:
+        before, last = rows[-2:]
+        terms = zip([*last, zero], [*before, zero, zero], [zero, *last], strict=True)
+        rows.append([shift * same - earlier + slope * lower for same, earlier, lower in terms])
+    return np.array([row + [zero] * (size - len(row)) for row in rows])
 
 
 def _whole(values: list[float]) -> tuple[list[int], int]:

@@ -40,7 +40,8 @@ def factor(t: Floats, y: Floats) -> Triangle:
         reflections = np.linalg.qr(np.concatenate([t, y[:, None]], axis=1).mT, mode="raw")[0]
         top = reflections[..., : size + 1].mT
         both = np.where(_upper(*top.shape[1:]), top, 0.0)
-        return both[:, :size, :size], both[:, :size, size], squares(both[:, size:, size])
+        outside = both[:, size:, size]
+        return both[:, :size, :size], both[:, :size, size], np.vecdot(outside, outside)
     q, r = np.linalg.qr(t.mT)
     z = np.vecmat(y, q)
     return r, z, squares(y - np.matvec(q, z)) * (q.shape[1] > size)

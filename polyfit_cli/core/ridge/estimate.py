@@ -1,12 +1,12 @@
 """From one chosen fit to a curve with its coefficients and their uncertainty."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, norm
 from polyfit_cli.core.polynomial.curve import Curve
-from polyfit_cli.core.polynomial.powers import exact_powers
+from polyfit_cli.core.polynomial.powers import coefficients_of_x
 from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
 
@@ -66,9 +66,9 @@ def estimate_about(
     unit: Estimate, rows: int, sigma: float | None, chebyshev: Floats, rss: float
 ) -> Estimate:
     """Another curve, which leaves this rss, with the covariance of a fit for unit noise."""
-    space = unit.curve.space
-    noise = float(noise_level(sigma, np.array(rss), np.array(unit.dof), rows))
-    powers = np.concatenate([np.zeros(int(space.through_origin)), exact_powers(space, [chebyshev])])
+    space, noise = unit.curve.space, sigma
+    if noise is None:
+        noise = float(residual_sd(np.array(rss), np.array(unit.dof), rows))
+    powers = coefficients_of_x(space, [chebyshev])
     curve = Curve(space, chebyshev, noise * unit.curve.covariance_factor)
-    errors = noise * unit.std_errors
-    return replace(unit, curve=curve, coefficients=powers, std_errors=errors, rss=rss, noise=noise)
+    return Estimate(curve, powers, noise * unit.std_errors, rss, unit.dof, noise)

@@ -8,7 +8,7 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Solved
 from polyfit_cli.core.memo import memo
-from polyfit_cli.core.polynomial.powers import exact_powers
+from polyfit_cli.core.polynomial.powers import coefficients_of_x
 from polyfit_cli.core.ridge.estimate import Estimate, noise_level
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.objectives.objective import Objective, without_uncertainty
@@ -43,9 +43,7 @@ def minimax_estimate(design: Design, sigma: float | None, weights: Floats) -> Es
     return replace(
         plain,
         curve=replace(plain.curve, chebyshev=chebyshev),
-        coefficients=np.append(
-            np.zeros(int(space.through_origin)), exact_powers(space, [chebyshev])
-        ),
+        coefficients=coefficients_of_x(space, [chebyshev]),
         rss=float(rss),
         dof=float(dof),
         noise=float(noise_level(sigma, rss, dof, design.sample.rows)),
