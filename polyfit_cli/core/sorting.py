@@ -63,10 +63,13 @@ def _even_buckets(x: Floats) -> Callable[[Floats], Any]:
     """Numbers from 0 to 255 that rise with x, and share it about equally even over decades.
 
     A search among the quantiles is slow, so it is done once for each first half of a float32.
+    Those are finest near 0, so x is measured from where its points are densest.
     """
     some = np.sort(x[:: 1 + len(x) // 8192])
     edges = some[np.arange(1, 256) * len(some) // 256]
-    origin, unit = edges[0], (edges[-1] - edges[0]) or 1.0
+    gaps = np.diff(edges)
+    origin = edges[np.where(gaps > 0, gaps, np.inf).argmin()]
+    unit = (edges[-1] - edges[0]) or 1.0
     halves = (np.arange(2**16, dtype=np.uint32) << 16).view(np.float32)
     table = np.searchsorted(((edges - origin) / unit).astype(np.float32), halves).astype(np.uint8)
 

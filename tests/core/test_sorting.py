@@ -34,7 +34,15 @@ def test_many_points_are_sorted_as_a_stable_sort_would(x):
 
 
 @pytest.mark.parametrize(
-    "spread", [lambda u: u, lambda u: 10 ** (6 * u), lambda u: 1.7e9 + u, lambda u: np.r_[1e99, u]]
+    "spread",
+    [
+        lambda u: u,
+        lambda u: 10 ** (6 * u),
+        lambda u: 1.7e9 + u,
+        lambda u: np.r_[1e99, u],
+        lambda u: -(10 ** (6 * u)),
+        lambda u: 5 + np.tan(3.1 * (u - 0.5)) ** 3,
+    ],
 )
 def test_no_bucket_gets_much_more_than_its_share(spread):
     x = spread(np.random.default_rng(0).random(ROWS))
