@@ -1,12 +1,12 @@
 """The residual of every point that was given, whether it was fitted or dropped."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, Table, blocks
+from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset, Source
@@ -27,7 +27,6 @@ class Residuals:
     fitted: Studentized  # the points that were used
     dropped: Ints
     distances: Floats  # of each dropped point, in standard deviations
-    _ranked: list[int] = field(default_factory=list, init=False)  # by `_largest`, so far
 
     @property
     def model(self) -> FittedCurve:
@@ -141,21 +140,7 @@ class Residuals:
 
     def _largest(self, most: int) -> Ints:
         """The dropped points, and then the largest of the others."""
-        if len(self._ranked) < most:
-            self._ranked[:] = np.append(self.dropped, self._largest_fitted(most)).tolist()
-        return np.array(self._ranked[:most])
-
-    def _largest_fitted(self, most: int) -> Ints:
-        """Found a block at a time."""
-        values, y_err = self.fitted.residuals, self.used.y_err
-        at, sizes = NONE, np.zeros(0)
-        for rows in blocks(len(values), 32 * BLOCK):
-            more = np.abs(values[rows] if y_err is None else values[rows] / y_err[rows])
-            larger = np.flatnonzero(more > (sizes.min() if len(sizes) == most else -1))
-            at, sizes = np.append(at, rows.start + larger), np.append(sizes, more[larger])
-            best = np.argpartition(-sizes, min(most, len(sizes) - 1))[:most]
-            at, sizes = at[best], sizes[best]
-        return self._among_given(at[np.argsort(-sizes)])
+        return np.append(self.dropped, self._among_given(self.fitted.largest(most)))[:most]
 
     def _furthest(self, values: Floats) -> int:
         ends = np.array([values.argmin(), values.argmax()])

@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, EPS, EXACT, Floats, Ints, blocks, squares
+from polyfit_cli.core.arrays import EPS, EXACT, Floats, Ints
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import f_above, two_sided
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.ridge.estimate import estimate
 from polyfit_cli.core.ridge.leverage import each_q_block
 from polyfit_cli.core.sample import Sample
+from polyfit_cli.core.sizes import Sizes
 from polyfit_cli.fitting.automatic import trimming
 from polyfit_cli.fitting.automatic.account import Points
 from polyfit_cli.fitting.automatic.decisions import FEWEST_ROWS
@@ -42,7 +43,7 @@ class Studentized:
     @cached_property
     def rss(self) -> float:
         """Of the residuals over their y_err."""
-        return sum(float(squares(self._scaled(k))) for k in blocks(self.used.rows, 16 * BLOCK))
+        return self._sizes.total
 
     @property
     def exact(self) -> bool:
@@ -64,8 +65,7 @@ class Studentized:
         sigma = self.model.noise.sigma if self.used.correlation else sigma
         least = 0.99 * self.threshold * sigma * math.sqrt(max(0.0, 1 - self._largest_leverage))
         suspects = [] if self.used.correlation else [self._masked[0]]
-        for rows in blocks(self.used.rows, 16 * BLOCK):
-            suspects.append(rows.start + np.flatnonzero(np.abs(self._scaled(rows)) >= least))
+        suspects += self._sizes.at_least(least)
         found = [at[np.abs(self.at(at)[1]) > self.threshold] for at in suspects]
         return np.unique(np.concatenate(found))
 
@@ -84,6 +84,14 @@ class Studentized:
             among = np.isin(rows, masked)
             values[among] = distances[np.searchsorted(masked, rows[among])]
         return leverage, values
+
+    def largest(self, most: int) -> Ints:
+        """The points whose residuals over their y_err are largest, with the very largest first."""
+        return self._sizes.largest(most)
+
+    @cached_property
+    def _sizes(self) -> Sizes:
+        return Sizes(self.residuals, self.used.y_err)
 
     @property
     def _rounding(self) -> float:
