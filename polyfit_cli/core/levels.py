@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.passes import each_block
 
 
@@ -27,7 +27,10 @@ class Levels:
         """The first row of each level, or None if no x repeats."""
         new = np.ones(len(self.x), bool)
         np.not_equal(self.x[1:], self.x[:-1], out=new[1:])
-        return None if new.all() else np.flatnonzero(new)
+        if new.all():
+            return None
+        parts = each_block(lambda rows: rows.start + np.flatnonzero(new[rows]), len(new))
+        return np.concatenate(list(parts))
 
     @property
     def repeats(self) -> bool:
@@ -65,12 +68,16 @@ class Levels:
             within = values[rows] - firsts.take(level)
             weight = None if y_err is None else 1 / np.square(y_err[rows])
             total = (sizes if weight is None else np.bincount(level, weight)).astype(np.float64)
-            beyond = np.bincount(level, within if weight is None else within * weight) / total
-            means[levels], errors[levels] = firsts + beyond, 1 / np.sqrt(total)
+            beyond = np.bincount(level, within if weight is None else within * weight)
+            beyond /= total
+            np.add(firsts, beyond, out=means[levels])
+            np.divide(1, np.sqrt(total, out=total), out=errors[levels])
             within -= beyond.take(level)
-            return float(squares(within if y_err is None else within / y_err[rows]))
+            if y_err is not None:
+                within /= y_err[rows]
+            return float(within @ within)
 
-        return Pooled(means, errors, sum(each_block(of_block, self.count)))
+        return Pooled(means, errors, sum(each_block(of_block, self.count, width=16)))
 
     def _rows_of(self, levels: slice) -> tuple[slice, Ints]:
         """And how many of those rows each level has."""

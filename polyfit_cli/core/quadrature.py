@@ -18,7 +18,7 @@ from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
 NODES = 6
-BINS = 48  # at a time
+BINS = 32  # at a time
 
 _STANDARD, _PLACES = Space(-1.0, 1.0), np.asarray(chebpts1(NODES), np.float64)
 TO_SERIES = np.linalg.inv(_STANDARD.matrix(_PLACES, NODES))  # from values at a bin's nodes
@@ -77,6 +77,6 @@ def features(space: Space, nodes: Floats, size: int) -> Floats:
 
 def outside(sample: Sample, bins: Bools) -> Sample:
     """The points that are in none of these bins."""
-    left = np.ones(sample.rows, bool)
-    binned(left)[bins] = False
-    return sample.take(left)
+    size = binned(sample.x[0]).shape[1]
+    left = np.add.outer(size * np.flatnonzero(~bins), np.arange(size))
+    return sample.take(np.append(left, np.arange(size * len(bins), sample.rows)))
