@@ -12,7 +12,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.feet import Feet, Search, derivatives, feet_near
-from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.polynomial.space import Space, chebyshev_rows
 from polyfit_cli.core.sample import Sample
 
 ROUNDS = 7
@@ -32,15 +32,15 @@ class System(NamedTuple):
 def system(x_variance: Floats, features: Floats, shift: Floats, state: Floats) -> System:
     """From the features and their slopes at the feet, and the miss, slope and bend there.
 
-    All of those are in units of y_err.
+    All of those are in units of y_err. It works in the memory of `features`.
     """
     t, change, miss, slope, bend = features[0], features[1], state[0], state[1], state[2]
     steep = x_variance * slope
     flat = 1 + steep * slope
-    curvature = np.maximum(flat - x_variance * miss * bend, flat / 100)
+    give = 1 / np.maximum(flat - x_variance * miss * bend, 0.01 * flat)  # 1 / the foot's curvature
     mixed = slope * t
-    mixed -= miss * change
-    own, drag = (steep * miss - shift) / curvature, mixed * (x_variance / curvature)
+    mixed -= np.multiply(miss, change, out=change)
+    own, drag = (steep * miss - shift) * give, np.multiply(mixed, x_variance * give, out=change)
     return System(t.dot(t.T) - drag.dot(mixed.T), t.dot(miss) - mixed.dot(own), own, drag)
 
 
@@ -49,32 +49,32 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
 
     Most fits need three or four. It gives up as soon as a step is not much shorter than the last.
     """
-    search, terms = Search.of(sample, space, inverse @ z), derivatives(space, inverse.T)
+    search, terms = Search.of(sample, space, inverse.dot(z)), derivatives(space, inverse.T)
     zero, weight = np.zeros(sample.rows), 1 / search.y_err
-    x_variance, y = search.x_variance, search.y * weight
-    miss, slope, _ = search.evaluate(zero)
+    y, (miss, slope, _) = search.y * weight, search.evaluate(zero)
     shift, promised = search.step(zero, miss, slope, bend=zero), np.inf  # to the tangent's foot
     with suppress(np.linalg.LinAlgError):
         for _ in range(ROUNDS):
-            features = search.at(terms, shift, weight)
-            hessian, pull, own, drag = system(x_variance, features, shift, _state(y, z, features))
+            rows = chebyshev_rows(search.t + shift, terms.shape[-1], weight)
+            features, state = terms[:2] @ rows, _state(y, z.dot(terms), rows)
+            hessian, pull, own, drag = system(search.x_variance, features, shift, state)
             step = np.linalg.solve(hessian, pull)
-            before, promised = promised, float(step @ pull)
+            before, promised = promised, float(step.dot(pull))
             if not 0 <= promised < before / 4:
                 break
-            z, move = z + step, own - step @ drag
+            z, move = z + step, own - step.dot(drag)
             if promised < NEARLY * sample.rows:
                 np.linalg.cholesky(hessian)  # it fails at a saddle
                 if (np.abs(move) > SHORT * search.x_err).any():
-                    return feet_near(sample, space, inverse @ z, shift + move)
-                miss, slope, bend = _state(y, z, features) * search.y_err
-                state = search.moved(shift, miss, slope, bend, move)
-                return Feet(sample, space, inverse @ z, *state)
+                    return feet_near(sample, space, inverse.dot(z), shift + move)
+                miss, slope, bend = _state(y, z.dot(terms), rows) * search.y_err
+                moved = search.moved(shift, miss, slope, bend, move)
+                return Feet(sample, space, inverse.dot(z), *moved)
             shift = shift + move
     return None
 
 
-def _state(y: Floats, z: Floats, features: Floats) -> Floats:
-    state = z @ features
+def _state(y: Floats, table: Floats, rows: Floats) -> Floats:
+    state = table.dot(rows)
     np.subtract(y, state[0], out=state[0])
     return state
