@@ -23,7 +23,7 @@ PATTERN = "residual pattern"
 @dataclass(frozen=True)
 class Diagnostics:
     chi2: float | None  # where the noise or the weights are stated
-    misfit: str  # says so where no polynomial follows the points
+    misfit: str  # says so where no curve of the kind asked for follows the points
     findings: list[tuple[str, str]]  # each warning, after the name of its check
 
     @property
@@ -40,10 +40,10 @@ def diagnose(residuals: Residuals, reduced: Reduced, options: Options) -> Diagno
     found = structure(residuals, options)
     if (
         options.through_origin
-        and not found.no_polynomial
+        and not found.cannot_follow
         and (missed := offset(residuals, options))
     ):
-        found = Structure(missed)  # it is the cause of any pattern
+        found = Structure(missed, cannot_follow=True)  # it is the cause of any pattern
     warnings = [
         ("outliers", _dropped(residuals)),
         ("outliers", _outliers(residuals, options)),
@@ -58,7 +58,7 @@ def diagnose(residuals: Residuals, reduced: Reduced, options: Options) -> Diagno
         )
         warnings.append(("spare points", text))
     return Diagnostics(
-        chi2, found.warning if found.no_polynomial else "", [pair for pair in warnings if pair[1]]
+        chi2, found.warning if found.cannot_follow else "", [pair for pair in warnings if pair[1]]
     )
 
 

@@ -39,7 +39,10 @@ def offset(residuals: Residuals, options: Options) -> str:
     error = unit_error * max(free.sigma, EXACT * np.sqrt(free.reduced.tail[0, 0]))
     if not abs(value) > two_sided(RISK, free.freedom(free.size)) * error:
         return ""
+    taken = (
+        " That offset can pass for shared noise or a drift." if model.noise.pattern.share else ""
+    )
     return (
         f"The points do not pass through the origin: a free curve is {value:.4g} at x = 0, with a "
-        f"standard error of {free.sigma * unit_error:.2g}. Try `intercept=free`."
+        f"standard error of {free.sigma * unit_error:.2g}.{taken} Try `intercept=free`."
     )

@@ -30,7 +30,7 @@ IN_PIECES = "a curve in pieces, with `pieces=auto`"
 
 class Structure(NamedTuple):
     warning: str = ""
-    no_polynomial: bool = False
+    cannot_follow: bool = False
 
 
 def structure(residuals: Residuals, options: Options) -> Structure:
@@ -87,7 +87,7 @@ def structure(residuals: Residuals, options: Options) -> Structure:
             "No polynomial follows these points well: the residuals show structure along x, and "
             "the intervals may be too narrow. Try a narrower range of x, the logarithm of x or "
             f"y, or {IN_PIECES}.",
-            no_polynomial=True,
+            cannot_follow=True,
         )
     keys = [f"`order={order}`"] if order > model.order else []
     if robust:  # it takes no noise model

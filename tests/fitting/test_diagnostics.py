@@ -90,6 +90,14 @@ def test_an_offset_is_named_in_a_fit_through_the_origin(order):
     assert sum("origin" in str(pf.fit(x, v, order, intercept="none").warnings) for v in y) <= 1
 
 
+def test_the_summary_names_an_offset_that_was_taken_for_noise(cli, points):
+    x = np.repeat(np.arange(11.0), 3)
+    file = points(x, 2 * x + 0.1 + np.random.default_rng(7).normal(0, 0.01, 33))
+    told = flat(cli("fit", file, "--through-origin", "--no-plots", "noise=shared").stdout)
+    assert told.index("Noise is shared") < told.index("do not pass through the origin")
+    assert "That offset can pass for shared noise" in told
+
+
 def test_nist_noint1_has_an_offset_and_a_parabola_has_none():
     x = np.arange(60.0, 71)  # NoInt1 is exactly y = x + 70
     assert "is 70 at x = 0" in str(pf.fit(x, x + 70, 1, intercept="none").warnings)
