@@ -18,8 +18,7 @@ TINY = float(np.finfo(np.float64).tiny)
 
 def squares(a: Floats) -> Floats:
     """The sum of squares along the last axis."""
-    total: Floats = np.einsum("...i,...i->...", a, a)
-    return total
+    return np.einsum("...i,...i->...", a, a)
 
 
 def combine(amounts: Floats, rows: Floats) -> Floats:
@@ -30,8 +29,7 @@ def combine(amounts: Floats, rows: Floats) -> Floats:
 def norm(a: Floats) -> Floats:
     """The length of each vector along the last axis, safe where its square would overflow."""
     size = np.abs(a).max(axis=-1, initial=TINY)
-    length: Floats = size * np.sqrt(squares(a / size[..., None]))
-    return length
+    return size * np.sqrt(squares(a / size[..., None]))
 
 
 def tail_sums(a: Floats) -> Floats:

@@ -35,7 +35,7 @@ def angles(sample: Sample, space: Space) -> Floats:
     """With t = cos(a), T_j is cos(j a). This bounds the change of a in each bin, or is NaN."""
     x = binned(sample.x[0])
     first, last = np.arccos(space.mapped(x[:, [0, -1]])).T
-    return np.asarray(first - last + 4 * EPS**0.5)
+    return first - last + 4 * EPS**0.5
 
 
 class Misses(NamedTuple):
@@ -64,7 +64,7 @@ class Misses(NamedTuple):
         return self.may_exceed(np.fmax.reduce(self.least, axis=1, keepdims=True))
 
     def may_exceed(self, limit: Floats | float) -> Bools:
-        return np.asarray(~(self.most < limit).all(axis=0))
+        return ~(self.most < limit).all(axis=0)
 
 
 def each_chosen[Result](

@@ -47,7 +47,7 @@ class Whitener:
         solved, d = _solved(_phi(gaps, self.length), self.share, values, self._last)
         self._last_x, self._last = x[-1], (d[-1], values[:, -1].copy(), solved[:, -1].copy())
         self.log_determinant += float(np.log(d).sum())
-        return np.asarray(solved / np.sqrt(d))
+        return solved / np.sqrt(d)
 
 
 def whiten_each(x: Floats, values: Floats, share: Floats, length: Floats) -> tuple[Floats, Floats]:

@@ -58,7 +58,7 @@ def path(a: Floats, z: Floats, lambdas: Floats, free: Bools) -> Floats:
 def is_optimal(a: Floats, z: Floats, l1: Floats, weights: Floats) -> Bools:
     c = (z[:, None] - weights @ a.mT) @ a
     miss = np.where(weights == 0, np.abs(c) - l1, np.abs(c - l1 * np.sign(weights)))
-    return np.asarray((miss <= TOLERANCE * (norm(a.mT) * norm(z)[:, None])[:, None]).all(axis=-1))
+    return (miss <= TOLERANCE * (norm(a.mT) * norm(z)[:, None])[:, None]).all(axis=-1)
 
 
 def _stretch(

@@ -120,7 +120,7 @@ def _improved(feet: Feet) -> Orthogonal:
 def _gradient(feet: Feet) -> Floats:
     """T'Wr, for the tangents at the feet. It points downhill."""
     points = feet.linearised(feet.residuals).systems(feet.space, len(feet.chebyshev), BLOCK)
-    return np.asarray(sum(t[0] @ r[0] for t, r in points))
+    return np.sum([t[0] @ r[0] for t, r in points], axis=0)
 
 
 def _rounding(feet: Feet) -> float:
@@ -151,4 +151,4 @@ def _newton(feet: Feet, inverse: Floats, z: Floats) -> Floats:
         return z
     values, vectors = np.linalg.eigh(hessian)
     # Away from a minimum some curvature is negative, and its size still says how far to go.
-    return np.asarray(vectors @ (z @ vectors / np.maximum(np.abs(values), 1e-3)))
+    return vectors @ (z @ vectors / np.maximum(np.abs(values), 1e-3))

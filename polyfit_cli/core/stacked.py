@@ -75,7 +75,7 @@ class Stack:
 
     @property
     def condition(self) -> Floats:
-        return np.asarray(np.sqrt(np.square(self.r_inverse).sum(axis=(0, 2))) * self.b[0, :, 0])
+        return np.sqrt(np.square(self.r_inverse).sum(axis=(0, 2))) * self.b[0, :, 0]
 
     def _recur(self, one: Floats, times_t: Callable[[Floats], Floats]) -> Iterator[Floats]:
         """The polynomials in turn, in whatever form `one` and `times_t` hold them."""

@@ -121,6 +121,4 @@ def _beyond(
 def _spaced(edges: Ints, order: int) -> Ints:
     """Moved apart where a piece would have too few sites to determine it."""
     least = order * np.arange(len(edges))
-    return np.asarray(
-        np.minimum(np.maximum.accumulate(edges - least), edges[-1] - least[-1]) + least
-    )
+    return np.minimum(np.maximum.accumulate(edges - least), edges[-1] - least[-1]) + least

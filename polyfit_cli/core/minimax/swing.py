@@ -44,11 +44,11 @@ def _departure(sites: Floats, curve: Curve, gaps: Ints, x: Floats) -> Floats:
         table = (high * table[:, :-1] - low * table[:, 1:]) / (high - low)
     cubic = t[:, 3] * table[:, 0] - t[:, 0] * table[:, 1]
     doubt = np.abs(table - cubic[:, None]).min(axis=1)
-    return np.asarray(np.maximum(np.abs(curve(x) - cubic) - doubt, 0.0))
+    return np.maximum(np.abs(curve(x) - cubic) - doubt, 0.0)
 
 
 def _magnification(points: Points, curve: Curve, x: Floats) -> Floats:
     """The most that scaled errors of 1 at the rows can move a least-squares curve at these x."""
     size = len(curve.chebyshev)
     a, _ = points.system(curve.space, size, points.starts[spread(points.sites, MOST_GAPS + size)])
-    return np.asarray(np.abs(curve.space.matrix(x, size).T @ np.linalg.pinv(a)).sum(axis=1))
+    return np.abs(curve.space.matrix(x, size).T @ np.linalg.pinv(a)).sum(axis=1)

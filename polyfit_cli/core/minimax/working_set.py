@@ -48,7 +48,7 @@ def spread(x: Floats, count: int) -> Ints:
     steps = np.arange(count)
     wanted = x[0] + (x[-1] - x[0]) * np.sin(steps * (np.pi / 2 / max(count - 1, 1))) ** 2
     places = np.maximum.accumulate(np.searchsorted(x, wanted) - steps)
-    return np.asarray(np.minimum(places, len(x) - count) + steps)
+    return np.minimum(places, len(x) - count) + steps
 
 
 def _peaks(sizes: Floats, stretches: int) -> Ints:

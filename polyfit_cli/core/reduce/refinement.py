@@ -94,8 +94,7 @@ def refine_q(sample: Sample, space: Space, q: Floats, r_inverse: Floats) -> Floa
     turn = np.zeros_like(q)
     turn[:, :rank] = np.triu(r_inverse.mT @ np.triu(dd.matmul(t, q)[0], 1), 1)
     turn[~(abs(turn) < 1e-7).all(axis=-1)] = 0.0  # more would spoil Q's orthogonality
-    refined: Floats = q + q @ (turn.mT - turn)
-    return refined
+    return q + q @ (turn.mT - turn)
 
 
 def _exact_matrix(space: Space, x: Floats, size: int) -> tuple[Split[Floats], Floats]:

@@ -38,7 +38,7 @@ def press(sample: Sample, optimum: Optimum) -> Floats:
 
     def of_block(rows: slice) -> Floats:
         r, g = _d_and_g(QRows.of(*rest.take(rows).system(space, rank), optimum), optimum)
-        return np.asarray(np.vecdot(g * r, r))
+        return np.vecdot(g * r, r)
 
     total += sum(each_block(of_block, rest.rows, block, total.size + size))
     return where_determined(total, optimum)

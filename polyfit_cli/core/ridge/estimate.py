@@ -38,8 +38,7 @@ def unit_std_errors(fits: Filtered) -> Floats:
     """The standard errors of the coefficients of x for unit noise: (X'X + lambda I)^-1."""
     factor = fits.covariance_factors()[1]
     scale = np.abs(factor).max(axis=1, keepdims=True) + 1e-300
-    errors: Floats = scale * np.sqrt(fits.spread**2 @ (factor / scale) ** 2)
-    return errors
+    return scale * np.sqrt(fits.spread**2 @ (factor / scale) ** 2)
 
 
 def estimate(cell: Optimum, sigma: float | None, weights: Floats | None = None) -> Estimate:

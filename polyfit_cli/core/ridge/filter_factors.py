@@ -70,8 +70,7 @@ class Filtered:
         return squares(self.residual) + self.reduced.tail[:, self.size, None]
 
     def dof(self) -> Floats:
-        total: Floats = self.kept @ np.ones(self.size)
-        return total
+        return self.kept @ np.ones(self.size)
 
     def penalty(self) -> Floats:
         """lambda |w|^2, over the penalised weights."""
@@ -84,8 +83,7 @@ class Filtered:
 
     def log_volume(self) -> Floats:
         """ln det(I + X'X / lambda), over the penalised weights: the evidence's Occam factor."""
-        total: Floats = -np.log(self.left[..., int(self.basis.free_intercept) :]).sum(axis=-1)
-        return total
+        return -np.log(self.left[..., int(self.basis.free_intercept) :]).sum(axis=-1)
 
     def covariance_factors(self) -> tuple[Floats, Floats]:
         """F with F'F = the covariance for unit noise, of Chebyshev and of power coefficients."""
@@ -136,8 +134,7 @@ class Filtered:
         per_value = np.where(svd.s > 0, reach / svd.s, 0.0)[..., None]
         moved = (self.left * (amounts @ mixing.mT)) @ per_value
         moved += (self.left * ((np.abs(self.data) * self.spread**2) @ mixing)) @ reach[..., None]
-        error: Floats = (moved + amounts @ svd.noise[..., None])[..., 0]
-        return error
+        return (moved + amounts @ svd.noise[..., None])[..., 0]
 
     @cached_property
     def _penalised_squares(self) -> Floats:

@@ -155,5 +155,4 @@ def spectral_norm(a: Floats) -> Floats:
     """The largest singular value of each matrix, or NaN where it has overflowed."""
     scale = np.abs(a).max(axis=(-2, -1), keepdims=True)
     unit = np.where(np.isfinite(scale) & (scale > 0), a / scale, 0.0)
-    largest: Floats = np.sqrt(np.linalg.eigvalsh(unit.mT @ unit)[..., -1]) * scale[..., 0, 0]
-    return largest
+    return np.sqrt(np.linalg.eigvalsh(unit.mT @ unit)[..., -1]) * scale[..., 0, 0]

@@ -79,7 +79,7 @@ def fletcher_reeves(
 
 def cg_bound(p: Problem, settings: Settings, k: Floats) -> Floats:
     root = np.sqrt(p.least_curvature / p.curvature)
-    return np.asarray(np.minimum(1.0, 4 * ((1 - root) / (1 + root)) ** (2 * k)))
+    return np.minimum(1.0, 4 * ((1 - root) / (1 + root)) ** (2 * k))
 
 
 CG = Method(

@@ -100,8 +100,7 @@ class Problem:
         return squares(self._root_lam * w) / 2
 
     def gradient(self, w: Floats) -> Floats:
-        g: Floats = np.matvec(self.hessian, w) - self.b
-        return g
+        return np.matvec(self.hessian, w) - self.b
 
     def steepness(self, w: Floats) -> Floats:
         """The squared norm of the gradient; with an l1 term, of the shortest subgradient."""
@@ -132,8 +131,7 @@ class Problem:
     @cached_property
     def start_excess(self) -> Floats:
         """E(0) - E*."""
-        excess: Floats = self.excess(self.full(0.0)[None])[0]
-        return excess
+        return self.excess(self.full(0.0)[None])[0]
 
     def excess(self, w: Floats) -> Floats:
         """E(w) - E* for a stack of iterates, from w - w* so that nothing cancels."""

@@ -62,8 +62,7 @@ def batch_curvature(p: Problem, settings: Settings) -> Floats:
     longest = np.max([squares(p.points(rows)[0]).max(axis=1) for rows in blocks(n, BLOCK)], axis=0)
     single = n * longest[:, None, None] + p.design.lambdas[:, None]
     share = (n - size) / (size * max(1, n - 1))
-    mixed: Floats = share * single + (1 - share) * p.curvature
-    return mixed
+    return share * single + (1 - share) * p.curvature
 
 
 SGD = Method(

@@ -44,8 +44,7 @@ def knot_slopes(edges: Floats, basis: Floats, series: Floats) -> Floats:
     for j in range(order):
         marsden[knots + 1 + j, knots] = distance[:, j : j + order].prod(axis=1)
     right = np.arange(len(basis))[:, None, None] > knots
-    slopes: Floats = basis @ (marsden * (-jumps * reach(edges))) * right
-    return slopes
+    return basis @ (marsden * (-jumps * reach(edges))) * right
 
 
 def reach(edges: Floats) -> Floats:

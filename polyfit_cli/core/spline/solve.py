@@ -83,4 +83,4 @@ def _triangle(space: Space, order: int, x: Floats, y: Floats, y_err: Floats | No
 
 
 def _upper(matrix: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+    return np.linalg.qr(matrix, mode="r")

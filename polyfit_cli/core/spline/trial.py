@@ -85,8 +85,7 @@ class Trial:
         """The knots after a Levenberg-Marquardt step, with the coefficients projected out."""
         curvatures, directions, gradient = self._linearised
         step = directions @ (gradient / (curvatures + damping * self.rss))
-        knots: Floats = self.knots + step * reach(self.edges)
-        return knots
+        return self.knots + step * reach(self.edges)
 
     @cached_property
     def _linearised(self) -> tuple[Floats, Floats, Floats]:
