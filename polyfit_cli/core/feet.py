@@ -145,7 +145,7 @@ class Search(NamedTuple):
     table: Floats  # the Chebyshev series of the curve, its slope and its bend, as rows
     t: Floats
     y: Floats
-    x_err: Floats  # 1 in place of 0, where the ratio holds the foot still
+    x_err: Floats  # in units of t; 1 in place of 0, where the ratio holds the foot still
     y_err: Floats
     x_variance: Floats
     ratio: Floats  # (x_err / y_err)^2
@@ -153,13 +153,15 @@ class Search(NamedTuple):
     @classmethod
     def of(cls, sample: Sample, space: Space, series: Floats) -> Search:
         known, key = memo(sample), ("points", space)
-        if key not in known:
+        if (points := known.get(key)) is None:
             assert sample.x_err is not None
             assert sample.y_err is not None
             t, x_err, y_err = space.mapped(sample.x[0]), sample.x_err / space.half, sample.y_err
             unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
-            known[key] = t, sample.y[0], unit, y_err, np.square(x_err), np.square(x_err / y_err)
-        return cls(derivatives(space, series[None])[:, 0], *known[key])
+            points = t, sample.y[0], unit, y_err, np.square(x_err), np.square(x_err / y_err)
+            if sample.rows <= BLOCK:  # more would weigh on the model for as long as it lives
+                known[key] = points
+        return cls(derivatives(space, series[None])[:, 0], *points)
 
     def take(self, rows: Ints | slice) -> Search:
         return Search(self.table, *(values[rows] for values in self[1:]))

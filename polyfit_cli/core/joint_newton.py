@@ -32,7 +32,7 @@ class System(NamedTuple):
 def system(x_variance: Floats, features: Floats, shift: Floats, state: Floats) -> System:
     """From the features and their slopes at the feet, and the miss, slope and bend there.
 
-    All of those are in units of y_err. It works in the memory of `features`.
+    All of those are in units of y_err. The slopes in `features` are overwritten.
     """
     t, change, miss, slope, bend = features[0], features[1], state[0], state[1], state[2]
     steep = x_variance * slope
@@ -67,7 +67,7 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
                 np.linalg.cholesky(hessian)  # it fails at a saddle
                 if (np.abs(move) > SHORT * search.x_err).any():
                     return feet_near(sample, space, inverse.dot(z), shift + move)
-                miss, slope, bend = _state(y, z.dot(terms), rows) * search.y_err
+                miss, slope, bend = (row * search.y_err for row in _state(y, z.dot(terms), rows))
                 moved = search.moved(shift, miss, slope, bend, move)
                 return Feet(sample, space, inverse.dot(z), *moved)
             shift = shift + move

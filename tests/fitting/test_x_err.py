@@ -1,5 +1,6 @@
 """Errors in x, against published answers, Deming's formula and a general optimiser."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -160,6 +161,17 @@ def test_the_feet_are_the_same_from_any_start():
     np.testing.assert_allclose(afresh.state, found.state, atol=1e-10)
     shift, slope = found.shift * found.space.half, found.slope / found.space.half  # in units of x
     np.testing.assert_allclose(shift / 0.05**2, found.miss * slope / 0.1**2, atol=1e-8)
+
+
+def test_a_long_fit_keeps_only_its_points_and_their_feet():
+    x, y = points(2, rows=50_000)
+    pf.fit(x, y, 2, y_err=0.1, x_err=0.05)  # so that imports are not counted
+    tracemalloc.start()
+    model = pf.fit(x, y, 2, y_err=0.1, x_err=0.05)
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert model.status == "optimal"
+    assert kept < 11 * x.nbytes  # four columns, five of the feet, and a copy of the shifts
 
 
 def test_a_chosen_order_has_the_fit_of_that_order():
