@@ -19,7 +19,8 @@ def each_block[Result](
 ) -> Iterator[Result]:
     """A long pass takes larger blocks, so that its threads seldom wait for the interpreter.
 
-    `width` is the number of values that the work holds for each point.
+    `width` is the number of values that the work holds for each point. At 1, every block but the
+    last is a multiple of `size`.
     """
     if count < LONG:
         return map(work, blocks(count, size))

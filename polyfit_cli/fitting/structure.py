@@ -30,7 +30,7 @@ IN_PIECES = "a curve in pieces, with `pieces=auto`"
 
 class Structure(NamedTuple):
     warning: str = ""
-    cannot_follow: bool = False
+    cannot_follow: bool = False  # no order would mend it, so the summary says it too
 
 
 def structure(residuals: Residuals, options: Options) -> Structure:

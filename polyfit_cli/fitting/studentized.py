@@ -11,6 +11,7 @@ from polyfit_cli.core.arrays import EPS, EXACT, Floats, Ints
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import f_above, two_sided
 from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.polynomial.piecewise import in_pieces
 from polyfit_cli.core.ridge.estimate import estimate
 from polyfit_cli.core.ridge.leverage import each_q_block
 from polyfit_cli.core.sample import Sample
@@ -64,7 +65,7 @@ class Studentized:
         sigma = math.sqrt(self.rss / (self.freedom + self.threshold**2))
         sigma = self.model.noise.sigma if self.used.correlation else sigma
         least = 0.99 * self.threshold * sigma * math.sqrt(max(0.0, 1 - self._largest_leverage))
-        suspects = [] if self.used.correlation else [self._masked[0]]
+        suspects = [NONE if self.used.correlation else self._masked[0]]
         suspects += self._sizes.at_least(least)
         found = [at[np.abs(self.at(at)[1]) > self.threshold] for at in suspects]
         return np.unique(np.concatenate(found))
@@ -83,7 +84,10 @@ class Studentized:
         if len(masked):
             among = np.isin(rows, masked)
             values[among] = distances[np.searchsorted(masked, rows[among])]
-        return leverage, values
+        # A curve that swings far between the points misses each of them by its own rounding.
+        swing = max(np.abs(piece.chebyshev).sum() for piece in in_pieces(self.model.curve).pieces)
+        is_rounding = np.abs(self.residuals[rows]) < 16 * EPS * swing
+        return leverage, np.where(is_rounding & (np.abs(values) > self.threshold), np.nan, values)
 
     def largest(self, most: int) -> Ints:
         """The points whose residuals over their y_err are largest, with the very largest first."""

@@ -23,6 +23,21 @@ def test_studentized_residuals_agree_with_refitting(points):
         assert table.studentized[i] == pytest.approx((y[i] - others(x[i : i + 1])[0]) / spread)
 
 
+def test_many_clean_rows_with_shared_noise_have_no_outlier():
+    rng, x = np.random.default_rng(0), np.repeat(np.arange(500.0), 10)
+    model = pf.fit(x, x + np.repeat(rng.normal(size=500), 10) + rng.normal(0, 0.3, 5000))
+    assert (model.order, model.noise, model.warnings) == (1, "shared", [])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("seed", range(5))
+def test_the_rounding_of_a_wild_curve_makes_no_outliers(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 2, 70)
+    model = pf.fit(x, np.sin(x) + rng.normal(0, 0.1, 70), 60)
+    assert "outlier" not in " ".join(model.warnings)
+
+
 def test_an_outlier_is_named_and_kept(cli, points):
     x = np.arange(30.0)
     y = x + 0.1 * np.random.default_rng(2).normal(size=30)
