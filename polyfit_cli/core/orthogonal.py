@@ -103,7 +103,8 @@ def _improved(feet: Feet) -> Orthogonal:
             local = feet.tangent_fit
             if local.rank < size:
                 break
-            inverse, z, rounding = local.r_inverse[0], local.z[0], _rounding(feet)
+            inverse, z = local.r_inverse[0], local.z[0]
+            rounding = _rounding(feet) if z @ z > TOLERANCE * feet.chi2 else 0.0
         if z @ z <= TOLERANCE * feet.chi2 + rounding:
             if not (other := nearest(feet)).chi2 < feet.chi2:
                 return Orthogonal(feet, True)
