@@ -1,7 +1,7 @@
 """What every objective and solver returns: a fit for each draw, order and lambda."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -41,8 +41,7 @@ class Fits(Protocol):
         """The first draw's weights, and the Chebyshev coefficients of the first few draws."""
 
 
-@dataclass(frozen=True, eq=False)
-class History:
+class History(NamedTuple):
     """One descent of the first draw, at iterations thinned on a log scale."""
 
     iteration: Ints

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -122,8 +123,7 @@ class Sample:
         return min(count, enough)
 
 
-@dataclass(frozen=True, eq=False)
-class Ascending:
+class Ascending(NamedTuple):
     sample: Sample
     rows: Ints | None  # where each point stood before; None if none has moved
 

@@ -1,9 +1,8 @@
 """Follow a recipe: choose the rows, and work out x, y and their errors on them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,8 +17,7 @@ from polyfit_cli.errors import Invalid, KeyFault, quoted
 from polyfit_cli.wording import counted, listed
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(NamedTuple):
     """The columns that were read, for every row."""
 
     column: Callable[[Column], Any]  # floats, or text where the column is wanted as text
@@ -30,8 +28,7 @@ class Cells:
     absent: frozenset[int] = frozenset()  # the numbers of rows that could not be read
 
 
-@dataclass(frozen=True, eq=False)
-class Derived:
+class Derived(NamedTuple):
     kept: Bools | slice
     values: dict[str, Any]  # of x, y and any y_err and x_err, on the kept rows
     labels: Labels

@@ -1,6 +1,6 @@
 """What a fit's residuals say about it. Each warning names the key that would mend it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ from polyfit_cli.wording import counted, first_few, listed
 PATTERN = "residual pattern"
 
 
-@dataclass(frozen=True)
-class Diagnostics:
+class Diagnostics(NamedTuple):
     chi2: float | None  # where the noise or the weights are stated
     misfit: str  # says so where no curve of the kind asked for follows the points
     findings: list[tuple[str, str]]  # each warning, after the name of its check

@@ -160,7 +160,7 @@ def _scores(
     refitted = partial(_count, progress, count(1), refits)
     key = departures.departure(dataset, options)
     objectives = [OBJECTIVES[name] for name in options.objective]
-    objectives = [replace(one, optimum=departures.optimum_of(one, key)) for one in objectives]
+    objectives = [one._replace(optimum=departures.optimum_of(one, key)) for one in objectives]
     for b in range(len(options.basis)):
         design = options.design(dataset, reduced, b)
         for o, objective in enumerate(objectives):

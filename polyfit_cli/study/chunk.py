@@ -1,9 +1,9 @@
 """Fit and score one chunk of repeats: the unit of work that a worker is sent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
 FAN = 20  # the repeats whose curves are kept for a figure
 
 
-@dataclass(frozen=True, eq=False)
-class FirstDraw:
+class FirstDraw(NamedTuple):
     """Arrays are indexed by Candidate."""
 
     dataset: Dataset
@@ -46,8 +45,7 @@ class FirstDraw:
         return Solution(self.dataset, self.options, self.reduced, at, *ending, self.decisions)
 
 
-@dataclass(frozen=True, eq=False)
-class Moments:
+class Moments(NamedTuple):
     """The curves at the test points, in the coordinates of those points' Q."""
 
     mean: Floats  # (..., size): the mean curve less the truth
@@ -55,8 +53,7 @@ class Moments:
     beyond: float  # the part of the truth that no polynomial of the top order reaches
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
+class Outcome(NamedTuple):
     """Arrays are indexed by Candidate, but for the choices."""
 
     chunk: Chunk

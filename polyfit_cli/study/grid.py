@@ -1,7 +1,7 @@
 """Join the chunks' outcomes into arrays over all of the spec's axes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ OVER_REPEATS = {  # the columns of metrics.csv that no single fit has
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
+class Grid(NamedTuple):
     """Arrays are indexed by Cell, but for the choices."""
 
     columns: dict[str, Floats]  # (..., repeats)

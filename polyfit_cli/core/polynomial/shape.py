@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -15,8 +16,7 @@ from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
 NODES = 2049
 
 
-@dataclass(frozen=True, eq=False)
-class Branch:
+class Branch(NamedTuple):
     """A stretch on which the curve is monotonic, tabulated with y ascending."""
 
     x: Floats

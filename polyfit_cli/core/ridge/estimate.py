@@ -1,6 +1,6 @@
 """From one chosen fit to a curve with its coefficients and their uncertainty."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from polyfit_cli.core.ridge.filter_factors import Filtered
 from polyfit_cli.core.ridge.optimum import Optimum
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate:
+class Estimate(NamedTuple):
     curve: Curve
     coefficients: Floats  # of x as given, constant first
     std_errors: Floats

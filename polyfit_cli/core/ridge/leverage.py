@@ -5,7 +5,8 @@ their squares is Allen's PRESS statistic (1974).
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ from polyfit_cli.core.sample import Sample
 FRAIL = 1e-6  # a 1 - h below this comes from entries of Q so small that their rounding shows
 
 
-@dataclass(frozen=True, eq=False)
-class QRows:
+class QRows(NamedTuple):
     """Some of the points, as rows of Q."""
 
     q: Floats  # Q': (draws or 1, rank, points)
@@ -93,7 +93,7 @@ def _all_rows(sample: Sample, optimum: Optimum) -> QRows:
         return rows
     q, draws = q.copy(), replace(sample, x=sample.x[frail])
     q[frail] = refine_q(draws, space, q[frail], reduced.r_inverse[frail])
-    return replace(rows, refined=_split(q, y, rank, interpolates))
+    return rows._replace(refined=_split(q, y, rank, interpolates))
 
 
 def _split(q: Floats, y: Floats, rank: int, interpolates: bool) -> QRows:

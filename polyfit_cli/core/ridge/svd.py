@@ -6,7 +6,7 @@ decomposition serves every lambda. Without a penalty the columns of Q are such c
 already, and a lower order keeps the first few whole, so one decomposition serves every order.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ from polyfit_cli.core.reduce.triangle import Reduced
 POLISH_ROUNDS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Svd:
+class Svd(NamedTuple):
     """Each matrix has a row for each component. Those in A's null space come last, with s = 0."""
 
     s: Floats  # (draws or 1, size)

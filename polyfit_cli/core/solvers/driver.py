@@ -176,6 +176,6 @@ def _with_bounds(
     k = np.unique(np.concatenate([history.iteration for history in histories]))
     shares = bound(p, settings, k[:, None, None, None].astype(np.float64))[:, 0, :, 0]
     return [
-        replace(one, bound=one.gap[0] * shares[np.searchsorted(k, one.iteration), j])
+        one._replace(bound=one.gap[0] * shares[np.searchsorted(k, one.iteration), j])
         for j, one in enumerate(histories)
     ]

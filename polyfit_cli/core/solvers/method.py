@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.solvers.problem import Problem
@@ -27,8 +28,7 @@ class Settings:
 Bound = Callable[[Problem, Settings, Floats], Floats]
 
 
-@dataclass(frozen=True)
-class Method:
+class Method(NamedTuple):
     """It has `iterates` or a `formula`. With neither, it is the objective's own exact solution."""
 
     name: str

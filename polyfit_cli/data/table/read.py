@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from polyfit_cli import memory
 from polyfit_cli.core.arrays import Ints
@@ -32,8 +32,7 @@ lazy from polyfit_cli.data.table.workbook import has_uncomputed_formulas, sheets
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     choose: Choose
     names: Sequence[str]  # that pick one of several tables
     dated: bool | None  # whether the first chosen column holds dates; None to find out
@@ -129,8 +128,7 @@ def _is_workbook(file: IO[bytes]) -> bool:
     return start.startswith(WORKBOOK_MARKS)
 
 
-@dataclass(frozen=True)
-class _Opened:
+class _Opened(NamedTuple):
     file: IO[bytes]
     survey: Survey
     is_workbook: bool

@@ -5,7 +5,8 @@ not look like part of the curve, and together they must shorten the description.
 """
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +34,7 @@ NONE = np.zeros(0, np.int64)
 Limit = Callable[[int, int], float]  # from the rows and the others' degrees of freedom
 
 
-@dataclass(frozen=True, eq=False)
-class Verdict:
+class Verdict(NamedTuple):
     rest: Account  # of the points that are not dropped
     dropped: Ints
     distances: Floats  # of each dropped point from the curve, in standard deviations

@@ -1,7 +1,6 @@
 """What there is to know of a criterion."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from polyfit_cli.core.arrays import Floats
@@ -18,8 +17,7 @@ class Situation(NamedTuple):
     folds: int
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(NamedTuple):
     name: str  # the value of `select`
     column: str  # of metrics.csv
     meaning: str  # of that column, for the manual

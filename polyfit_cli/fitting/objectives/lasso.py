@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core import lasso
 from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Solved
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.fitting.objectives.objective import Objective
+lazy from polyfit_cli.core import lasso
 
 
 def optimum(design: Design) -> Solved:

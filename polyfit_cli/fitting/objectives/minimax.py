@@ -40,8 +40,7 @@ def minimax_estimate(design: Design, sigma: float | None, weights: Floats) -> Es
     fits, space, size = optimum(design), design.basis.space, int(design.sizes[0])
     chebyshev, rss, dof = fits.chebyshev[0, 0, 0, :size], fits.rss[0, 0, 0], fits.dof[0, 0, 0]
     plain = without_uncertainty(design, sigma, weights)
-    return replace(
-        plain,
+    return plain._replace(
         curve=replace(plain.curve, chebyshev=chebyshev),
         coefficients=coefficients_of_x(space, [chebyshev]),
         rss=float(rss),

@@ -6,7 +6,6 @@ Both reweight least squares, on orthonormal features, where the normal equations
 Reweighting is safe but gains under a digit a step, so Newton's method takes over near the end.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -46,8 +45,7 @@ class MM(NamedTuple):
         return nearness(self.residuals, C_FIT * self.scale)
 
 
-@dataclass(frozen=True, eq=False)
-class System:
+class System(NamedTuple):
     """Curves are (draws, starts, size), and residuals (draws, starts, points)."""
 
     q: Floats  # (draws or 1, size, points)

@@ -1,7 +1,8 @@
 """What there is to know of an objective."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,7 @@ Estimator = Callable[[Design, float | None, Floats], Estimate]
 def without_uncertainty(design: Design, sigma: float | None, weights: Floats) -> Estimate:
     """The curve of these weights, for an objective that has no formula for their covariance."""
     found, dof = estimate(design.ridge, sigma, weights), np.count_nonzero(weights)
-    return replace(
-        found,
+    return found._replace(
         curve=replace(found.curve, covariance_factor=np.nan * found.curve.covariance_factor),
         std_errors=np.nan * found.std_errors,
         dof=float(dof),
@@ -27,8 +27,7 @@ def without_uncertainty(design: Design, sigma: float | None, weights: Floats) ->
     )
 
 
-@dataclass(frozen=True)
-class Objective:
+class Objective(NamedTuple):
     name: str
     summary: str
     misfit: str  # the formula of E's first term, with {r} for a residual

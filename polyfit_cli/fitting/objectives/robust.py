@@ -164,8 +164,7 @@ def robust_estimate(design: Design, sigma: float | None, weights: Floats) -> Est
         spread = k / slope * np.sqrt(squares(w * residuals) / max(len(w) - size, 1) * w.mean())
     else:
         spread = 0.0
-    return replace(
-        estimate(weighted.ridge, float(spread)),
+    return estimate(weighted.ridge, float(spread))._replace(
         rss=variance * (rows - size),
         noise=variance**0.5 if sigma is None else sigma,
     )

@@ -3,10 +3,9 @@
 import contextlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 lazy from concurrent.futures import BrokenExecutor, Executor, Future
 
 from polyfit_cli import limits
@@ -26,8 +25,7 @@ RESTARTS = 3
 MANY_STEPS = 500_000
 
 
-@dataclass(frozen=True)
-class Workers:
+class Workers(NamedTuple):
     jobs: int | None = None  # None for every core, once the run proves long
     cluster: Cluster | None = None
 
