@@ -44,20 +44,24 @@ def open_source(path: str) -> IO[bytes]:
 
 
 def examined(file: IO[bytes], meanwhile: Callable[[], object] | None) -> tuple[Survey, str]:
-    """And its SHA-256. Both let go of the interpreter, so a thread does them for a long file."""
-    given_up = threading.Event()
+    """And its SHA-256. Both let go of the interpreter, so for a long file each has a thread."""
+    given_up, turn = threading.Event(), threading.Lock()
 
     def pieces() -> Iterator[bytes]:
-        file.seek(0)
-        piece = file.read(TOP)
-        while piece and not given_up.is_set():
+        start = 0
+        while not given_up.is_set():
+            with turn:
+                file.seek(start)
+                piece = file.read(AT_ONCE if start else TOP)
+                file.seek(0)
+            if not piece:
+                return
             yield piece
-            piece = file.read(AT_ONCE)
-        file.seek(0)
+            start += len(piece)
 
     if file.seek(0, io.SEEK_END) <= COUNTED:
         return Survey(), _sha256(pieces())
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(2) as pool:
         try:
             surveyed, hashed = pool.submit(_survey, pieces()), pool.submit(_sha256, pieces())
             if meanwhile:
@@ -107,7 +111,8 @@ def _lines_with_words(piece: bytes) -> int:
 
 def _has_word(piece: bytes) -> bool:
     """Of what numbers and delimiters are written with, only e, E and | come after `;` in ASCII."""
-    later = int(np.count_nonzero(np.frombuffer(piece, np.uint8) > ord(";")))
+    codes = np.frombuffer(piece, np.uint8)
+    later = int(np.count_nonzero(codes > ord(";"))) if codes.max(initial=0) > ord(";") else 0
     for mark in "eE|":
         later -= occurrences(mark, piece) if later else 0
     return later > 0 or any(mark in piece for mark in _MARKS)
