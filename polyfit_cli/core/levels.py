@@ -43,8 +43,9 @@ class Levels:
     @property
     def repeated(self) -> int:
         """The number of levels that have more than one row."""
-        same = self.x[1:] == self.x[:-1]
-        return int(np.count_nonzero(same) - np.count_nonzero(same[1:] & same[:-1]))
+        if (starts := self.starts) is None:
+            return 0
+        return int(np.count_nonzero(np.diff(starts) > 1) + (starts[-1] < len(self.x) - 1))
 
     @cached_property
     def distinct(self) -> Floats:

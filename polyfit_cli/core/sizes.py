@@ -7,7 +7,7 @@ import numpy as np
 from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
 from polyfit_cli.core.passes import each_block
 
-RUN = 128  # residuals, of which only the largest size is kept; it divides the rows of a block
+RUN = 32  # residuals, of which only the largest size is kept; it divides the rows of a block
 
 
 class Sizes:
