@@ -92,13 +92,18 @@ class Stack:
             yield now
 
 
-def stack(t: Floats, y: Floats, size: int, weight: Floats | None = None) -> Stack:
-    """`weight` multiplies each residual, so it is 1 / y_err."""
-    following = np.ones_like(t) if weight is None else weight
+def stack(
+    t: Floats, y: Floats, size: int, weight: Floats | None = None, factor: Floats | None = None
+) -> Stack:
+    """`weight` multiplies each residual, so it is 1 / y_err. `factor` multiplies each feature."""
+    first = np.ones_like(t) if factor is None else factor
+    following, weighted = (first, y) if weight is None else (weight * first, weight * y)
     q, (a, b, z) = np.empty((size, *t.shape)), np.zeros((3, size, len(t), 1))
     # Taking out the mean first keeps a large offset from costing the other terms their digits.
-    mean = _dot(following * following, y) / _dot(following, following)
-    left, y = (y - mean, y) if weight is None else (weight * (y - mean), weight * y)
+    mean = _dot(following, weighted) / _dot(following, following)
+    left = y - (mean if factor is None else mean * factor)
+    if weight is not None:
+        left *= weight
     for j in range(size):
         b[j] = np.sqrt(_dot(following, following))
         np.divide(following, b[j], out=q[j])
@@ -111,7 +116,8 @@ def stack(t: Floats, y: Floats, size: int, weight: Floats | None = None) -> Stac
             a[j] = _dot(following, q[j])
             following -= a[j] * q[j]
     z[0] += mean * b[0]
-    return Stack(t, y, q, a, b, z, tail_sums(np.hstack([z[..., 0].T ** 2, _dot(left, left)])))
+    tail = tail_sums(np.hstack([z[..., 0].T ** 2, _dot(left, left)]))
+    return Stack(t, weighted, q, a, b, z, tail)
 
 
 def _dot(u: Floats, v: Floats) -> Floats:

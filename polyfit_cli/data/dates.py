@@ -95,9 +95,12 @@ def as_times(days: Floats, origin: str) -> Any:
     return _moment(origin) + np.clip(days * 86400, -1e15, 1e15).round().astype("timedelta64[s]")
 
 
-def exact_times(days: Floats, origin: str) -> Any:
-    """The times that `days_since` was given."""
-    return _moment(origin) + (days * 86400e6).round().astype("timedelta64[us]")
+def from_earliest(days: Floats, origin: str) -> tuple[Floats, list[str]]:
+    """Each row of days counted from its own earliest time, and those origins."""
+    times = _moment(origin) + (days * 86400e6).round().astype("timedelta64[us]")
+    origins = _written(times.min(axis=1), origin.endswith("Z")).tolist()
+    moments = np.array(list(map(_moment, origins)), times.dtype)
+    return (times - moments[:, None]) / np.timedelta64(1, "D"), origins
 
 
 def as_text(days: Floats, origin: str) -> Any:

@@ -31,10 +31,8 @@ class Group(NamedTuple):
         assert source
         sample, labels = self.whole.sample.take(self.rows), self.whole.labels
         if labels.date_origin:
-            times = dates.exact_times(sample.x[0], labels.date_origin)
-            origin = dates.origin_of(times, labels.date_origin.endswith("Z"))
-            sample = replace(sample, x=dates.days_since(times, origin)[None])
-            labels = labels._replace(date_origin=origin)
+            days, [origin] = dates.from_earliest(sample.x, labels.date_origin)
+            sample, labels = replace(sample, x=days), labels._replace(date_origin=origin)
         labels = labels._replace(
             x_transform=_narrowed(labels.x_transform, sample.x),
             y_transform=_narrowed(labels.y_transform, sample.y),

@@ -54,9 +54,7 @@ def can_stack(dataset: Dataset, options: Options) -> bool:
     sample = dataset.sample
     if sample.x_err is not None:
         return False
-    if options.is_plain:
-        return not options.through_origin
-    return options.is_direct and is_screened(dataset, options)
+    return options.is_plain or (options.is_direct and is_screened(dataset, options))
 
 
 @np.errstate(all="ignore")
@@ -71,8 +69,9 @@ def fit_stack(
         return list(_automatic(t, y, domain, options))
     if x.shape[1] <= options.top:
         return []
-    fits = stack(t, y, options.top, None if y_err is None else 1 / y_err)
-    return [_finished(fits, np.arange(len(x)), domain, y_err, sigma)]
+    factor = x / _unit(domain) if options.through_origin else None
+    fits = stack(t, y, options.top, None if y_err is None else 1 / y_err, factor)
+    return [_finished(fits, np.arange(len(x)), domain, y_err, sigma, options.through_origin)]
 
 
 def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterator[Stacked]:
@@ -131,13 +130,19 @@ def _orders(fits: Stack, sizes: Ints) -> Orders:
 
 
 def _finished(
-    fits: Stack, sets: Ints, domain: Floats, y_err: Floats | None = None, sigma: float | None = None
+    fits: Stack,
+    sets: Ints,
+    domain: Floats,
+    y_err: Floats | None = None,
+    sigma: float | None = None,
+    through_origin: bool = False,
 ) -> Stacked:
     size, (*_, residuals) = len(fits.q), fits.residuals()
     rss, freedom = fits.tail[:, size], fits.rows - size
+    total = fits.tail[:, 0 if through_origin else 1]
     scatter = noise = np.sqrt(rss / freedom)
     # A fit that is all but exact needs refining, for rounding not to show in its residuals.
-    trusted = (fits.condition <= SOUND) & (rss > ALL_BUT_EXACT * fits.tail[:, 1])
+    trusted = (fits.condition <= SOUND) & (rss > ALL_BUT_EXACT * total)
     trusted &= rss > ALL_BUT_EXACT**2 * fits.tail[:, 0]
     if y_err is not None:
         residuals *= y_err
@@ -147,6 +152,8 @@ def _finished(
         trusted &= ~may_be_understated(rss / sigma**2, freedom) & (sigma > 0)
     series, factor = (fits.z * fits.r_inverse).sum(axis=0), noise[:, None] * fits.r_inverse
     powers = np.moveaxis(in_powers(*_mapping(domain[sets]), size), 2, 0)
+    if through_origin:  # each feature has the factor x / unit
+        powers = np.pad(powers / _unit(domain[sets])[..., None], ((0, 0), (0, 0), (1, 0)))
     factor = factor.swapaxes(0, 1)
     found = Stacked(
         sets=sets,
@@ -159,7 +166,7 @@ def _finished(
         std_errors=norm((factor @ powers).mT),
         residual_sd=scatter,
         sigma=noise,
-        r2=1 - rss / fits.tail[:, 1],
+        r2=1 - rss / total,
     )
     trusted &= np.isfinite(found.coefficients + found.std_errors).all(axis=1)
     return found if trusted.all() else Stacked._make(part[trusted] for part in found)
@@ -169,3 +176,8 @@ def _mapping(domain: Floats) -> tuple[Floats, Floats]:
     """Each set's centre and half its range, as in Space."""
     low, high = domain.T / 2
     return low + high, high - low
+
+
+def _unit(domain: Floats) -> Floats:
+    """Each set's, as in Space, as a column."""
+    return np.ldexp(1.0, np.frexp(np.abs(domain).max(axis=1, keepdims=True))[1])

@@ -11,6 +11,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, blocks
 from polyfit_cli.core.passes import in_threads
+from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.groups import Groups, own_range
 from polyfit_cli.errors import PolyfitError
@@ -42,10 +43,11 @@ class Together(NamedTuple):
     fits: Stacked
     largest: Floats
     y: Floats
+    origins: list[str | None]  # from which each counts its days, if x holds dates
 
     @property
     def order(self) -> int:
-        return int(self.fits.chebyshev.shape[1]) - 1
+        return int(self.fits.coefficients.shape[1]) - 1
 
 
 def fit_each(spec: Spec, datasets: list[Dataset]) -> list[Fitted]:
@@ -75,12 +77,12 @@ def _in_pieces(spec: Spec, dataset: Dataset) -> Fitted:
 
 
 def in_stacks(spec: Spec, groups: Groups) -> list[Together]:
-    """Any group that this cannot do well is left out. So are dates: each has its own origin."""
+    """Any group that this cannot do well is left out."""
     alike, sigma = defaultdict(list), None
     for k, whole in enumerate([] if spec.pieces_key else groups.wholes):
         noisy = spec.with_noise(whole)
-        if can_stack(noisy, spec.options) and not whole.labels.date_origin:
-            alike[whole.labels.y_transform].append(k)
+        if can_stack(noisy, spec.options):
+            alike[whole.labels.y_transform, whole.labels.date_origin].append(k)
             sigma = noisy.sigma  # the spec settles it, and whether there are weights, for all
     if not alike:
         return []
@@ -90,23 +92,25 @@ def in_stacks(spec: Spec, groups: Groups) -> list[Together]:
     y_err = np.concatenate(weighted) if weighted else None
     offsets = np.cumsum([0, *(sample.rows for sample in samples)])[groups.whole]
     parts = []
-    for transform, wholes in alike.items():
+    for (transform, origin), wholes in alike.items():
         able = np.isin(groups.whole, wholes)
         for count in np.unique(groups.counts[able]).tolist():
             every = np.flatnonzero(able & (groups.counts == count))
             cuts = blocks(len(every), 1 + STACKED_POINTS // count)
-            parts += [(every[cut], Scale("y", transform)) for cut in cuts]
+            parts += [(every[cut], Scale("y", transform), origin) for cut in cuts]
 
-    def fitted(part: tuple[Ints, Scale]) -> list[Together]:
-        (places, scale), found = part, []
+    def fitted(part: tuple[Ints, Scale, str | None]) -> list[Together]:
+        (places, scale, origin), found = part, []
         rows = groups.rows[groups.starts[places, None] + np.arange(groups.counts[places[0]])]
         rows += offsets[places, None]
         stated = None if y_err is None else y_err[rows]
-        for fits in fit_stack(x[rows], y[rows], stated, sigma, spec.options):
+        at, origins = dates.from_earliest(x[rows], origin) if origin else (x[rows], [])
+        for fits in fit_stack(at, y[rows], stated, sigma, spec.options):
             errors, own = fits.residuals, y[rows[fits.sets]]
             if scale.transform:
                 errors = scale.errors(own, own - errors)
-            found.append(Together(places[fits.sets], fits, np.abs(errors).max(axis=1), own))
+            since = [origins[k] if origins else None for k in fits.sets.tolist()]
+            found.append(Together(places[fits.sets], fits, np.abs(errors).max(axis=1), own, since))
         return found
 
     with one_thread(with_scipy=False):
@@ -127,18 +131,20 @@ def stacked_fields(
         columns = dict(list(stack.fits._asdict().items())[2:], max_residual=stack.largest)
         values = zip(*(column.tolist() for column in columns.values()), strict=True)
         y_ranges = np.column_stack([stack.y.min(axis=1), stack.y.max(axis=1)]).tolist()
-        for k, y_range, own in zip(stack.places.tolist(), y_ranges, values, strict=True):
+        each = zip(stack.places.tolist(), stack.origins, y_ranges, values, strict=True)
+        for k, origin, y_range, own in each:
             fields = common[kind] | dict(zip(columns, own, strict=True))
+            fields["date_origin"] = origin
             whole = groups.wholes[groups.whole[k]]
             if whole.sample.y_err is not None:
-                along = errors_along_x(whole.sample.take(groups[k].rows))
+                along = errors_along_x(groups[k].dataset.sample)
                 fields["noise"] = fields["noise"] | {"y_err": along.T.tolist()}
             yield k, fields | _of_labels(whole.labels, fields["domain"], y_range)
 
 
 def _of_labels(labels: Labels, x_range: list[float], y_range: list[float]) -> dict[str, Any]:
     fields: dict[str, Any] = {"x_name": labels.x, "y_name": labels.y, "x_range": x_range}
-    fields["y_err_formula"] = labels.y_err_formula
+    fields.update(y_err_formula=labels.y_err_formula, date_format=labels.date_format)
     for name, transform, (low, high) in (
         ("x", labels.x_transform, x_range),
         ("y", labels.y_transform, y_range),

@@ -90,9 +90,12 @@ def _table(groups: Groups, stacks: list[Together], alone: dict[int, Fitted]) -> 
             columns[: model["order"] + 1, k] = np.ravel(np.array(model[key], float))
     if any(one.pieces for one in alone.values()):
         table["pieces"] = np.array([alone[k].pieces for k in range(count)], float)
-    if any(model["date_origin"] for model in models.values()):
-        origins = [models.get(k, {}).get("date_origin") or "" for k in range(count)]
-        table["date_origin"] = np.array(origins, object)
+    origins = np.full(count, "", object)
+    origins[list(models)] = [model["date_origin"] or "" for model in models.values()]
+    for stack in stacks:
+        origins[stack.places] = [origin or "" for origin in stack.origins]
+    if origins.any():
+        table["date_origin"] = origins
     if len(models) == len(alone):  # none failed, so these have no gaps
         for name in table.keys() & {"order", "pieces"}:
             table[name] = table[name].astype(np.int64)

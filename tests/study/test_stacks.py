@@ -30,7 +30,11 @@ def batch(count, low=0.0, high=1.0):
         y = curve + random.normal(size=len(u)) * [0.02, 0.02, 0.02, 0.01 * curve**2, 0][k % 7 % 5]
         y[:2] += 3 * (k % 11 == 0)
         parts.append(pd.DataFrame({"unit": k, "x": low + (high - low) * u, "y": y}))
-    return pd.concat(parts).sample(frac=1, random_state=0)
+    frame = pd.concat(parts).sample(frac=1, random_state=0)
+    frame["time"] = pd.Timestamp("2024-02-27") + pd.to_timedelta((frame.x * 1e9).round(), "ms")
+    frame["day"] = frame.time.dt.floor("D")
+    frame["zoned"] = frame.time.dt.tz_localize("Etc/GMT-2")
+    return frame
 
 
 @pytest.mark.parametrize(
@@ -45,6 +49,12 @@ def batch(count, low=0.0, high=1.0):
         ("x", "y", {"order": 4, "sigma": 0.03}, (1, 50)),
         ("ln(x)", "1/(y + 273.15)", {"order": 2}, (700, 200_000)),
         ("sqrt(x)", "ln(y)", {}, (1, 4)),
+        ("x", "y", {"order": 1, "intercept": "none"}, (0, 1000)),
+        ("x", "y", {"order": 3, "intercept": "none"}, (-70, 5)),
+        ("x", "y", {"order": 2, "intercept": "none", "weights": "1/x^2"}, (1e-3, 50)),
+        ("time", "y", {}, (0, 1)),
+        ("day", "y", {"order": 2}, (0, 50)),
+        ("zoned", "y", {"order": 3, "y_err": "0.1*y"}, (0, 1)),
     ],
 )
 def test_every_key_of_each_model(tmp_path, x, y, keys, span):
@@ -73,6 +83,7 @@ def test_every_key_of_each_model(tmp_path, x, y, keys, span):
         row = table.loc[label]
         assert (row["order"], row["rows"]) == (one.order, one.rows)
         assert row[f"c{one.order}"] == together["coefficients"][-1]
+        assert row.get("date_origin") == one.date_origin
         assert row["max_residual"] == together["max_residual"]
 
 
@@ -117,6 +128,25 @@ def test_each_group_of_dates_states_its_origin():
     table = pf.fit("day", "y", 1, data=frame, by="unit").table
     assert [origin[:10] for origin in table.date_origin] == ["2023-01-01", "2023-07-01"]
     assert table[["c0", "c1"]].to_numpy() == pytest.approx(np.array([[0, 1], [1, 3]]))
+
+
+def test_groups_through_the_origin_by_the_textbook_formula():
+    """The slope is sum(xy) / sum(x^2), and its variance s^2 / sum(x^2)."""
+    frame = pd.DataFrame(
+        {"unit": list("aaabbb"), "x": [1, 2, 3, -2, 0, 4], "y": [1, 3, 2, 5, 1, 0]}
+    )
+    models = pf.fit("x", "y", 1, data=frame, by="unit", intercept="none")
+    assert not models._batch.alone
+    rss = np.array([14 - 13**2 / 14, 26 - 10**2 / 20])
+    expected = [
+        [0, 0],
+        [13 / 14, -10 / 20],
+        [0, 0],
+        np.sqrt(rss / 2 / [14, 20]),
+        1 - rss / [14, 26],
+    ]
+    found = models.table[["c0", "c1", "se0", "se1", "r2"]].to_numpy().T
+    assert found == pytest.approx(np.array(expected), rel=1e-13)
 
 
 def test_a_stuck_sensor_keeps_its_transform(tmp_path):
