@@ -49,7 +49,10 @@ class Stack:
             yield (left := left - z * q)
 
     def largest_leverage(self, count: int) -> Floats:
-        """Column j: of a curve of j + 1 weights, at any of `count` values of t over the range."""
+        """Column j: of a curve of j + 1 weights, at any of `count` values of t over the range.
+
+        It is for a stack that has no `factor`.
+        """
         size, sets = self.q.shape[:2]
         grid = Space(-1.0, 1.0).matrix(np.linspace(-1, 1, count), size)
         largest = np.empty((sets, size))
@@ -62,7 +65,7 @@ class Stack:
         return largest
 
     def at(self, t: Floats) -> Floats:
-        """The polynomials without their weights, at any t, of shape (size, sets, points)."""
+        """The polynomials without weight or factor, at any t, of shape (size, sets, points)."""
         return np.array(list(self._recur(np.ones_like(t), partial(np.multiply, t))))
 
     @cached_property

@@ -99,6 +99,7 @@ def from_earliest(days: Floats, origin: str) -> tuple[Floats, list[str]]:
     """Each row of days counted from its own earliest time, and those origins."""
     times = _moment(origin) + (days * 86400e6).round().astype("timedelta64[us]")
     origins = _written(times.min(axis=1), origin.endswith("Z")).tolist()
+    # As they are written, which with a zone is to the whole second.
     moments = np.array(list(map(_moment, origins)), times.dtype)
     return (times - moments[:, None]) / np.timedelta64(1, "D"), origins
 

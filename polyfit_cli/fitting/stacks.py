@@ -49,6 +49,9 @@ class Stacked(NamedTuple):
     sigma: Floats
     r2: Floats
 
+    def where(self, kept: Bools) -> Stacked:
+        return self if kept.all() else Stacked._make(part[kept] for part in self)
+
 
 def can_stack(dataset: Dataset, options: Options) -> bool:
     sample = dataset.sample
@@ -71,7 +74,10 @@ def fit_stack(
         return []
     factor = x / _unit(domain) if options.through_origin else None
     fits = stack(t, y, options.top, None if y_err is None else 1 / y_err, factor)
-    return [_finished(fits, np.arange(len(x)), domain, y_err, sigma, options.through_origin)]
+    found = _finished(fits, np.arange(len(x)), domain, y_err, sigma, options.through_origin)
+    if options.through_origin:  # the curve is exactly 0 there, which weighting may have rounded
+        np.copyto(found.residuals, y[found.sets], where=x[found.sets] == 0)
+    return [found]
 
 
 def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterator[Stacked]:
@@ -152,9 +158,10 @@ def _finished(
         trusted &= ~may_be_understated(rss / sigma**2, freedom) & (sigma > 0)
     series, factor = (fits.z * fits.r_inverse).sum(axis=0), noise[:, None] * fits.r_inverse
     powers = np.moveaxis(in_powers(*_mapping(domain[sets]), size), 2, 0)
-    if through_origin:  # each feature has the factor x / unit
-        powers = np.pad(powers / _unit(domain[sets])[..., None], ((0, 0), (0, 0), (1, 0)))
     factor = factor.swapaxes(0, 1)
+    of_x = np.array([np.vecmat(series, powers), norm((factor @ powers).mT)])
+    if through_origin:  # each feature has the factor x / unit
+        of_x = np.pad(of_x / _unit(domain[sets]), ((0, 0), (0, 0), (1, 0)))
     found = Stacked(
         sets=sets,
         residuals=residuals,
@@ -162,14 +169,13 @@ def _finished(
         chebyshev=series,
         covariance_factor=factor,
         rivals=np.zeros((len(sets), 0, 0)),
-        coefficients=np.vecmat(series, powers),
-        std_errors=norm((factor @ powers).mT),
+        coefficients=of_x[0],
+        std_errors=of_x[1],
         residual_sd=scatter,
         sigma=noise,
         r2=1 - rss / total,
     )
-    trusted &= np.isfinite(found.coefficients + found.std_errors).all(axis=1)
-    return found if trusted.all() else Stacked._make(part[trusted] for part in found)
+    return found.where(trusted & np.isfinite(of_x).all(axis=(0, 2)))
 
 
 def _mapping(domain: Floats) -> tuple[Floats, Floats]:

@@ -109,8 +109,11 @@ def in_stacks(spec: Spec, groups: Groups) -> list[Together]:
             errors, own = fits.residuals, y[rows[fits.sets]]
             if scale.transform:
                 errors = scale.errors(own, own - errors)
-            since = [origins[k] if origins else None for k in fits.sets.tolist()]
-            found.append(Together(places[fits.sets], fits, np.abs(errors).max(axis=1), own, since))
+            largest = np.abs(errors).max(axis=1)
+            sound = np.isfinite(largest)  # else the curve leaves the values that y can have
+            kept = fits.where(sound)
+            since = [origins[k] if origins else None for k in kept.sets.tolist()]
+            found.append(Together(places[kept.sets], kept, largest[sound], own[sound], since))
         return found
 
     with one_thread(with_scipy=False):

@@ -149,6 +149,22 @@ def test_groups_through_the_origin_by_the_textbook_formula():
     assert found == pytest.approx(np.array(expected), rel=1e-13)
 
 
+def test_a_blank_at_the_origin_misses_by_its_own_reading():
+    """The curve is 0 there, so a blank's error is its y. The other points are nearly exact."""
+    random, x = np.random.default_rng(0), np.tile(np.arange(4.0), 200)
+    y = np.where(x == 0, random.uniform(0.01, 0.05, 800), x**2 + random.normal(0, 1e-4, 800))
+    frame = pd.DataFrame({"unit": np.arange(800) // 4, "x": x, "y": y})
+    models = pf.fit("x", "sqrt(y)", 1, data=frame, by="unit", intercept="none", y_err=0.3)
+    assert not models._batch.alone
+    np.testing.assert_allclose(models.table.max_residual, y[::4], rtol=1e-12)
+
+
+def test_a_curve_that_leaves_the_values_of_y_has_no_largest_residual():
+    """The line through sqrt(y) = 0, 0, 0, 3 is -0.6 at x = 0."""
+    frame = pd.DataFrame({"unit": "a", "x": [0, 1, 2, 3], "y": [0, 0, 0, 9]})
+    assert pf.fit("x", "sqrt(y)", 1, data=frame, by="unit").table.max_residual.isna().all()
+
+
 def test_a_stuck_sensor_keeps_its_transform(tmp_path):
     frame = pd.DataFrame(
         {"u": list("aaaabbbb"), "x": [1, 2, 3, 4] * 2, "y": [5] * 4 + [1, 2, 4, 8]}

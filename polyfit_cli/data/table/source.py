@@ -53,7 +53,7 @@ def examined(file: IO[bytes], meanwhile: Callable[[], object] | None) -> tuple[S
             with turn:
                 file.seek(start)
                 piece = file.read(AT_ONCE if start else TOP)
-                file.seek(0)
+                file.seek(0)  # for the reader, which comes after both
             if not piece:
                 return
             yield piece
