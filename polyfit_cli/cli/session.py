@@ -17,7 +17,6 @@ from polyfit_cli.cli.messages import as_flags, complain, reader_may_leave
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.report.blocks import Block, Code, Paragraph
 from polyfit_cli.report.folder import Folder, claim
-from polyfit_cli.report.preview import preview
 from polyfit_cli.report.progress import progress_bar
 from polyfit_cli.report.summary import summary
 from polyfit_cli.spec import writer
@@ -32,6 +31,7 @@ lazy from polyfit_cli.data.groups import Groups
 lazy from polyfit_cli.fitting.structure import IN_PIECES
 lazy from polyfit_cli.report import groups as of_groups
 lazy from polyfit_cli.report import pieces
+lazy from polyfit_cli.report.preview import preview
 lazy from polyfit_cli.report.terminal import show
 lazy from polyfit_cli.study.groups import fit_groups
 lazy from polyfit_cli.study.pieces import run_pieces

@@ -9,9 +9,9 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks
 from polyfit_cli.core.correlation import Correlation, Whitener
-from polyfit_cli.core.levels import Levels, Pooled
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.sorting import in_full_order, sorted_by_first
+lazy from polyfit_cli.core.levels import Levels, Pooled
+lazy from polyfit_cli.core.sorting import in_full_order, sorted_by_first
 
 SORTED_BY_Y_TOO = 20_000  # rows; beyond this it takes too long to be worth an exact tie-break
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polyfit_cli import limits
-from polyfit_cli.data.dated import Dated
 from polyfit_cli.errors import Invalid, quoted, suggest
+lazy from polyfit_cli.data.dated import Dated
 
 CONSTANTS = {"pi": np.pi, "e": np.e}
 _AS_IN_NUMPY = "sin cos tan arcsin arccos arctan sinh cosh tanh exp log log2 log10 sqrt abs sign"

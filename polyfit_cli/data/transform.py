@@ -8,8 +8,8 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.data.expression import CONSTANTS, calculate
-from polyfit_cli.data.steps import Steps, applied, steps_of, undoing
 from polyfit_cli.errors import Invalid
+lazy from polyfit_cli.data.steps import Steps, applied, steps_of, undoing
 
 
 @dataclass(frozen=True)

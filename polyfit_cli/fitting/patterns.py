@@ -4,7 +4,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.distributions import f_above
-from polyfit_cli.core.levels import Levels
+lazy from polyfit_cli.core.levels import Levels
 
 DIFFERENCES = 4  # divided differences of this order cancel a smooth curve, and leave its noise
 QUARTILE = 0.6745  # the median size of a standard normal number

@@ -14,7 +14,7 @@ from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.model.scale import Scale
+lazy from polyfit_cli.model.scale import Scale
 
 ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from an exact fit
 BINNED_CURVES = 200  # the bounds for more would take too much memory

@@ -9,12 +9,12 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
-from polyfit_cli.core.polynomial.shape import Shape
 from polyfit_cli.data.dataset import Labels
 from polyfit_cli.model.noise import Noise
 from polyfit_cli.model.reading import SINGLE, Reading
-from polyfit_cli.model.scale import Scale
 from polyfit_cli.model.tolerance import Tolerance
+lazy from polyfit_cli.core.polynomial.shape import Shape
+lazy from polyfit_cli.model.scale import Scale
 
 
 @dataclass(frozen=True, eq=False)

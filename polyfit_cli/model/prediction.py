@@ -8,10 +8,10 @@ import numpy as np
 from polyfit_cli.core.arrays import EPS, Bools, Floats, Ints, Table
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.errors import PolyfitError
-from polyfit_cli.model.band import Band
 from polyfit_cli.model.fitted import FittedCurve
 from polyfit_cli.model.reading import SINGLE, Reading
-from polyfit_cli.model.scale import Scale
+lazy from polyfit_cli.model.band import Band
+lazy from polyfit_cli.model.scale import Scale
 
 NEAR_AN_END = 3.5  # standard deviations past the curve's end, within which a reading is inside
 

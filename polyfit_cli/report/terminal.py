@@ -25,7 +25,7 @@ GAP = 2
 
 
 def show(blocks: Iterable[Block]) -> None:
-    console = Console(highlight=False)
+    console = Console(highlight=False, markup=False, emoji=False)
     console.on_broken_pipe = _raise_broken_pipe  # type: ignore[method-assign]
     _print(console, blocks)
 

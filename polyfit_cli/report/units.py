@@ -9,7 +9,7 @@ from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.expression import rewritten
 from polyfit_cli.data.transform import Transform
 from polyfit_cli.model.fitted import FittedCurve
-from polyfit_cli.model.prediction import forward
+lazy from polyfit_cli.model.prediction import forward
 
 WEIGHTS = "weights "
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from polyfit_cli.data.table.cells import DATE
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.spec.axes import axis
 from polyfit_cli.spec.values import Kind, integer, items, real
+lazy from polyfit_cli.data.table.cells import DATE
 
 MOST_PIECES = 1_000
 _NUMBERS = axis(real())

@@ -53,9 +53,7 @@ def cell_at(flat: Any, shape: tuple[int, ...]) -> Cell:
 
 def spread[Item](items: list[Item], count: int, through: Item | None) -> list[Item]:
     """At most `count` evenly spaced items, with `through` among them if it is in the list."""
-    positions = np.unique(
-        np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)
-    )
+    positions = np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)
     if through in items and (wanted := items.index(through)) not in positions:
         inner = np.arange(len(positions))[1:-1] if len(positions) > 2 else np.arange(len(positions))
         positions[inner[np.abs(positions[inner] - wanted).argmin()]] = wanted

@@ -25,12 +25,12 @@ from polyfit_cli.study.coverage import coverage
 from polyfit_cli.study.expectations import expectation
 from polyfit_cli.study.grid import Grid, collect, column_names, every_column
 from polyfit_cli.study.job import Chunk, Job
-from polyfit_cli.study.mine.verdict import judge
 from polyfit_cli.study.parallel.workers import Workers
 from polyfit_cli.study.results import Study
 from polyfit_cli.study.tables import RESIDUAL_ROWS
 lazy from polyfit_cli.data.groups import Groups
 lazy from polyfit_cli.spec import reading
+lazy from polyfit_cli.study.mine.verdict import judge
 
 
 def prepare(spec: Spec, frame: Any = None) -> Job:

@@ -10,9 +10,9 @@ from polyfit_cli.core.arrays import BLOCK, EPS, Bools, Floats, squares
 from polyfit_cli.core.bins import angles, is_long
 from polyfit_cli.core.passes import each_block
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.quadrature import Rule, features, known_rule, new_rule, outside
 from polyfit_cli.core.reduce.householder import Triangle, by_householder
 from polyfit_cli.core.sample import Sample
+lazy from polyfit_cli.core.quadrature import Rule, features, known_rule, new_rule, outside
 
 LOSS = 1e-10  # the most that R may be off by, relative to its smallest singular value
 MANY_TERMS = 8  # with fewer, quadrature is no faster

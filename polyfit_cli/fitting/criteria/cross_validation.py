@@ -3,11 +3,11 @@
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, squares
-from polyfit_cli.core.ridge.binned import press
 from polyfit_cli.core.ridge.leverage import leave_one_out
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.criteria.criterion import Criterion, Situation
 from polyfit_cli.fitting.scores import Scores
+lazy from polyfit_cli.core.ridge.binned import press
 
 
 def validation_rmse(scores: Scores) -> Floats:

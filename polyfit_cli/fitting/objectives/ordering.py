@@ -3,7 +3,7 @@
 import numpy as np
 
 from polyfit_cli.core.sample import Sample
-from polyfit_cli.core.sorting import in_full_order
+lazy from polyfit_cli.core.sorting import in_full_order
 
 
 def in_order(sample: Sample) -> Sample:
