@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.core.passes import each_block
 
 
@@ -76,7 +76,7 @@ class Levels:
             within -= beyond.take(level)
             if y_err is not None:
                 within /= y_err[rows]
-            return float(within @ within)
+            return float(squares(within))
 
         return Pooled(means, errors, sum(each_block(of_block, self.count, width=16)))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
+from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks, squares
 from polyfit_cli.core.passes import each_block
 
 RUN = 32  # residuals, of which only the largest size is kept; it divides the rows of a block
@@ -18,7 +18,7 @@ class Sizes:
 
         def of_block(rows: slice) -> tuple[float, Floats]:
             sizes = self._at(rows)
-            return float(sizes @ sizes), np.fmax.reduceat(sizes, np.arange(0, len(sizes), RUN))
+            return float(squares(sizes)), np.fmax.reduceat(sizes, np.arange(0, len(sizes), RUN))
 
         totals, peaks = zip(*each_block(of_block, len(values)), strict=True)
         self.total: float = sum(totals)  # of their squares
