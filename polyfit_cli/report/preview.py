@@ -1,8 +1,8 @@
 """How a file was understood, for a dry run."""
 
+from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.report.units import columns, weights_name
-lazy from polyfit_cli.data import dates
 
 ROWS = 5
 
