@@ -8,6 +8,7 @@ import numpy as np
 
 from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.data.transform import Transform, with_width
@@ -24,16 +25,24 @@ class Group(NamedTuple):
     note: str = ""  # why not
 
     @property
+    def points(self) -> tuple[Sample, str | None]:
+        """And, if x holds dates, the origin from which this group counts its days."""
+        assert self.whole
+        sample, origin = self.whole.sample.take(self.rows), self.whole.labels.date_origin
+        if not origin:
+            return sample, None
+        days, [earliest] = dates.from_earliest(sample.x, origin)
+        return replace(sample, x=days), earliest
+
+    @property
     def dataset(self) -> Dataset:
         """What `where` would give for these rows alone."""
         assert self.whole
         source = self.whole.source
         assert source
-        sample, labels = self.whole.sample.take(self.rows), self.whole.labels
-        if labels.date_origin:
-            days, [origin] = dates.from_earliest(sample.x, labels.date_origin)
-            sample, labels = replace(sample, x=days), labels._replace(date_origin=origin)
+        (sample, origin), labels = self.points, self.whole.labels
         labels = labels._replace(
+            date_origin=origin,
             x_transform=_narrowed(labels.x_transform, sample.x),
             y_transform=_narrowed(labels.y_transform, sample.y),
         )

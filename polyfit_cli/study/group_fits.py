@@ -140,7 +140,7 @@ def stacked_fields(
             fields["date_origin"] = origin
             whole = groups.wholes[groups.whole[k]]
             if whole.sample.y_err is not None:
-                along = errors_along_x(groups[k].dataset.sample)
+                along = errors_along_x(groups[k].points[0])
                 fields["noise"] = fields["noise"] | {"y_err": along.T.tolist()}
             yield k, fields | _of_labels(whole.labels, fields["domain"], y_range)
 
