@@ -1,7 +1,7 @@
 """What an objective is given: points, and the grid of orders and lambdas to fit them at."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,13 +9,14 @@ import numpy as np
 from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.core.fits import Solved
 from polyfit_cli.core.polynomial.basis import Basis
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.ridge.optimum import Optimum
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Design:
     sample: Sample
     reduced: Reduced

@@ -5,7 +5,6 @@ ratio of the errors then stay within what a float holds, whatever the units of x
 """
 
 import math
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from polyfit_cli.core.arrays import BLOCK, Bools, Floats, Ints, blocks
 from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space, chebyshev_rows
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.triangle import Reduced, reduce_residuals
 from polyfit_cli.core.sample import Sample
 
@@ -28,7 +28,7 @@ OTHER_STARTS = (-1.0, -0.4, 0.4, 1.0)  # shares of the reach
 State = tuple[Floats, Floats, Floats, Floats, Floats]  # the last five fields of `Feet`
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Feet:
     """Of one draw. A foot is at u = t + shift; the shift is held apart to keep its digits."""
 

@@ -1,11 +1,11 @@
 """What every objective and solver returns: a fit for each draw, order and lambda."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
+from polyfit_cli.core.record import record
 
 Place = tuple[slice | int | Ints, ...]  # an index into (draws, orders, lambdas)
 
@@ -53,7 +53,7 @@ class History(NamedTuple):
     weights: Floats  # the first two, which are all that a plot of the path can show
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Solved:
     """Fits given by their weights, padded with zeros to the top order. A diverged one is NaN."""
 

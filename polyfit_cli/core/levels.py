@@ -1,6 +1,5 @@
 """Points that share an x. They are pooled, so that the order of the rows plays no part."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, squares
 from polyfit_cli.core.passes import each_block
+from polyfit_cli.core.record import record
 
 
 class Pooled(NamedTuple):
@@ -16,7 +16,7 @@ class Pooled(NamedTuple):
     pure_error: float  # the sum of squares within levels, which no curve can reduce
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Levels:
     """The distinct x of points that are in order of x."""
 

@@ -1,7 +1,7 @@
 """Points to fit or to score against."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,13 +10,14 @@ import numpy as np
 from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks
 from polyfit_cli.core.correlation import Correlation, Whitener
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 lazy from polyfit_cli.core.levels import Levels, Pooled
 lazy from polyfit_cli.core.sorting import in_full_order, sorted_by_first
 
 SORTED_BY_Y_TOO = 20_000  # rows; beyond this it takes too long to be worth an exact tie-break
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Sample:
     x: Floats  # (draws or 1, points)
     y: Floats  # (draws, points)

@@ -10,18 +10,18 @@ accurate only while T is well conditioned, so the caller must look at `condition
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, blocks, tail_sums
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 
 IN_CACHE = 2**16  # floats
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Stack:
     """Points are (sets, points), with x mapped to t in [-1, 1]."""
 

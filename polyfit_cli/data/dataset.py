@@ -1,13 +1,14 @@
 """The points to fit, with what is known of their noise and where they came from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.record import record
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.transform import Transform
 
@@ -35,7 +36,7 @@ class Copy(NamedTuple):
     keys: Mapping[str, Any]  # what changes in the spec, to read that file
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Source:
     """Where a user's points came from."""
 
@@ -59,7 +60,7 @@ class Source:
         return rows if self.numbers is None else self.numbers[rows]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Dataset:
     """A stack of point sets. The sample's y_err only weights the points; `sigma` states noise."""
 

@@ -1,13 +1,14 @@
 """Sets of points that are each fitted alone: by label, by file or by column of y."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyfit_cli import limits
 from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.record import record
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data import dates
 from polyfit_cli.data.dataset import Dataset
@@ -61,7 +62,7 @@ class Group(NamedTuple):
         return Dataset(sample, domain, labels=labels, source=source)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Groups:
     """Each array but `rows` has an entry for each group, as there may be very many."""
 

@@ -1,7 +1,7 @@
 """Fit every candidate to every point set of a dataset, and select among them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits, Solved
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.solvers.solver import Solver, descents
 from polyfit_cli.data import streams
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 Progress = Callable[[float], None]  # is told the share of any k-fold refits that are done
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Fit:
     """Arrays are (basis, order, lambda, solver, objective, draws), unless they say otherwise."""
 

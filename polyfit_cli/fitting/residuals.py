@@ -1,13 +1,13 @@
 """The residual of every point that was given, whether it was fitted or dropped."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.core.design import Design
+from polyfit_cli.core.record import record
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset, Source
 from polyfit_cli.fitting.automatic.decisions import Decisions
@@ -19,7 +19,7 @@ from polyfit_cli.model.prediction import x_for
 lazy from polyfit_cli.fitting.downweighted import Downweighted
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Residuals:
     """A point is named by its position among all the given points, in order of x."""
 

@@ -1,7 +1,7 @@
 """One variant's fits, with the sums that metrics and criteria are computed from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from polyfit_cli.core.arrays import BLOCK, EPS, Floats, Ints, squares
 from polyfit_cli.core.bins import Misses, each_chosen, is_long
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.status import Status
@@ -20,7 +21,7 @@ ROUNDING = 8 * EPS  # residuals below this share of y are indistinguishable from
 BINNED_CURVES = 200  # the bounds for more would take too much memory
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Scores:
     """Arrays are (draws, orders, lambdas), and each is computed when it is first asked for."""
 

@@ -1,6 +1,6 @@
 """One candidate's fit to one set of points, and the model and diagnostics that follow from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from polyfit_cli.core.arrays import EXACT, Floats, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.least_squares import LeastSquares, std_errors
 from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.refinement import worthwhile
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.ridge.estimate import Estimate, estimate, estimate_about, residual_sd
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from polyfit_cli.fitting.automatic.decisions import Decisions
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Solution:
     dataset: Dataset
     options: Options

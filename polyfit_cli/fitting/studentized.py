@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +11,7 @@ from polyfit_cli.core.design import Design
 from polyfit_cli.core.distributions import f_above, two_sided
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.piecewise import in_pieces
+from polyfit_cli.core.record import record
 from polyfit_cli.core.ridge.estimate import estimate
 from polyfit_cli.core.ridge.leverage import each_q_block
 from polyfit_cli.core.sample import Sample
@@ -27,7 +27,7 @@ from polyfit_cli.model.fitted import FittedCurve
 RISK = 0.01  # that a clean file has any point flagged, however many rows it has
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Studentized:
     """For the points that were fitted, in order of x. Nothing is kept for each of very many."""
 

@@ -1,7 +1,6 @@
 """A fitted polynomial or pieces, with all that is needed to predict from it."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
+from polyfit_cli.core.record import record
 from polyfit_cli.data.dataset import Labels
 from polyfit_cli.model.noise import Noise
 from polyfit_cli.model.reading import SINGLE, Reading
@@ -17,7 +17,7 @@ lazy from polyfit_cli.core.polynomial.shape import Shape
 lazy from polyfit_cli.model.scale import Scale
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class FittedCurve:
     """Its fields are in fitted units, which under a transform are not the columns' own."""
 

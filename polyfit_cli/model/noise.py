@@ -7,6 +7,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.correlation import Correlation
+from polyfit_cli.core.record import record
 from polyfit_cli.data.expression import CONSTANTS, calculate
 from polyfit_cli.errors import Invalid
 
@@ -42,7 +43,7 @@ class Pattern:
         return np.hypot(self.floor, curve) if self.kind == "proportional" else None
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Noise:
     sigma: float  # the factor on each y_err, stated or from the pattern; else the noise itself
     known: bool  # sigma was stated, and not estimated

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 from polyfit_cli.data.dataset import Dataset, Labels, Source
 from polyfit_cli.data.expression import evaluate
 from polyfit_cli.fitting.axes import Candidate
@@ -24,7 +25,7 @@ from polyfit_cli.study.parallel.workers import Workers
 from polyfit_cli.study.pipeline import execute
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Points:
     """Those of one draw that are shown."""
 
@@ -35,7 +36,7 @@ class Points:
     rows: int  # how many there are in all
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Draw:
     """One set of points and its fits. Arrays are indexed by Candidate."""
 
@@ -47,7 +48,7 @@ class Draw:
     columns: dict[str, Floats]  # the status and the errors
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Exploration:
     spec: Spec  # with a value for every step of every slider
     varied: list[str]  # the axes that the user's own spec varies

@@ -2,13 +2,13 @@
 
 import itertools
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.distributions import two_sided
 from polyfit_cli.core.fits import History
+from polyfit_cli.core.record import record
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
 from polyfit_cli.data.expression import evaluate
@@ -21,7 +21,7 @@ from polyfit_cli.study.results import Study
 PANELS = 12
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Panel:
     """One cell's fit to the first draw."""
 
@@ -34,7 +34,7 @@ class Panel:
     widened: bool  # to the scatter, which the stated noise does not explain
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Landscape:
     """A loss of two weights: a constant + 1/2 (w - best)' hessian (w - best)."""
 
@@ -44,7 +44,7 @@ class Landscape:
     histories: dict[int, History]  # by solver
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class FigureData:
     x: Floats
     truth: Floats | None

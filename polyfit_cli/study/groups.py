@@ -1,12 +1,12 @@
 """Give each group the fit that it would get alone, and lay the results out as one table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Table, blocks
+from polyfit_cli.core.record import record
 from polyfit_cli.data.groups import Groups
 from polyfit_cli.errors import PolyfitError
 from polyfit_cli.fitting.checks import Check
@@ -20,7 +20,7 @@ CHUNK_GROUPS = 25
 MEASURES = ("residual_sd", "max_residual", "r2")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Batch:
     spec: Spec
     groups: Groups

@@ -1,10 +1,11 @@
 """A spec with its data, checked and cut into chunks of work."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from polyfit_cli.core.arrays import blocks
+from polyfit_cli.core.record import record
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.core.solvers.solver import Solver
 from polyfit_cli.core.solvers.user import Function
@@ -23,7 +24,7 @@ class Chunk(NamedTuple):
     repeats: range
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Job:
     spec: Spec
     measurements: Dataset | None = None  # None where the points are drawn

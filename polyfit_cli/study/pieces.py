@@ -1,12 +1,12 @@
 """A run that fits pieces or meets a tolerance: one search, its tables and its checks."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Table
+from polyfit_cli.core.record import record
 from polyfit_cli.data.dataset import Dataset, Labels
 from polyfit_cli.data.dated import moment
 from polyfit_cli.data.dates import BadDate, days_of_model
@@ -21,7 +21,7 @@ from polyfit_cli.study.expectations import expectation
 from polyfit_cli.study.tables import RESIDUAL_ROWS, defined
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class PiecesRun:
     spec: Spec
     dataset: Dataset

@@ -1,11 +1,11 @@
 """The outcome of a study."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints, Table
+from polyfit_cli.core.record import record
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.axes import TUNED
 from polyfit_cli.fitting.checks import Check
@@ -17,7 +17,7 @@ from polyfit_cli.study.chunk import FirstDraw
 from polyfit_cli.study.mine.function import UserFunction
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Study:
     spec: Spec
     dataset: Dataset | None  # the user's points; None if they were drawn

@@ -4,7 +4,6 @@ The unknowns are the value at each knot and end, and between them each piece's a
 T_j - T_(j mod 2) for j from 2 up, which are 0 at both of its ends.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -15,12 +14,13 @@ from polyfit_cli.core.minimax.exchange import Levelled
 from polyfit_cli.core.minimax.points import Points
 from polyfit_cli.core.minimax.working_set import solve, spread
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 
 BINDING = 1e-7  # a row of the reference with a smaller multiplier does not hold the error up
 MOST_EASINGS = 8
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Joined:
     points: Points
     order: int

@@ -1,14 +1,15 @@
 """Points in order of x, each with the scale that its error is divided by."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, Floats, Ints, blocks
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Points:
     x: Floats
     y: Floats

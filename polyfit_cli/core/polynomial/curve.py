@@ -1,6 +1,6 @@
 """A fitted polynomial, held in the form in which it can be evaluated without losing digits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +10,10 @@ from numpy.polynomial import chebyshev
 from polyfit_cli.core.arrays import Floats, squares
 from polyfit_cli.core.passes import fill_blocks
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Curve:
     space: Space
     chebyshev: Floats

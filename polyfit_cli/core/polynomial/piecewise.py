@@ -1,6 +1,5 @@
 """A curve made of polynomials that meet, with the interface of a single one."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +7,12 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, Ints
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 
 MOST_PIECES = 2**15 - 1  # a piece's number is a 16-bit integer, as those sort in linear time
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Piecewise:
     """Each piece is a Curve over its own stretch of x, and the outer two go on beyond it.
 

@@ -1,6 +1,5 @@
 """Where a curve rises and falls, and the x at which it takes a given y."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from polyfit_cli.core.arrays import EPS, Bools, Floats
 from polyfit_cli.core.passes import fill_blocks
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.piecewise import Piecewise, in_pieces
+from polyfit_cli.core.record import record
 
 NODES = 2049
 
@@ -27,7 +27,7 @@ class Branch(NamedTuple):
         return (y >= float(self.y[0]) - self.slack) & (y <= float(self.y[-1]) + self.slack)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Shape:
     curve: Curve | Piecewise
     low: float

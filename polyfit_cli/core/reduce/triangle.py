@@ -9,13 +9,13 @@ so fitting or scoring then costs p^2, whatever the number of points.
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyfit_cli.core.arrays import BLOCK, EPS, Floats, combine, squares, tail_sums
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.crowded import by_crowds
 from polyfit_cli.core.reduce.gram import by_gram
 from polyfit_cli.core.reduce.householder import Triangle, by_householder
@@ -24,7 +24,7 @@ from polyfit_cli.core.sample import Sample
 GRAM = 100.0  # a condition number of T at which its Gram matrix keeps twelve digits
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Reduced:
     r: Floats  # (draws or 1, size, size); rows past the rank are zero
     z: Floats  # (draws, size)

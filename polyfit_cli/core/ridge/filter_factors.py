@@ -3,18 +3,19 @@
 The shares are Tikhonov's filter factors (Hansen, "Discrete Inverse Problems", chapter 4).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from polyfit_cli.core.arrays import EPS, Floats, Ints, combine, squares
 from polyfit_cli.core.polynomial.basis import Basis
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.ridge.svd import Svd, ridge_svd
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Filtered:
     """Fits that share one SVD. Arrays are (draws or 1, fits, components) or (draws, fits)."""
 

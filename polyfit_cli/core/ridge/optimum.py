@@ -1,7 +1,6 @@
 """The `direct` solver: the exact minimum of E for every order and lambda at once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Bools, Floats, Ints, squares
 from polyfit_cli.core.fits import Place
 from polyfit_cli.core.polynomial.basis import Basis
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.ridge.filter_factors import Filtered, by_lambda, by_order
 from polyfit_cli.core.status import ACCURACY, Status
@@ -16,7 +16,7 @@ from polyfit_cli.core.status import ACCURACY, Status
 ENVELOPES = 7
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Optimum:
     """Arrays are (draws, orders, lambdas), and vectors are padded with zeros to the top order.
 

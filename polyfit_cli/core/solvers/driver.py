@@ -5,7 +5,7 @@ judged in one array operation, so that the stopping rule adds almost nothing to 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
@@ -14,6 +14,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.core.fits import History
+from polyfit_cli.core.record import record
 from polyfit_cli.core.solvers.method import Bound, Method, Settings
 from polyfit_cli.core.solvers.problem import Problem
 from polyfit_cli.core.status import Status
@@ -24,7 +25,7 @@ BLOWN_UP_GAP = 1e12
 MARKS = np.unique(np.concatenate([np.arange(50), np.logspace(0, 9, 181).round()])).astype(np.int64)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Ending:
     """Where the fits of one order ended. Arrays are (draws, lambdas)."""
 

@@ -1,6 +1,5 @@
 """What a solver is given: the quadratic E(w) of one order, for many draws and lambdas at once."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from polyfit_cli.core.arrays import EPS, Floats, Ints, squares
 from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Fits
+from polyfit_cli.core.record import record
 from polyfit_cli.core.ridge.optimum import spectral_norm
 
 
@@ -22,7 +22,7 @@ def soft_threshold(w: Floats, by: Floats) -> Floats:
     return w - np.clip(w, -by, by)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Problem:
     """E(w) = 1/2 |Aw - z|^2 + 1/2 lambda |w|^2 + a constant.
 

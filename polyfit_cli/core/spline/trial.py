@@ -1,6 +1,5 @@
 """Quick fits to a bounded number of bins, by which one set of knots is compared with another."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.polynomial import chebyshev
 
 from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 from polyfit_cli.core.spline.basis import b_splines, knot_slopes, reach
 
 MOST_BINS = 2000
@@ -17,7 +17,7 @@ SWING_IN_RANGE = 0.01  # times the range of y
 PROBES = np.linspace(-1.0, 1.0, 7)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Bins:
     """Weighted means of neighbouring points. x rises strictly, and x and y have a range near 1."""
 

@@ -8,13 +8,14 @@ a remark or a fault (`rows`, `lines`), and the rows are kept as columns (`merge`
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from polyfit_cli import memory
 from polyfit_cli.core.arrays import Ints
+from polyfit_cli.core.record import record
 from polyfit_cli.data.table.columns import Column, Unreadable
 from polyfit_cli.data.table.grammar import Dates
 from polyfit_cli.data.table.layout import Layout
@@ -39,7 +40,7 @@ class Request(NamedTuple):
     excluded: frozenset[int] = frozenset()  # lines that need not be readable
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Columns:
     """What was read from a file."""
 

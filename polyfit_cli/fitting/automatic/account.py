@@ -4,7 +4,7 @@ Accounts are compared by their description length. That is `mdl` of the whitened
 1/2 ln |C| for the whitening, plus ln |R_00| so that the constant costs the same under any C.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from polyfit_cli.core.levels import Levels
 from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.space import Space
+from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.triangle import Reduced, reduce
 from polyfit_cli.core.ridge.estimate import spare
 from polyfit_cli.core.sample import Sample
@@ -26,7 +27,7 @@ from polyfit_cli.model.noise import Pattern
 PRICES = {"constant": 0.0, "proportional": 4.0, "shared": 4.0, "serial": 10.0}
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Points:
     """Points in order of x, and the numbers of weights to choose among, in ascending order."""
 
@@ -99,7 +100,7 @@ def lengths(
     return np.where(np.isnan(length), np.inf, length)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Account:
     points: Points
     pattern: Pattern

@@ -1,10 +1,11 @@
 """What is decided about measured points before they are fitted: outliers, noise and order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Floats, Ints
+from polyfit_cli.core.record import record
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.errors import KeyFault
 from polyfit_cli.fitting.automatic.account import Account, Points, account
@@ -21,7 +22,7 @@ SCREENED = {"proportional", "serial"}
 FEWEST_ROWS = 6  # with fewer, neither the noise nor an outlier can be told from chance
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Decisions:
     given: Dataset
     account: Account  # of the points that are used

@@ -1,12 +1,12 @@
 """Choose the order: the shortest description that cannot blow up, or a higher one by an F test."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyfit_cli.core.arrays import Bools, Floats, Ints
 from polyfit_cli.core.distributions import f_above
+from polyfit_cli.core.record import record
 from polyfit_cli.core.ridge.estimate import spare
 
 STEP_RISK = 0.012  # of going up one order in vain; j orders at once are tested at this over j^2
@@ -17,7 +17,7 @@ UNDETERMINED = 100.0  # a leverage above this between the points says that they 
 GRID = 200  # values of x at which the leverage is looked at
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Orders:
     """Of one or many sets of points, each a row. A size is a number of weights."""
 

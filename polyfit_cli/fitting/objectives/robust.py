@@ -1,7 +1,7 @@
 """The robust objective: a bisquare MM-estimate, which up to half the points cannot pull away."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from polyfit_cli.core.design import Design
 from polyfit_cli.core.fits import Solved
 from polyfit_cli.core.memo import memo
 from polyfit_cli.core.polynomial.curve import Curve
+from polyfit_cli.core.record import record
 from polyfit_cli.core.ridge.estimate import Estimate, estimate
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.fitting.objectives.bisquare import C_FIT, nearness, slope_of_psi, total_rho
@@ -23,7 +24,7 @@ NOISE_STEPS = 3
 WEIGHTED_VARIANCE = 0.828077  # of standard normal noise, under the M-step's weights
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class RobustFits(Solved):
     """With sums of squares that the outliers do not swamp."""
 

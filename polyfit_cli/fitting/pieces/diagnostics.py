@@ -1,6 +1,5 @@
 """A spline's outliers and the structure in its residuals, by the rules for one polynomial."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from polyfit_cli.core.arrays import EXACT, Floats, Ints, squares
 from polyfit_cli.core.distributions import two_sided
+from polyfit_cli.core.record import record
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting import structure, studentized
@@ -28,7 +28,7 @@ MOST_HIDDEN = 10  # outliers that are looked for behind each other
 IGNORED = 1e12  # times its y_err takes a point out of a fit, and leaves no piece empty
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class OfSpline(Studentized):
     """A spline has leverages in place of a `design`."""
 

@@ -1,7 +1,6 @@
 """The chosen curve as a model, with its residuals and a row for each candidate."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from polyfit_cli.core.arrays import Floats, Ints, Table
 from polyfit_cli.core.minimax.pieces import Approximation
 from polyfit_cli.core.polynomial.piecewise import in_pieces
+from polyfit_cli.core.record import record
 from polyfit_cli.core.sample import Sample
 from polyfit_cli.data.dataset import Dataset
 from polyfit_cli.fitting.checks import Check
@@ -29,7 +29,7 @@ from polyfit_cli.wording import counted
 KEPT_POINTS = 2_000  # in a model, for checking exported code against its tolerance
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class PiecesFit:
     """A point is named by its position in order of x."""
 
