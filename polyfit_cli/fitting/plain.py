@@ -93,6 +93,6 @@ def _series(sample: Sample, space: Space, reduced: Reduced) -> Floats | None:
     if not reduced.condition(reduced.rank) <= SOUND:
         return None
     if sample.x_err is None:
-        return np.asarray(reduced.r_inverse[0] @ reduced.z[0])
+        return np.asarray(reduced.r_inverse[0].dot(reduced.z[0]))
     [(feet, converged)] = by_size(sample, space, reduced, [reduced.rank])
     return feet.chebyshev if converged else None

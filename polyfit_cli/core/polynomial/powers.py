@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -14,26 +16,23 @@ def exact_powers(
 ) -> Floats:
     """The series that is the sum of `parts`, in powers of u = (x - centre) / scale, rounded once.
 
-    This is Clenshaw's recurrence on polynomials with integer coefficients, where
-    t = (slope u + offset) / d. A factor x of a curve through the origin is left out.
+    The work is in whole numbers. The series becomes powers of t = (slope u + offset) / d, and
+    Horner's rule shifts those by the offset. A factor x of a curve through the origin is left out.
     """
+    top = len(parts[0]) - 1
     terms, common = _whole([value for part in parts for value in part.tolist()])
-    series = [sum(terms[j :: len(parts[0])]) for j in range(len(parts[0]))]
     (slope, new, old, d), _ = _whole([scale, centre, space.centre, space.half])
+    powers = [
+        math.sumprod(amounts * len(parts), terms) * d ** (top - k)
+        for k, amounts in enumerate(_powers_of_t(top + 1))
+    ]
     offset = new - old
-
-    last, before, power, square = [0] * len(series), [0] * len(series), 1, d * d
-    for j in reversed(range(len(series))):
-        across, up = (2 * offset, 2 * slope) if j else (offset, slope)
-        current = [
-            across * same + up * lower - square * earlier
-            for same, lower, earlier in zip(last, [0, *last], before, strict=False)
-        ]
-        current[0] += series[j] * power
-        last, before, power = current, last, power * (d if j else 1)
+    for done in range(top):
+        for k in reversed(range(done, top)):
+            powers[k] += offset * powers[k + 1]
     unit_above, unit_below = space.unit.as_integer_ratio()
-    below = power * common * unit_above
-    return np.array([_rounded(value * unit_below, below) for value in last])
+    below = d**top * common * unit_above
+    return np.array([_rounded(p * slope**k * unit_below, below) for k, p in enumerate(powers)])
 
 
 def coefficients_of_x(space: Space, parts: Sequence[Floats]) -> Floats:
@@ -44,20 +43,30 @@ def coefficients_of_x(space: Space, parts: Sequence[Floats]) -> Floats:
 
 def in_powers(centre: Floats | float, half: Floats | float, size: int) -> Floats:
     """Row j holds T_j((x - centre) / half) in powers of x, rounded. Any axis of sets comes last."""
-    slope, shift = 2 / half, -2 * centre / half
-    zero = 0 * slope
-    rows = [[zero + 1], [shift / 2, slope / 2]][:size]
-    while len(rows) < size:
+    return np.array(_in_powers(1 / half, -centre / half, size))
+
+
+def _in_powers(slope: Any, shift: Any, size: int) -> list[list[Any]]:
+    """The same for T_j(slope x + shift), in the arithmetic of whatever those two are."""
+    zero, up, across = 0 * slope, 2 * slope, 2 * shift
+    rows = [[zero + 1], [shift, slope]][:size]
+    for _ in range(2, size):
         before, last = rows[-2:]
         terms = zip([*last, zero], [*before, zero, zero], [zero, *last], strict=True)
-        rows.append([shift * same - earlier + slope * lower for same, earlier, lower in terms])
-    return np.array([row + [zero] * (size - len(row)) for row in rows])
+        rows.append([across * same - earlier + up * lower for same, earlier, lower in terms])
+    return [row + [zero] * (size - len(row)) for row in rows]
+
+
+@lru_cache(maxsize=16)
+def _powers_of_t(size: int) -> list[tuple[int, ...]]:
+    """Entry k holds the amount of t^k in each T_j."""
+    return list(zip(*_in_powers(1, 0, size), strict=True))
 
 
 def _whole(values: list[float]) -> tuple[list[int], int]:
     """As whole numbers over a common denominator, which like each one's own is a power of two."""
     ratios = [value.as_integer_ratio() for value in values]
-    common = max(below for _, below in ratios)
+    common = max([below for _, below in ratios])
     return [above * (common // below) for above, below in ratios], common
 
 

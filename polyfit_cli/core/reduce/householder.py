@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Bools, Floats, squares
+from polyfit_cli.core.arrays import BLOCK, Floats, squares
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.sample import Sample
 
@@ -39,15 +39,15 @@ def factor(t: Floats, y: Floats) -> Triangle:
     if len(t) == len(y):  # with y as one more column, Q is never needed
         reflections = np.linalg.qr(np.concatenate([t, y[:, None]], axis=1).mT, mode="raw")[0]
         top = reflections[..., : size + 1].mT
-        both = np.where(_upper(*top.shape[1:]), top, 0.0)
-        outside = both[:, size:, size]
-        return both[:, :size, :size], both[:, :size, size], np.vecdot(outside, outside)
+        both = top * _upper(*top.shape[1:])
+        outside = both[:, size, size] if t.shape[2] > size else np.zeros(len(y))
+        return both[:, :size, :size], both[:, :size, size], outside * outside
     q, r = np.linalg.qr(t.mT)
     z = np.vecmat(y, q)
     return r, z, squares(y - np.matvec(q, z)) * (q.shape[1] > size)
 
 
 @lru_cache(maxsize=16)
-def _upper(height: int, width: int) -> Bools:
+def _upper(height: int, width: int) -> Floats:
     """The mask of np.triu, which takes longer to make than a small matrix does to factor."""
-    return np.triu(np.ones((height, width), bool))
+    return np.triu(np.ones((height, width)))
