@@ -63,16 +63,6 @@ def over[T: (Floats, float)](a: Pair, b: T) -> Pair:
     return Pair(quotient, ((a.high - product) - error + a.low) / b)
 
 
-def total(a: Pair, axis: int) -> Pair:
-    """The sum along an axis, by error-free extraction (Rump, Ogita and Oishi, 2008).
-
-    The leading part of each value is a multiple of one power of two, so those parts add exactly.
-    """
-    shift = np.maximum.reduce(np.abs(a.high), axis, keepdims=True) * (4.0 * a.high.shape[axis])
-    coarse = (a.high + shift) - shift
-    return Pair(np.add.reduce(coarse, axis), np.add.reduce(a.high - coarse + a.low, axis))
-
-
 def matmul(a: Pair, b: Floats) -> tuple[Floats, Floats]:
     """The product ab, with about six more digits than floats keep where it cancels.
 

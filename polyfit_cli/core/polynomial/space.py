@@ -38,6 +38,11 @@ class Space:
         """The number of weights of a polynomial of this order."""
         return order + 1 - self.through_origin
 
+    def covering(self, x: Floats) -> Space:
+        """Widened to hold these x. Beyond the range, the T_j grow without bound."""
+        low, high = map(float, np.minmax(x))
+        return Space(min(self.low, low), max(self.high, high), self.through_origin)
+
     def mapped(self, x: Floats) -> Floats:
         # Subtracting first keeps the digits of x such as timestamps, which differ only at the end.
         return (x - self.centre) / self.half

@@ -15,9 +15,10 @@ import numpy as np
 
 from polyfit_cli.core import double_double as dd
 from polyfit_cli.core.arrays import EPS, Floats, blocks
-from polyfit_cli.core.double_double import Pair, Split
-from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.reduce.triangle import Reduced
+from polyfit_cli.core.double_double import Pair
+from polyfit_cli.core.fixed_point import Fixed, dot, fixed
+from polyfit_cli.core.polynomial.space import Space, chebyshev_rows
+from polyfit_cli.core.reduce.triangle import Reduced, inverse_of
 from polyfit_cli.core.sample import Sample
 
 ALWAYS_ROWS = 5_000  # up to here the step takes a few milliseconds
@@ -37,79 +38,81 @@ class Refined(NamedTuple):
 
 
 def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> Refined:
-    """One step is enough, unless weights of very different sizes make T ill conditioned."""
-    settled = SETTLED * math.hypot(*curve.tolist())
-    step, rss = _step(sample, space, reduced, curve)
-    correction = step
-    for _ in range(STEPS - 1):
+    """The space must cover the points.
+
+    One step is enough, unless weights of very different sizes make T ill conditioned.
+    """
+    settled, correction = SETTLED * math.hypot(*curve.tolist()), np.zeros(len(curve))
+    for _ in range(STEPS):
+        step, rss = _step(sample, space, reduced, Pair(curve, correction))
+        correction = correction + step
         if math.hypot(*step.tolist()) <= settled:
             return Refined(correction, rss, True)
-        step, rss = _step(sample, space, reduced, curve, correction)
-        correction = correction + step
-    return Refined(correction, rss, math.hypot(*step.tolist()) <= settled)
+    return Refined(correction, rss, False)
 
 
-def _step(
-    sample: Sample, space: Space, reduced: Reduced, curve: Floats, correction: Floats | None = None
-) -> tuple[Floats, float]:
+def _step(sample: Sample, space: Space, reduced: Reduced, curve: Pair) -> tuple[Floats, float]:
     """The next correction to the curve, and the RSS after it.
 
     Both the residual r and the gradient T'r are in extended precision: with a large residual,
-    rounding in the gradient alone would cost digits. Products with a low part need only floats.
+    rounding in the gradient alone would cost digits. A factor x and the weights may differ by
+    many powers of ten, so they are kept out of the products, whose errors are absolute.
     """
-    size, minus_curve = len(curve), dd.split(-curve[:, None])
-    gradients, small, rss = [], 0.0, 0.0
+    size, gradients, rss = len(curve.high), [], 0.0
     for rows in blocks(sample.rows, max(256, 2**14 // size)):
-        t, t_low = _exact_matrix(space, sample.x[0, rows], size)
-        minus_fitted = dd.total(dd.exact_product(t, minus_curve), axis=0)
-        high, low = dd.exact_sum(sample.y[0, rows], minus_fitted.high)
-        low += minus_fitted.low - curve.dot(t_low)
-        if correction is not None:
-            low -= correction.dot(t.whole)
-        r = dd.exact_sum(high, low)
+        x = sample.x[0, rows]
+        t = _exact_rows(space, x, size)
+        fitted = _with_factor(dot(curve, t), space, x)
+        high, low = dd.exact_sum(sample.y[0, rows], -fitted.high)
+        r = dd.exact_sum(high, low - fitted.low)
         if sample.y_err is not None:
             r = dd.over(r, sample.y_err[rows])
         rss += float(r.high.dot(r.high))
         if sample.y_err is not None:
             r = dd.over(r, sample.y_err[rows])
-        gradients.append(dd.total(dd.exact_product(t, dd.split(r.high)), axis=1))
-        small += t.whole.dot(r.low) + t_low.dot(r.high)
+        gradients.append(dot(_with_factor(r, space, x), t.transposed))
     gradient, inverse = functools.reduce(dd.add, gradients), reduced.r_inverse[0, :size, :size]
-    explained = (gradient.high + gradient.low + small).dot(inverse)
+    explained = (gradient.high + gradient.low).dot(inverse)
     left = rss - float(explained.dot(explained))
     return inverse.dot(explained), left if left > 16 * EPS * rss else 0.0
 
 
-def refine_q(sample: Sample, space: Space, q: Floats, r_inverse: Floats) -> Floats:
+def refine_q(sample: Sample, space: Space, q: Floats, rank: int) -> Floats:
     """The square Q of T = QR, with its tiny entries right to their own size, not just to 1e-16.
 
     T'Q should be zero above its diagonal. What is left there, in extended precision, gives the
     small rotation that takes the traces of earlier columns out of each column.
     """
-    rank = r_inverse.shape[-1]
-    rounded, low = _exact_matrix(space, sample.x, rank)
-    t = Pair(rounded.whole.swapaxes(0, 1), low.swapaxes(0, 1))
+    space = space.covering(sample.x)  # Q is the same for any range
+    rows = _exact_rows(space, sample.x, rank)
+    t = _with_factor(Pair(rows.whole * rows.unit, rows.rest * rows.unit), space, sample.x)
+    t = Pair(t.high.swapaxes(0, 1), t.low.swapaxes(0, 1))
     if sample.y_err is not None:
         t = dd.over(t, sample.y_err)
-    turn = np.zeros_like(q)
-    turn[:, :rank] = np.triu(r_inverse.mT @ np.triu(dd.matmul(t, q)[0], 1), 1)
+    products, turn = dd.matmul(t, q)[0], np.zeros_like(q)
+    r_inverse = inverse_of(np.triu(products[..., :rank].mT))
+    turn[:, :rank] = np.triu(r_inverse.mT @ np.triu(products, 1), 1)
     turn[~(abs(turn) < 1e-7).all(axis=-1)] = 0.0  # more would spoil Q's orthogonality
     return q + q @ (turn.mT - turn)
 
 
-def _exact_matrix(space: Space, x: Floats, size: int) -> tuple[Split[Floats], Floats]:
-    """Space.matrix, of shape (size, *x.shape), and what rounding took from each entry.
+def _with_factor(values: Pair, space: Space, x: Floats) -> Pair:
+    """Times the x / unit that every feature of a curve through the origin has."""
+    return dd.times(values, x / space.unit) if space.through_origin else values
 
-    The errors of all the steps are found at once. They then grow by the same recurrence.
+
+def _exact_rows(space: Space, x: Floats, size: int) -> Fixed:
+    """Row j is T_j at each x, in extended precision.
+
+    The whole numbers miss the recurrence by so little that the last 64 bits of each miss are all
+    of it. Those misses then grow by the same recurrence.
     """
     t = dd.over(dd.exact_sum(x, -space.centre), space.half)
-    high, twice = space.matrix(x, size).swapaxes(0, -2), t.high + t.high
-    halves = dd.split(high)
-    product, error = dd.exact_product(halves, dd.split(twice))
-    error += high * (t.low + t.low)
-    low = np.zeros(high.shape)
-    low[1:2] = error[0] / 2
-    np.add(error[1:-1], dd.exact_sum(product[1:-1], -high[:-2]).low, out=low[2:])
+    twice = t.high + t.high
+    whole, integers, rest, unit = rows = fixed(chebyshev_rows(t.high, size))
+    missed = 2 * integers[1:2] * integers[1:-1] - (integers[:-2] + integers[2:]) * int(1 / unit)
+    rest[1:2] += t.low / unit
+    rest[2:] = (missed + 2 * rest[1:2] * whole[1:-1]) * unit
     for j in range(2, size):
-        low[j] += twice * low[j - 1] - low[j - 2]
-    return halves, low
+        rest[j] += twice * rest[j - 1] - rest[j - 2]
+    return rows

@@ -35,14 +35,7 @@ class Reduced:
     @cached_property
     def r_inverse(self) -> Floats:
         """The inverse of R's leading rank x rank block. Its leading blocks serve lower orders."""
-        r = self.r[:, : self.rank, : self.rank]
-        try:
-            return np.asarray(np.linalg.inv(r), np.float64)
-        except np.linalg.LinAlgError:
-            # Rounding can leave a pivot of exactly 0. A tiny one in its place gives a huge
-            # inverse, so the fit is marked inaccurate.
-            pivots = np.eye(self.rank) * (r == 0) * EPS * np.abs(r[:, :1, :1])
-            return np.asarray(np.linalg.inv(r + pivots), np.float64)
+        return inverse_of(self.r[:, : self.rank, : self.rank])
 
     def condition(self, size: int) -> float:
         """About the condition number of the first draw's T, whose first column is its longest."""
@@ -73,6 +66,16 @@ class Reduced:
             return self
         r, z, tail = (a[:1].copy() for a in (self.r, self.z, self.tail))
         return Reduced(r, z, tail, self.rows, self.rank)
+
+
+def inverse_of(r: Floats) -> Floats:
+    """Of each upper triangle."""
+    try:
+        return np.linalg.inv(r)
+    except np.linalg.LinAlgError:
+        # Rounding can leave a pivot of exactly 0. A tiny one in its place gives a huge
+        # inverse, so the fit is marked inaccurate.
+        return np.linalg.inv(r + np.eye(r.shape[-1]) * (r == 0) * EPS * np.abs(r[:, :1, :1]))
 
 
 def reduce(sample: Sample, space: Space, size: int) -> Reduced:

@@ -92,7 +92,7 @@ def _all_rows(sample: Sample, optimum: Optimum) -> QRows:
     if not frail.any():
         return rows
     q, draws = q.copy(), replace(sample, x=sample.x[frail])
-    q[frail] = refine_q(draws, space, q[frail], reduced.r_inverse[frail])
+    q[frail] = refine_q(draws, space, q[frail], rank)
     return rows._replace(refined=_split(q, y, rank, interpolates))
 
 
