@@ -66,7 +66,6 @@ class LeastSquares:
 def std_errors(curve: Curve) -> Floats:
     """Of its coefficients of x."""
     space, factor = curve.space, curve.covariance_factor
-    errors = np.hypot.reduce(
-        factor.dot(in_powers(space.centre, space.half, len(factor))), initial=0
-    )
+    parts = factor.dot(in_powers(space.centre, space.half, len(factor))).T.tolist()
+    errors = np.array([math.hypot(*of_one) for of_one in parts])
     return np.append(0.0, errors / space.unit) if space.through_origin else errors

@@ -67,7 +67,8 @@ def _whole(values: list[float]) -> tuple[list[int], int]:
     """As whole numbers over a common denominator, which like each one's own is a power of two."""
     ratios = [value.as_integer_ratio() for value in values]
     common = max([below for _, below in ratios])
-    return [above * (common // below) for above, below in ratios], common
+    bits = common.bit_length()
+    return [above << (bits - below.bit_length()) for above, below in ratios], common
 
 
 def _rounded(numerator: int, denominator: int) -> float:

@@ -110,9 +110,11 @@ def _exact_rows(space: Space, x: Floats, size: int) -> Fixed:
     t = dd.over(dd.exact_sum(x, -space.centre), space.half)
     twice = t.high + t.high
     whole, integers, rest, unit = rows = fixed(chebyshev_rows(t.high, size))
-    missed = 2 * integers[1:2] * integers[1:-1] - (integers[:-2] + integers[2:]) * int(1 / unit)
-    rest[1:2] += t.low / unit
-    rest[2:] = (missed + 2 * rest[1:2] * whole[1:-1]) * unit
+    # Half the recurrence: t T[j - 1] = (T[j - 2] + T[j]) / 2.
+    missed = integers[1:2] * integers[1:-1] - (integers[:-2] + integers[2:]) * int(0.5 / unit)
+    of_t = rest[1:2]
+    of_t += t.low / unit
+    np.multiply(missed + of_t * whole[1:-1], 2 * unit, out=rest[2:])
     for j in range(2, size):
         rest[j] += twice * rest[j - 1] - rest[j - 2]
     return rows
