@@ -40,3 +40,8 @@ def tail_sums(a: Floats) -> Floats:
 def blocks(count: int, size: int) -> list[slice]:
     """Cut range(count) into consecutive slices of the given size."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def gram(rows: Floats) -> Floats:
+    """rows @ rows.T. Without the copy, BLAS takes a routine that is slow for a few long rows."""
+    return rows.copy().dot(rows.T)

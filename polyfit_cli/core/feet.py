@@ -47,7 +47,7 @@ class Feet:
 
     @cached_property
     def search(self) -> Search:
-        return Search.of(self.sample, self.space, self.chebyshev)
+        return Search.of(self.sample, self.space, table_of(self.space, self.chebyshev))
 
     @cached_property
     def chi2(self) -> float:
@@ -87,7 +87,7 @@ class Feet:
 
 def feet_near(sample: Sample, space: Space, series: Floats, shift: Floats) -> Feet:
     """The feet that are reached by going downhill from these shifts."""
-    search, found = Search.of(sample, space, series), np.empty((5, sample.rows))
+    search, found = Search.of(sample, space, table_of(space, series)), np.empty((5, sample.rows))
     settled = np.empty(sample.rows, bool)
     for rows in blocks(sample.rows, BLOCK):
         found[:, rows], settled[rows] = search.take(rows).run(shift[rows])
@@ -106,9 +106,9 @@ def nearest(feet: Feet) -> Feet:
     search = feet.search
     reach, risk = np.sqrt(search.x_variance * feet.cost), np.abs(feet.miss) * search.ratio
     # No T_j is larger anywhere than at the furthest place, or at 1. There it is a cosh.
-    furthest = max(float((np.abs(search.t) + reach).max()), 1.0)
-    largest = np.cosh(np.arange(search.table.shape[1]) * math.acosh(furthest))
-    (at,) = np.nonzero(risk * np.abs(search.table[2]).dot(largest) >= 1)
+    growth = math.acosh(max(float(np.minmax(np.abs(search.t) + reach)[1]), 1.0))
+    bends = np.abs(search.table[2]).dot(np.cosh(np.arange(search.table.shape[1]) * growth))
+    (at,) = (risk * bends >= 1).nonzero()
     if len(at):
         ends = (search.take(at).evaluate(side * reach[at])[2] for side in (-1, 1))
         at = at[risk[at] * np.max(np.abs([feet.bend[at], *ends]), axis=0) > STRAIGHT]
@@ -151,17 +151,19 @@ class Search(NamedTuple):
     ratio: Floats  # (x_err / y_err)^2
 
     @classmethod
-    def of(cls, sample: Sample, space: Space, series: Floats) -> Search:
+    def of(cls, sample: Sample, space: Space, table: Floats) -> Search:
         known, key = memo(sample), ("points", space)
         if (points := known.get(key)) is None:
             assert sample.x_err is not None
             assert sample.y_err is not None
             t, x_err, y_err = space.mapped(sample.x[0]), sample.x_err / space.half, sample.y_err
-            unit = x_err if x_err.all() else np.where(x_err > 0, x_err, 1.0)
+            unit = (
+                x_err if np.count_nonzero(x_err) == len(x_err) else np.where(x_err > 0, x_err, 1.0)
+            )
             points = t, sample.y[0], unit, y_err, np.square(x_err), np.square(x_err / y_err)
             if sample.rows <= BLOCK:  # more would weigh on the model for as long as it lives
                 known[key] = points
-        return cls(derivatives(space, series[None])[:, 0], *points)
+        return cls(table, *points)
 
     def take(self, rows: Ints | slice) -> Search:
         return Search(self.table, *(values[rows] for values in self[1:]))
@@ -183,6 +185,12 @@ class Search(NamedTuple):
         pull = self.ratio * slope
         flat = 1 + pull * slope
         return (pull * miss - shift) / np.maximum(flat - self.ratio * miss * bend, 0.1 * flat)
+
+    def to_tangents(self) -> Floats:
+        """The shifts to the feet on the tangents at the points' own x."""
+        value, slope = self.table[:2].dot(chebyshev_rows(self.t.copy(), self.table.shape[1]))
+        pull = self.ratio * slope
+        return pull * (self.y - value) / (1 + pull * slope)
 
     def run(self, start: Floats) -> tuple[State, Bools]:
         """A few full steps, and which points they settle. Of the others only the shift holds.
@@ -237,6 +245,10 @@ class Search(NamedTuple):
     def _state(self, shift: Floats) -> Floats:
         miss, slope, bend = self.evaluate(shift)
         return np.array([shift, miss, slope, bend, self.cost(shift, miss)])
+
+
+def table_of(space: Space, series: Floats) -> Floats:
+    return derivatives(space, series[None])[:, 0]
 
 
 def derivatives(space: Space, curves: Floats) -> Floats:

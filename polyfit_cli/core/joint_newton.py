@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Floats
+from polyfit_cli.core.arrays import Floats, gram
 from polyfit_cli.core.feet import Feet, Search, derivatives, feet_near
 from polyfit_cli.core.polynomial.space import Space, chebyshev_rows
 from polyfit_cli.core.sample import Sample
@@ -41,7 +41,7 @@ def system(x_variance: Floats, features: Floats, shift: Floats, state: Floats) -
     mixed = slope * t
     mixed -= np.multiply(miss, change, out=change)
     own, drag = (steep * miss - shift) * give, np.multiply(mixed, x_variance * give, out=change)
-    return System(t.dot(t.T) - drag.dot(mixed.T), t.dot(miss) - mixed.dot(own), own, drag)
+    return System(gram(t) - drag.dot(mixed.T), t.dot(miss) - mixed.dot(own), own, drag)
 
 
 def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | None:
@@ -49,27 +49,31 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
 
     Most fits need three or four. It gives up as soon as a step is not much shorter than the last.
     """
-    search, terms = Search.of(sample, space, inverse.dot(z)), derivatives(space, inverse.T)
-    zero, weight = np.zeros(sample.rows), 1 / search.y_err
-    y, (miss, slope, _) = search.y * weight, search.evaluate(zero)
-    shift, promised = search.step(zero, miss, slope, bend=zero), np.inf  # to the tangent's foot
+    terms = derivatives(space, inverse.T)
+    search = Search.of(sample, space, z.dot(terms))
+    weight, promised = 1 / search.y_err, np.inf
+    y, shift = search.y * weight, search.to_tangents()
     with suppress(np.linalg.LinAlgError):
         for _ in range(ROUNDS):
             rows = chebyshev_rows(search.t + shift, terms.shape[-1], weight)
             features, state = terms[:2] @ rows, _state(y, z.dot(terms), rows)
             hessian, pull, own, drag = system(search.x_variance, features, shift, state)
-            step = np.linalg.solve(hessian, pull)
+            step = np.linalg.inv(hessian).dot(pull)
             before, promised = promised, float(step.dot(pull))
             if not 0 <= promised < before / 4:
                 break
             z, move = z + step, own - step.dot(drag)
             if promised < NEARLY * sample.rows:
                 np.linalg.cholesky(hessian)  # it fails at a saddle
-                if (np.abs(move) > SHORT * search.x_err).any():
+                if np.count_nonzero(np.abs(move) > SHORT * search.x_err):
                     return feet_near(sample, space, inverse.dot(z), shift + move)
-                miss, slope, bend = (row * search.y_err for row in _state(y, z.dot(terms), rows))
-                moved = search.moved(shift, miss, slope, bend, move)
-                return Feet(sample, space, inverse.dot(z), *moved)
+                search = Search(z.dot(terms), *search[1:])
+                miss, slope, bend = (row * search.y_err for row in _state(y, search.table, rows))
+                feet = Feet(
+                    sample, space, inverse.dot(z), *search.moved(shift, miss, slope, bend, move)
+                )
+                vars(feet)["search"] = search
+                return feet
             shift = shift + move
     return None
 

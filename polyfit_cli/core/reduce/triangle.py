@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, EPS, Floats, combine, squares, tail_sums
+from polyfit_cli.core.arrays import BLOCK, EPS, Floats, combine, gram, squares, tail_sums
 from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.record import record
 from polyfit_cli.core.reduce.crowded import by_crowds
@@ -89,15 +89,15 @@ def reduce(sample: Sample, space: Space, size: int) -> Reduced:
 
 
 def reduce_residuals(sample: Sample, space: Space, size: int) -> Reduced:
-    """For a y of which the features explain little, so that y'y - z'z keeps its digits.
+    """For one y, of which the features explain little, so that y'y - z'z keeps its digits.
 
     Where T is well conditioned, Cholesky's factor of [T y]'[T y] is then as good, and much faster.
     """
     if sample.rows <= BLOCK:
         t, y = sample.system(space, size)
-        both = np.concatenate([t, y[:, None]], axis=1)
+        both = np.concatenate([t[0], y])
         with suppress(np.linalg.LinAlgError):
-            r = np.linalg.cholesky(both @ both.mT, upper=True)
+            r = np.linalg.cholesky(gram(both), upper=True)[None]
             triangle = r[:, :-1, :-1], r[:, :-1, -1], np.square(r[:, -1, -1])
             if (found := from_triangle(triangle, sample.rows, size)).condition(size) <= GRAM:
                 return found
