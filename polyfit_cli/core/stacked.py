@@ -48,10 +48,10 @@ class Stack:
         for z, q in zip(self.z, self.q, strict=True):
             yield (left := left - z * q)
 
-    def largest_leverage(self, count: int) -> Floats:
+    def largest_leverage(self, count: int, y_err: Floats | None = None) -> Floats:
         """Column j: of a curve of j + 1 weights, at any of `count` values of t over the range.
 
-        It is for a stack that has no `factor`.
+        It is for a stack that has no `factor`. One with weights needs each set's `y_err` there.
         """
         size, sets = self.q.shape[:2]
         grid = Space(-1.0, 1.0).matrix(np.linspace(-1, 1, count), size)
@@ -60,6 +60,8 @@ class Stack:
             total = np.zeros((count, some.stop - some.start))
             for j, series in enumerate(self.r_inverse[:, some]):
                 values = grid[: j + 1].T @ series[:, : j + 1].T
+                if y_err is not None:
+                    values /= y_err[some].T
                 total += np.square(values, out=values)
                 largest[some, j] = total.max(axis=0)
         return largest
@@ -76,7 +78,7 @@ class Stack:
         times_t[0] *= 2
         return np.array(list(self._recur(np.eye(size)[0], lambda series: series @ times_t)))
 
-    @property
+    @cached_property
     def condition(self) -> Floats:
         return np.sqrt(np.square(self.r_inverse).sum(axis=(0, 2))) * self.b[0, :, 0]
 

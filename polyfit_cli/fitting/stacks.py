@@ -3,35 +3,18 @@
 A set that needs more care than that, as its T is ill conditioned or it is not clean, is left out.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from polyfit_cli.core.arrays import Bools, Floats, Ints, blocks, norm, squares
+from polyfit_cli.core.arrays import Bools, Floats, Ints, norm, squares
 from polyfit_cli.core.least_squares import ALL_BUT_EXACT, SOUND
 from polyfit_cli.core.polynomial.powers import in_powers
-from polyfit_cli.core.polynomial.space import Space
 from polyfit_cli.core.stacked import Stack, stack
 from polyfit_cli.data.dataset import Dataset
-from polyfit_cli.fitting.automatic.account import PRICES, lengths
-from polyfit_cli.fitting.automatic.decisions import is_screened
-from polyfit_cli.fitting.automatic.noise_fits import (
-    BEYOND,
-    HIDDEN,
-    Systems,
-    proportional,
-    serial,
-    up_to,
-)
-from polyfit_cli.fitting.automatic.order import GRID, RIVALS, Orders, rivals
-from polyfit_cli.fitting.automatic.screen import ROWS, screen
-from polyfit_cli.fitting.options import Options, default_orders
-from polyfit_cli.fitting.scores import rounding_rss
+from polyfit_cli.fitting.automatic.stacked import Clean, clean_sets
+from polyfit_cli.fitting.options import Options
 from polyfit_cli.fitting.stated_noise import may_be_understated
-
-SEARCHED = 2048  # points at a time
 
 
 class Stacked(NamedTuple):
@@ -54,10 +37,9 @@ class Stacked(NamedTuple):
 
 
 def can_stack(dataset: Dataset, options: Options) -> bool:
-    sample = dataset.sample
-    if sample.x_err is not None:
-        return False
-    return options.is_plain or (options.is_direct and is_screened(dataset, options))
+    is_decided = options.is_direct and options.automatic and not options.through_origin
+    is_white = options.noise in ("auto", "constant")
+    return dataset.sample.x_err is None and (options.is_plain or (is_decided and is_white))
 
 
 @np.errstate(all="ignore")
@@ -69,7 +51,8 @@ def fit_stack(
     centre, half = _mapping(domain)
     t = (x - centre[:, None]) / half[:, None]
     if options.automatic:
-        return list(_automatic(t, y, domain, options))
+        decided = clean_sets(x, t, y, y_err, y_err is not None or sigma is not None, options)
+        return [_of_clean(clean, domain, y_err, sigma) for clean in decided]
     if x.shape[1] <= options.top:
         return []
     factor = x / _unit(domain) if options.through_origin else None
@@ -80,59 +63,12 @@ def fit_stack(
     return [found]
 
 
-def _automatic(t: Floats, y: Floats, domain: Floats, options: Options) -> Iterator[Stacked]:
-    rows = t.shape[1]
-    sizes = np.sort(options.order or default_orders(rows, 0, rows - 1)) + 1
-    if rows not in ROWS or sizes[-1] > rows:
-        return
-    ascending = np.argsort(t)
-    t, y = (np.take_along_axis(values, ascending, axis=1) for values in (t, y))
-    fits = stack(t, y, min(rows, int(sizes[-1]) + RIVALS))
-    orders, distinct = _orders(fits, sizes), (t[:, 1:] > t[:, :-1]).all(axis=1)
-    for size in np.unique(orders.size[distinct]).tolist():
-        sets = np.flatnonzero(distinct & (orders.size == size))
-        if not len(sets := sets[_are_clean(fits.take(sets, size + RIVALS), orders, sets)]):
-            continue
-        found = _finished(fits.take(sets, size), sets, domain)
-        wider = fits.take(found.sets, size + RIVALS)
-        z, r_inverse = wider.z[..., 0].T, wider.r_inverse.transpose(1, 2, 0)
-        leverage, back = orders.leverage[found.sets], np.argsort(ascending[found.sets])
-        yield found._replace(
-            rivals=rivals(size, z, r_inverse, found.residual_sd, leverage),
-            residuals=np.take_along_axis(found.residuals, back, axis=1),
-        )
-
-
-def _are_clean(fits: Stack, orders: Orders, sets: Ints) -> Bools:
-    """Whether each would get constant noise and lose no row. Some need the searches to show it."""
-    cleared, size = screen(fits, orders, sets), int(orders.size[sets[0]])
-    clean, length = cleared.wholly | cleared.calm, orders.admitted[sets].min(axis=1)
-    for kind, most in (("proportional", size + HIDDEN), ("serial", size + BEYOND)):
-        sizes, to_beat = up_to(orders.sizes, most), length - PRICES[kind]
-        doubted = np.flatnonzero(clean & ~getattr(cleared, kind))
-        for some in (doubted[part] for part in blocks(len(doubted), 1 + SEARCHED // fits.rows)):
-            t, y = fits.t[some], fits.y[some, None]
-            both = np.hstack([Space(-1.0, 1.0).matrix(t, sizes[-1]), y])
-            systems, own = Systems(t, both, sizes, True), to_beat[some]
-            found = serial(systems, t, own) if kind == "serial" else proportional(systems)
-            clean[some] = found[0] >= own
-    return clean
-
-
-def _orders(fits: Stack, sizes: Ints) -> Orders:
-    """The leverage is costly, and can only rule an order out. So at first it is taken to allow
-    the high ones, and is then found for the few sets that choose one.
-    """
-    rss = np.maximum(fits.tail, rounding_rss(fits.tail)[:, None])
-    freedom = fits.rows - np.arange(rss.shape[1], dtype=float)
-    described = lengths(sizes, fits.rows, fits.tail, fits.b[0], 0.0)
-    known = int(np.median(sizes[described.argmin(axis=1)])) + RIVALS + 1
-    leverage = np.full((len(rss), len(fits.q)), -1.0)
-    leverage[:, :known] = fits.take(slice(None), known).largest_leverage(GRID)
-    hoped = Orders(sizes, fits.rows, described, rss, leverage, freedom)
-    high = np.flatnonzero(np.maximum(hoped.shortest, hoped.size) + RIVALS > known)
-    leverage[high] = fits.take(high, len(fits.q)).largest_leverage(GRID)
-    return replace(hoped)  # which forgets what it had worked out
+def _of_clean(clean: Clean, domain: Floats, y_err: Floats | None, sigma: float | None) -> Stacked:
+    own = None if y_err is None else y_err[clean.sets[:, None], clean.ascending]
+    found = _finished(clean.fits, clean.sets, domain, own, sigma)
+    kept = np.searchsorted(clean.sets, found.sets)
+    residuals = np.take_along_axis(found.residuals, np.argsort(clean.ascending[kept]), axis=1)
+    return found._replace(rivals=clean.rivals[kept], residuals=residuals)
 
 
 def _finished(

@@ -43,6 +43,11 @@ def batch(count, low=0.0, high=1.0):
         ("x", "y", {}, (0, 1)),
         ("x", "y", {"order": "1..6"}, (1990, 2020)),
         ("x", "y", {"order": 3}, (1990, 2020)),
+        ("x", "y", {"y_err": "0.02 + 0.01*x"}, (0, 1)),
+        ("x", "y", {"weights": "1/x"}, (1, 5)),
+        ("x", "y", {"sigma": 0.03, "order": "1..6"}, (0, 1)),
+        ("x", "y", {"outliers": "keep"}, (0, 1)),
+        ("x", "y", {"outliers": "drop", "noise": "constant"}, (0, 1)),
         ("x", "y", {"order": 0}, (0, 1)),
         ("x", "y", {"order": 3, "weights": "1/x^2"}, (1, 50)),
         ("x", "y", {"order": 4, "y_err": "0.01*y"}, (1, 50)),
@@ -232,6 +237,55 @@ def test_groups_on_the_edge_of_a_noise_pattern_are_decided_as_they_would_be_alon
     assert together == [(m.order, m.noise) for m in alone]
     assert sum(m.noise != "constant" for m in alone) >= 20
     assert sum(m.order >= 5 for m in alone) >= 120 and len(models._batch.alone) < 80
+
+
+def with_repeats(count, seed):
+    """Replicates or a coarse x, under each kind of noise, or with a few gross outliers."""
+    random = np.random.default_rng(seed)
+    for k in range(count):
+        even = np.repeat(np.linspace(0, 1, [10, 15, 30][k % 3]), [3, 2, 2][k % 3])
+        u = even if k % 2 else np.sort(random.uniform(0, 1, 36)).round(2)
+        curve, noise = CURVES[1 + k // 6 % 3](u), random.normal(size=len(u))
+        shared = 2 * random.normal(size=len(u))[np.unique(u, return_inverse=True)[1]]
+        gross = 30 * np.isin(np.arange(len(u)), random.integers(len(u), size=3))
+        others = noise * curve**3 / 9, noise + shared, lfilter([1], [1, -0.8], noise), noise + gross
+        yield u, curve + 0.02 * [noise, noise, noise, *others][k % 7]
+
+
+@pytest.mark.parametrize("keys", [{}, {"y_err": "e"}, {"outliers": "keep"}])
+def test_groups_with_repeated_x_are_decided_as_they_would_be_alone(keys):
+    errors = np.random.default_rng(0).uniform(0.02, 0.03, 60)
+    parts = [
+        pd.DataFrame({"unit": k, "x": x, "y": y, "e": errors[: len(x)]})
+        for k, (x, y) in enumerate(with_repeats(140, 7))
+    ]
+    frame = pd.concat(parts).sample(frac=1, random_state=0)
+    models = pf.fit("x", "y", data=frame, by="unit", **keys)
+    assert len(models._batch.alone) < 85
+    for k, part in enumerate(parts):
+        together, alone = models[str(k)], pf.fit("x", "y", data=part, **keys)
+        assert (together.noise, together.rows) == (alone.noise, alone.rows)
+        assert together.coefficients == pytest.approx(alone.coefficients, rel=1e-8)
+        pd.testing.assert_frame_equal(together.predict([0.5]), alone.predict([0.5]), rtol=1e-8)
+
+
+def test_groups_whose_rows_are_all_pasted_twice_count_each_once():
+    random, x = np.random.default_rng(0), np.linspace(0, 1, 14)
+    parts = [pd.DataFrame({"unit": k, "x": x, "y": random.normal(x, 0.1)}) for k in range(5)]
+    table = pf.fit("x", "y", data=pd.concat(parts * 2), by="unit").table
+    alone = [pf.fit("x", "y", data=pd.concat([part] * 2)) for part in parts]
+    assert {model.noise for model in alone} == {"shared"}
+    assert list(table.se1) == pytest.approx([model.std_errors[1] for model in alone], rel=1e-9)
+
+
+def test_the_screen_changes_no_decision_on_repeated_x(monkeypatch):
+    def decided():
+        return [(m.order, m.noise, m.rows) for m in (pf.fit(*xy) for xy in with_repeats(140, 8))]
+
+    screened, verdicts = decided(), only_noted(monkeypatch)
+    assert screened == decided()
+    assert {noise for _, noise, _ in screened} == {"constant", "proportional", "shared", "serial"}
+    assert sum("proportional" in cleared for cleared in verdicts) > 50
 
 
 def test_the_screen_hides_no_outlier_at_the_quiet_end_of_proportional_noise(monkeypatch):

@@ -63,7 +63,7 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     if options.noise == "auto" and automatic and enough and not stated:
         kinds = list(KINDS)
     seek = enough and (options.outliers == "drop" or (automatic and options.outliers == "auto"))
-    if is_screened(dataset, options) and dataset.sample.rows in ROWS:
+    if _is_screened(dataset, options) and dataset.sample.rows in ROWS:
         verdict = _screened_verdict(points, options)
     elif seek:
         verdict = judge(points, kinds, options.random_starts())
@@ -75,7 +75,7 @@ def decide(dataset: Dataset, options: Options) -> Decisions | None:
     return Decisions(dataset, rest, verdict.dropped, verdict.distances, len(kinds) > 1, seek)
 
 
-def is_screened(dataset: Dataset, options: Options) -> bool:
+def _is_screened(dataset: Dataset, options: Options) -> bool:
     """Whether noise and outliers are both left to polyfit, on points of equal weight."""
     stated = dataset.sigma is not None or not dataset.sample.is_plain
     left_open = options.automatic and options.noise == options.outliers == "auto"
@@ -86,19 +86,19 @@ def _screened_verdict(points: Points, options: Options) -> Verdict:
     """From only those searches that the cheap tests leave a reason for."""
     plain = account(points, Pattern())
     cleared = _cleared(plain)
-    if cleared == SCREENED:
-        return Verdict(plain, NONE, np.zeros(0))
     whole = best_account(points, KINDS, plain, unlikely=cleared)
+    if cleared == SCREENED and whole is plain:
+        return Verdict(plain, NONE, np.zeros(0))
     return judge(points, KINDS, options.random_starts(), whole)
 
 
 def _cleared(plain: Account) -> set[str]:
     """The kinds of noise that need no search."""
-    points, sample = plain.points, plain.sample
-    if points.levels.repeats:
+    points, sample, levels = plain.points, plain.sample, plain.points.levels.count
+    if points.are_copies:
         return set()
-    fits = stack(points.space.mapped(sample.x), sample.y, min(plain.size + RIVALS, sample.rows))
-    found = screen(fits, plain.orders, np.array([0]))
+    fits = stack(points.space.mapped(sample.x), sample.y, min(plain.size + RIVALS, levels))
+    found = screen(fits, plain.orders, np.array([0]), levels)
     return {kind for kind in SCREENED if getattr(found, kind)[0]}
 
 

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from polyfit_cli.core.arrays import BLOCK, Ints, blocks, squares
+from polyfit_cli.core.arrays import BLOCK, Bools, Floats, Ints, blocks, squares
 from polyfit_cli.core.correlation import Whitener
 from polyfit_cli.core.distributions import f_above
 from polyfit_cli.core.polynomial.curve import Curve
@@ -139,23 +139,29 @@ def _spans_a_range(points: Points) -> bool:
 
 
 def _worth_trying(plain: Account, kinds: Collection[str]) -> list[str]:
-    """Cheap and generous tests, so that clean points do not pay for the search."""
     if "serial" not in kinds and not ("shared" in kinds and plain.points.levels.repeats):
         return []
-    sample, levels, worth = plain.sample, plain.points.levels, []
     means, errors = plain.level_misses
-    scores = np.divide(means, errors, out=means)
+    scores, rss = np.divide(means, errors, out=means), plain.reduced.tail[:, plain.size]
+    hints = hints_of_correlation(scores[None], rss, plain.sample.rows, plain.size)
+    return [kind for kind, hinted in hints.items() if hinted[0] and kind in kinds]
+
+
+def hints_of_correlation(scores: Floats, rss: Floats, rows: int, size: int) -> dict[str, Bools]:
+    """Cheap and generous tests, so that clean points do not pay for the search.
+
+    Each set has a row of `scores`: the misses of its levels' means, over their errors.
+    """
+    levels, hints = scores.shape[1], {}
     # A high order may itself be the mark of correlated noise, which it then hides.
-    suspicious = plain.size > 3 and sample.rows <= PILOT
-    if levels.count < sample.rows:
-        between, within = levels.count - plain.size, sample.rows - levels.count
-        pure_error = max(plain.reduced.tail[0, plain.size] - scores @ scores, 1e-300)
-        f = scores @ scores / max(between, 1) * within / pure_error
-        if suspicious or between < 2 or f_above(float(f), between, within) < 0.02:
-            worth.append("shared")
-    if levels.count >= 12 and (suspicious or drift(scores) > (2 if sample.rows <= PILOT else 3.5)):
-        worth.append("serial")
-    return [kind for kind in worth if kind in kinds]
+    suspicious, every = size > 3 and rows <= PILOT, np.ones(len(scores), bool)
+    if levels < rows:
+        between, within, explained = levels - size, rows - levels, squares(scores)
+        f = explained / max(between, 1) * within / np.maximum(rss - explained, 1e-300)
+        hints["shared"] = every if suspicious or between < 2 else f_above(f, between, within) < 0.02
+    if levels >= 12:
+        hints["serial"] = every if suspicious else drift(scores) > (2 if rows <= PILOT else 3.5)
+    return hints
 
 
 def _estimated(points: Points, some: Points, kind: str) -> tuple[float, Callable[[], Account]]:

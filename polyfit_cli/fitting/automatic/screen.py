@@ -50,20 +50,18 @@ class Cleared(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def screen(fits: Stack, orders: Orders, sets: Ints) -> Cleared:
+def screen(fits: Stack, orders: Orders, sets: Ints, levels: int) -> Cleared:
     """For those sets among the `orders` that got one size. `fits` goes RIVALS beyond it.
 
-    Each set's t rises from -1 to 1, with no value repeated.
+    Each set's t rises from -1 to 1, and has so many `levels`.
     """
     size, length = int(orders.size[sets[0]]), orders.admitted[sets].min(axis=1)
     sizes = orders.sizes[orders.sizes <= size + 1]
-    clean = (
-        (fits.condition <= SOUND)
-        & (orders.leverage[sets, size - 1] <= 2)  # the curve is known everywhere
-        & (fits.tail[:, size] > 1e-20 * fits.tail[:, 0])  # not an exact fit
-    )
+    clean, calm = _are_sound(fits, orders, sets), are_calm(fits, orders, sets)
+    if levels < MANY:  # too few for the tests for strays and for drift
+        even = calm & _has_even_scatter(fits, sizes, length) & (not _is_supple(fits.rows, size))
+        return Cleared(even, np.zeros_like(even), calm)
     residuals = list(islice(fits.residuals(), size))
-    calm = clean & (kink(residuals[-1]) < KINK) & (np.diff(fits.t).max(axis=1) <= WIDE_GAP)
     # A kink calls for a closer look, and so does a gap or a curve that could hide one.
     doubted = np.flatnonzero(clean & (~calm | _is_supple(fits.rows, size)))
     for some in (doubted[part] for part in blocks(len(doubted), 1 + BLOCK // fits.rows)):
@@ -74,6 +72,22 @@ def screen(fits: Stack, orders: Orders, sets: Ints) -> Cleared:
         return Cleared(clean, clean, calm)
     even, white = _has_even_scatter(fits, sizes, length), _has_no_drift(fits, residuals, length)
     return Cleared(clean & even, clean & white, calm)
+
+
+def are_calm(fits: Stack, orders: Orders, sets: Ints) -> Bools:
+    """See `Cleared.calm`. These sets may have weights, and repeated values of t."""
+    *_, residuals = islice(fits.residuals(), int(orders.size[sets[0]]))
+    is_even = (kink(residuals) < KINK) & (np.diff(fits.t).max(axis=1) <= WIDE_GAP)
+    return _are_sound(fits, orders, sets) & is_even
+
+
+def _are_sound(fits: Stack, orders: Orders, sets: Ints) -> Bools:
+    size = int(orders.size[sets[0]])
+    return np.asarray(
+        (fits.condition <= SOUND)
+        & (orders.leverage[sets, size - 1] <= 2)  # the curve is known everywhere
+        & (fits.tail[:, size] > 1e-20 * fits.tail[:, 0])  # not an exact fit
+    )
 
 
 def _is_supple(rows: int, size: int) -> bool:

@@ -20,7 +20,7 @@ lazy from polyfit_cli.study.parallel.cluster import connect
 if TYPE_CHECKING:
     from polyfit_cli.study.parallel.cluster import Cluster
 
-WORTH_SHARING = 1.5  # seconds of work left; starting workers takes about a third of that
+WORTH_SHARING = 3.0  # seconds of work left; two workers save half, and take up to that to start
 RESTARTS = 3
 MANY_STEPS = 500_000
 
