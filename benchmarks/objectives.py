@@ -21,8 +21,8 @@ from polyfit_cli.core.arrays import Floats
 
 
 def compare() -> Iterator[Comparison]:
-    yield errors_in_x(1000, tries=8)
-    yield errors_in_x(100_000, tries=2)
+    yield errors_in_x(1000, tries=8, rounds=25)
+    yield errors_in_x(100_000, tries=2, rounds=4)
     yield robust()
     yield minimax()
     yield lasso()
@@ -34,7 +34,7 @@ def fitted(x: Floats, y: Floats, order: int, **keys: object) -> pf.Model:
     return model
 
 
-def errors_in_x(rows: int, tries: int) -> Comparison:
+def errors_in_x(rows: int, tries: int, rounds: int) -> Comparison:
     random, x_err, y_err = np.random.default_rng(0), 0.02, 0.05
     true = random.uniform(-1, 1, rows)
     x, y = random.normal(true, x_err), random.normal(polynomial.polyval(true, [1, -1, 2, 3]), y_err)
@@ -53,7 +53,9 @@ def errors_in_x(rows: int, tries: int) -> Comparison:
         return found.beta, np.sqrt(found.cov_beta.diagonal())
 
     own = partial(fitted, x, y, 3, x_err=x_err, y_err=y_err)
-    ours, theirs = best_in_turns(partial(call, own, tries), partial(call, peer, tries), rounds=4)
+    ours, theirs = best_in_turns(
+        partial(call, own, tries), partial(call, peer, tries), rounds=rounds
+    )
     coefficients, errors = theirs.answer
     np.testing.assert_array_less(abs(ours.answer.coefficients - coefficients), errors / 100)
     np.testing.assert_allclose(ours.answer.std_errors, errors, rtol=1e-3)

@@ -2,12 +2,14 @@
 
 import glob
 import os
+from pathlib import Path
 from typing import Any
 
 import click
 
 from polyfit_cli.cli.options import complete_key, run_options
 from polyfit_cli.errors import PolyfitError, quoted
+lazy from polyfit_cli import digests
 lazy from polyfit_cli.cli.session import run_spec
 lazy from polyfit_cli.spec import entries, loader
 
@@ -71,6 +73,7 @@ def fit(data: str, overrides: tuple[str, ...], **options: Any) -> None:
         if not _files(word):
             raise PolyfitError(f"{quoted(word)} is not a file, or KEY=VALUE with no spaces.")
     files = [file for word in (data, *more) for file in _files(word) or [word]]
+    digests.begin(Path(files[0]))
     given = [entries.Entry("data", files)]
     for key in ("y", "by"):
         if values := options.pop(key):

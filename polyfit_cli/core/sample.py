@@ -95,7 +95,7 @@ class Sample:
 
     @cached_property
     def levels(self) -> Levels:
-        """Of points that are in order of x, as are the next three."""
+        """Of points that are in order of x, as are the next four."""
         return Levels(self.x[0])
 
     @cached_property
@@ -110,6 +110,14 @@ class Sample:
         """How far each level's mean is above the curve, and that mean's error in units of y_err."""
         values = curve(self.levels.distinct)
         return np.subtract(self.pooled.means, values, out=values), self.pooled.errors
+
+    def level_scores(self, residuals: Floats) -> Floats:
+        """Those misses over their errors, for a curve whose residuals are at hand."""
+        if (starts := self.levels.starts) is None:
+            return residuals if self.y_err is None else residuals / self.y_err
+        misses = self.pooled.means - self.y[0].take(starts)
+        misses += residuals.take(starts)
+        return np.divide(misses, self.pooled.errors, out=misses)
 
     def rank(self, through_origin: bool, enough: int) -> int:
         """How many weights the x can determine, counted no further than `enough`."""

@@ -112,12 +112,10 @@ def _symptom(points: Points, residuals: Residuals, *, refit: bool) -> str:
     wider = account(replace(points, wanted=further), Pattern())
     if wider.reduced.tail[0, size] <= EXACT**2 * wider.reduced.tail[0, 0]:
         return ""
-    if refit or levels.repeats:
-        curve = account(points, Pattern()).curve if refit else residuals.model.curve
-        scores = np.divide(*sample.level_misses(curve))
+    if refit:
+        scores = np.divide(*sample.level_misses(account(points, Pattern()).curve))
     else:
-        scores = residuals.fitted.residuals
-        scores = scores if sample.y_err is None else scores / sample.y_err
+        scores = sample.level_scores(residuals.fitted.residuals)
     if levels.count < sample.rows:
         pure_error = sample.pure_error
         f, p = lack_of_fit(pure_error + scores @ scores, np.array(float(size)), pure_error, levels)

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 import polyfit_cli as pf
+from polyfit_cli import digests
 from polyfit_cli.data.files import from_file
 from polyfit_cli.data.recipe import Wanted
 from polyfit_cli.data.table import bulk, source
@@ -96,8 +97,9 @@ def as_whole(monkeypatch):
         for module, name, size in ((table, "HEAD", 2000), (table, "PIECE", 3000)):
             monkeypatch.setattr(module, name, size)
         monkeypatch.setattr(table, "WHOLE", 0)
-        for name, size in (("COUNTED", 0), ("TOP", 1000), ("AT_ONCE", 5000)):
+        for name, size in (("COUNTED", 0), ("TOP", 1000)):
             monkeypatch.setattr(source, name, size)
+        monkeypatch.setattr(digests, "AT_ONCE", 5000)
         monkeypatch.setattr(bulk.BulkReader, "read_whole", noted)
         return tries
 
@@ -184,12 +186,28 @@ def test_records_on_demand_are_read_in_any_order_and_across_pieces():
 
 
 def test_a_long_file_is_hashed_while_pandas_loads(write, monkeypatch):
-    for name in ("COUNTED", "TOP", "AT_ONCE"):
-        monkeypatch.setattr(source, name, 64)
+    for module, name in ((source, "COUNTED"), (source, "TOP"), (digests, "AT_ONCE")):
+        monkeypatch.setattr(module, name, 64)
     path = write("x,y\n" + "".join(f"{k},{k * k}\n" for k in range(500)))
     dataset = from_file(ReadOptions(str(path)), Wanted())
     assert dataset.source.sha256 == hashlib.sha256(Path(path).read_bytes()).hexdigest()
     assert dataset.sample.rows == 500
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_a_hash_that_was_begun_early_is_of_the_file_that_is_read(write, monkeypatch, is_changed):
+    for module, name in ((source, "COUNTED"), (digests, "LONG"), (digests, "AT_ONCE")):
+        monkeypatch.setattr(module, name, 64)
+    monkeypatch.setattr(digests, "_begun", {})
+    text = "x,y\n" + "".join(f"{k},{k * k}\n" for k in range(500))
+    digests.begin(path := write(text))
+    [early] = digests._begun.values()
+    assert early.result(timeout=30) == hashlib.sha256(text.encode()).hexdigest()
+    if is_changed:
+        write(text + "500,1\n")
+    dataset = from_file(ReadOptions(str(path)), Wanted())
+    assert dataset.source.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert len(digests._begun) == is_changed
 
 
 def test_an_interrupt_stops_the_hashing(monkeypatch):

@@ -1,6 +1,5 @@
 """Open a data file or a pipe, and refuse one that is too long before any of it is parsed."""
 
-import hashlib
 import io
 import sys
 import threading
@@ -12,12 +11,11 @@ lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from polyfit_cli import limits, memory
+from polyfit_cli import digests, limits, memory
 from polyfit_cli.data.table.columns import Unreadable
 
 PIECE = 2**20
 COUNTED = 2**22  # bytes; the rows of a smaller file always fit
-AT_ONCE = 2**23  # bytes; after each step on them, a thread must wait for the interpreter
 TOP = 2**16  # bytes, in which a header ends if the rest is to count as numbers
 ROW_BYTES = 70  # of memory, from reading to residuals
 TITLE_LINES = 1_000  # that are not rows
@@ -52,7 +50,7 @@ def examined(file: IO[bytes], meanwhile: Callable[[], object] | None) -> tuple[S
         while not given_up.is_set():
             with turn:
                 file.seek(start)
-                piece = file.read(AT_ONCE if start else TOP)
+                piece = file.read(digests.AT_ONCE if start else TOP)
                 file.seek(0)  # for the reader, which comes after both
             if not piece:
                 return
@@ -60,10 +58,11 @@ def examined(file: IO[bytes], meanwhile: Callable[[], object] | None) -> tuple[S
             start += len(piece)
 
     if file.seek(0, io.SEEK_END) <= COUNTED:
-        return Survey(), _sha256(pieces())
+        return Survey(), digests.sha256(pieces())
     with ThreadPoolExecutor(2) as pool:
         try:
-            surveyed, hashed = pool.submit(_survey, pieces()), pool.submit(_sha256, pieces())
+            surveyed = pool.submit(_survey, pieces())
+            hashed = digests.begun(file) or pool.submit(digests.sha256, pieces())
             if meanwhile:
                 meanwhile()
             rows = surveyed.result().lines - 1
@@ -76,13 +75,6 @@ def examined(file: IO[bytes], meanwhile: Callable[[], object] | None) -> tuple[S
 def occurrences(mark: str, piece: bytes) -> int:
     """Several times as fast as `count`."""
     return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(mark)))
-
-
-def _sha256(pieces: Iterable[bytes]) -> str:
-    digest = hashlib.sha256()
-    for piece in pieces:
-        digest.update(piece)
-    return digest.hexdigest()
 
 
 def _survey(pieces: Iterable[bytes]) -> Survey:
