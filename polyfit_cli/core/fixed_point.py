@@ -29,10 +29,10 @@ class Fixed(NamedTuple):
         return Fixed(self.whole.T, self.integers.T, self.rest.T, self.unit)
 
 
-def fixed(values: Floats, bits: int = BITS) -> Fixed:
+def fixed(values: Floats, bits: int = BITS, least: float = SMALLEST) -> Fixed:
     """The largest gets so many bits."""
     low, high = np.minmax(values)
-    unit = math.ldexp(1.0, math.frexp(max(-float(low), float(high), SMALLEST))[1] - bits)
+    unit = math.ldexp(1.0, math.frexp(max(-float(low), float(high), least))[1] - bits)
     scaled = values / unit
     whole = np.rint(scaled)
     return Fixed(whole, whole.astype(np.int64), scaled - whole, unit)

@@ -9,7 +9,7 @@ from polyfit_cli.core.arrays import Floats
 from polyfit_cli.core.polynomial.curve import Curve
 from polyfit_cli.core.polynomial.powers import coefficients_of_x, in_powers
 from polyfit_cli.core.polynomial.space import Space
-from polyfit_cli.core.reduce.refinement import Refined, refine
+from polyfit_cli.core.reduce.refinement import Refined, refine, unrefined
 from polyfit_cli.core.reduce.triangle import Reduced
 from polyfit_cli.core.ridge.estimate import Estimate
 from polyfit_cli.core.sample import Sample
@@ -57,10 +57,8 @@ class LeastSquares:
     @np.errstate(all="ignore")
     def _refined(self) -> Refined:
         if self.refines:
-            found = refine(self.sample, self.space, self.reduced, self.unrefined)
-            if math.isfinite(sum(found.correction.tolist())):  # extended precision overflows sooner
-                return found
-        return Refined(np.zeros(self.size), float(self.reduced.tail[0, self.size]), False)
+            return refine(self.sample, self.space, self.reduced, self.unrefined)
+        return unrefined(self.reduced, self.size)
 
 
 def std_errors(curve: Curve) -> Floats:

@@ -103,10 +103,7 @@ class Solution:
         refines = not sample.correlation and (
             worthwhile(self.reduced, size) or self.design.ridge.status.item() == Status.inaccurate
         )
-        space, reduced = options.space(self.dataset), self.reduced
-        if refines and not self.dataset.source and (wide := space.covering(sample.x)) != space:
-            space, reduced = wide, reduce(sample, wide, size)  # noise has carried drawn x outside
-        return LeastSquares(sample, space, reduced, size, refines)
+        return LeastSquares(sample, options.space(self.dataset), self.reduced, size, refines)
 
     @property
     def _is_closed_form(self) -> bool:

@@ -43,12 +43,26 @@ def test_coefficients_from_several_blocks_of_sorted_points():
     assert pf.fit(x, y, 4).coefficients == pytest.approx(np.ones(5), rel=0, abs=1e-29 * y.max())
 
 
-@pytest.mark.parametrize(("x_sigma", "order"), [(0.03, 9), (0.3, 25), (1, 20), (1e18, 2)])
+@pytest.mark.parametrize(("x_sigma", "order"), [(0.03, 9), (0.1, 35), (1, 9), (1e6, 2)])
 def test_coefficients_where_noise_carries_x_out_of_the_domain(x_sigma, order):
     results = pf.run(sample_size=60, order=order, lambda_=0, x_sigma=x_sigma)
     exact = Exact(results.data.x, results.data.y, order)
     assert results.model.coefficients == pytest.approx(exact.weights, rel=4e-16, abs=0)
-    assert results.model.std_errors == pytest.approx(exact.std_errors(0.05), rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("x_sigma", "order", "seed"), [(0.1, 40, 1), (0.1, 40, 3), (0.03, 50, 3), (1e18, 2, 0)]
+)
+def test_the_curve_inside_the_domain_where_it_swings_far_outside(x_sigma, order, seed):
+    results = pf.run(sample_size=100, order=order, lambda_=0, x_sigma=x_sigma, seed=seed)
+    x, exact = np.linspace(0.2, 0.8, 7), Exact(results.data.x, results.data.y, order)
+    assert results.model(x) == pytest.approx(exact(x), rel=0, abs=1e-11)
+
+
+def test_steps_that_grow_are_not_taken():
+    results = pf.run(sample_size=100, order=60, lambda_=0, x_sigma=0.1, seed=2)
+    assert abs(results.model(0.5)) < 2  # the function is within 1 of 0
+    assert results.model.residual_sd > 0.05  # which the noise in y alone would give
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -22,7 +22,7 @@ from polyfit_cli.core.reduce.triangle import Reduced, inverse_of
 from polyfit_cli.core.sample import Sample
 
 ALWAYS_ROWS = 5_000  # up to here the step takes a few milliseconds
-STEPS, SETTLED = 4, 1e-11
+STEPS, SETTLED, SHRUNK = 4, 1e-11, 0.01
 
 
 def worthwhile(reduced: Reduced, size: int) -> bool:
@@ -38,17 +38,25 @@ class Refined(NamedTuple):
 
 
 def refine(sample: Sample, space: Space, reduced: Reduced, curve: Floats) -> Refined:
-    """The space must cover the points.
+    """One step is enough, unless weights of very different sizes make T ill conditioned.
 
-    One step is enough, unless weights of very different sizes make T ill conditioned.
+    Steps that overflow, or do not shrink, would spoil a curve that may be sound. They are dropped.
     """
     settled, correction = SETTLED * math.hypot(*curve.tolist()), np.zeros(len(curve))
+    lengths = []
     for _ in range(STEPS):
         step, rss = _step(sample, space, reduced, Pair(curve, correction))
         correction = correction + step
-        if math.hypot(*step.tolist()) <= settled:
+        lengths.append(math.hypot(*step.tolist()))
+        if lengths[-1] <= settled:
             return Refined(correction, rss, True)
-    return Refined(correction, rss, False)
+    if lengths[-1] < SHRUNK * lengths[0]:
+        return Refined(correction, rss, False)
+    return unrefined(reduced, len(curve))
+
+
+def unrefined(reduced: Reduced, size: int) -> Refined:
+    return Refined(np.zeros(size), float(reduced.tail[0, size]), False)
 
 
 def _step(sample: Sample, space: Space, reduced: Reduced, curve: Pair) -> tuple[Floats, float]:
@@ -108,13 +116,15 @@ def _exact_rows(space: Space, x: Floats, size: int) -> Fixed:
     of it. Those misses then grow by the same recurrence.
     """
     t = dd.over(dd.exact_sum(x, -space.centre), space.half)
-    twice = t.high + t.high
+    twice, fixed_t = t.high + t.high, fixed(t.high, least=1.0)
     whole, integers, rest, unit = rows = fixed(chebyshev_rows(t.high, size))
-    # Half the recurrence: t T[j - 1] = (T[j - 2] + T[j]) / 2.
-    missed = integers[1:2] * integers[1:-1] - (integers[:-2] + integers[2:]) * int(0.5 / unit)
-    of_t = rest[1:2]
-    of_t += t.low / unit
-    np.multiply(missed + of_t * whole[1:-1], 2 * unit, out=rest[2:])
+    # Half the recurrence, t T[j - 1] = (T[j - 2] + T[j]) / 2, in the product of the two units.
+    half = int(0.5 / fixed_t.unit)
+    missed = fixed_t.integers * integers[1:-1] - (integers[:-2] + integers[2:]) * half
+    left_out = (fixed_t.rest + t.low / fixed_t.unit) * whole[1:-1]
+    # Noise may carry a drawn x so far that its unit is over a half. That counts as an overflow.
+    np.multiply(missed + left_out, 2 * fixed_t.unit if half else np.nan, out=rest[2:])
+    rest[1:2] += t.low / unit
     for j in range(2, size):
         rest[j] += twice * rest[j - 1] - rest[j - 2]
     return rows
