@@ -91,8 +91,10 @@ class Solution:
         """None unless this is the one optimum of plain least squares, by the solver `direct`."""
         options, at, sample = self.options, self.candidate, self.dataset.sample
         size = int(options.sizes[at.order])
+        # Measured points are `inaccurate` only once refining has failed. Drawn ones may yet gain.
+        may_gain = self.status == Status.inaccurate and not self.dataset.source
         if (
-            self.status != Status.optimal
+            not (self.status == Status.optimal or may_gain)
             or options.lambda_[at.lambda_]
             or size > self.reduced.rank
             or sample.x_err is not None

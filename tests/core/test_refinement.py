@@ -72,3 +72,14 @@ def test_leave_one_out_of_isolated_points_out_of_the_domain(seed):
     misses = [Exact(x[k], y[k], 12)(x[~k])[0] - y[~k][0] for k in ~np.eye(14, dtype=bool)]
     expected = np.sqrt(np.mean(np.square(misses)))
     assert results.metrics.loo_rmse[0] == pytest.approx(expected, rel=1e-11)
+
+
+@pytest.mark.parametrize(("x_sigma", "order"), [(0.03, 30), (0.1, 30), (0.1, 50), (0.3, 30)])
+@pytest.mark.parametrize("seed", range(3))
+def test_right_or_marked_inaccurate_beyond_the_domain(x_sigma, order, seed):
+    results = pf.run(sample_size=100, order=order, lambda_=0, x_sigma=x_sigma, seed=seed)
+    if results.metrics.status[0] == "inaccurate":
+        assert x_sigma > 0.03
+    else:
+        x, exact = np.linspace(0, 1, 21), Exact(results.data.x, results.data.y, order)
+        assert results.model(x) == pytest.approx(exact(x), rel=0, abs=1e-8)
