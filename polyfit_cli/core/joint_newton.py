@@ -37,10 +37,11 @@ def system(x_variance: Floats, features: Floats, shift: Floats, state: Floats) -
     t, change, miss, slope, bend = features[0], features[1], state[0], state[1], state[2]
     steep = x_variance * slope
     flat = 1 + steep * slope
-    give = 1 / np.maximum(flat - x_variance * miss * bend, 0.01 * flat)  # 1 / the foot's curvature
+    curvature = np.maximum(flat - x_variance * miss * bend, 0.01 * flat)  # of the foot's cost
     mixed = slope * t
     mixed -= np.multiply(miss, change, out=change)
-    own, drag = (steep * miss - shift) * give, np.multiply(mixed, x_variance * give, out=change)
+    own = (steep * miss - shift) / curvature
+    drag = np.multiply(mixed, x_variance / curvature, out=change)
     return System(gram(t) - drag.dot(mixed.T), t.dot(miss) - mixed.dot(own), own, drag)
 
 
@@ -50,25 +51,26 @@ def rushed(sample: Sample, space: Space, inverse: Floats, z: Floats) -> Feet | N
     Most fits need three or four. It gives up as soon as a step is not much shorter than the last.
     """
     terms = derivatives(space, inverse.T)
-    search = Search.of(sample, space, z.dot(terms))
+    search = Search.of(sample, space, table := z.dot(terms))
     weight, promised = 1 / search.y_err, np.inf
     y, shift = search.y * weight, search.to_tangents()
     with suppress(np.linalg.LinAlgError):
         for _ in range(ROUNDS):
             rows = chebyshev_rows(search.t + shift, terms.shape[-1], weight)
-            features, state = terms[:2] @ rows, _state(y, z.dot(terms), rows)
+            features, state = terms[:2] @ rows, _state(y, table, rows)
             hessian, pull, own, drag = system(search.x_variance, features, shift, state)
             step = np.linalg.inv(hessian).dot(pull)
             before, promised = promised, float(step.dot(pull))
             if not 0 <= promised < before / 4:
                 break
             z, move = z + step, own - step.dot(drag)
+            table = z.dot(terms)
             if promised < NEARLY * sample.rows:
                 np.linalg.cholesky(hessian)  # it fails at a saddle
                 if np.count_nonzero(np.abs(move) > SHORT * search.x_err):
                     return feet_near(sample, space, inverse.dot(z), shift + move)
-                search = Search(z.dot(terms), *search[1:])
-                miss, slope, bend = (row * search.y_err for row in _state(y, search.table, rows))
+                search = Search(table, *search[1:])
+                miss, slope, bend = (row * search.y_err for row in _state(y, table, rows))
                 feet = Feet(
                     sample, space, inverse.dot(z), *search.moved(shift, miss, slope, bend, move)
                 )

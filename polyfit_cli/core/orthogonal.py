@@ -5,6 +5,7 @@ the tangents at the feet is its Gauss-Newton step (Boggs, Byrd and Schnabel, 198
 slow, Newton's step takes over. Either is shortened until the sum falls.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -93,19 +94,19 @@ def _improved(feet: Feet) -> Orthogonal:
     size, promised = len(feet.chebyshev), np.inf
     inverse, z, rounding, slow = np.zeros((size, size)), np.zeros(size), 0.0, False
     for _ in range(ROUNDS):
-        if not np.isfinite(feet.chi2):
+        if not math.isfinite(feet.chi2):
             break
         is_still = promised < STILL * feet.chi2 and not slow
         if is_still:
             z = _gradient(feet) @ inverse  # R is as it was
         # Only a fresh R can show the end: under an old one, a curve that runs away seems to stop.
-        if not is_still or z @ z <= TOLERANCE * feet.chi2 + rounding:
+        if not is_still or z.dot(z) <= TOLERANCE * feet.chi2 + rounding:
             local = feet.tangent_fit
             if local.rank < size:
                 break
             inverse, z = local.r_inverse[0], local.z[0]
-            rounding = _rounding(feet) if z @ z > TOLERANCE * feet.chi2 else 0.0
-        if z @ z <= TOLERANCE * feet.chi2 + rounding:
+            rounding = _rounding(feet) if z.dot(z) > TOLERANCE * feet.chi2 else 0.0
+        if z.dot(z) <= TOLERANCE * feet.chi2 + rounding:
             if not (other := nearest(feet)).chi2 < feet.chi2:
                 return Orthogonal(feet, True)
             feet, promised = other, np.inf
