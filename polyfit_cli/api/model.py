@@ -56,6 +56,7 @@ ATTRIBUTES = {
     "objective": "_fitted.objective",
     "solver": "_fitted.solver",
 }
+_GETTERS = {name: attrgetter(path) for name, path in ATTRIBUTES.items()}
 
 
 class Model:
@@ -105,7 +106,7 @@ class Model:
     def __getattr__(self, name: str) -> Any:
         if name not in ATTRIBUTES:
             raise AttributeError(f"a Model has no attribute {name!r}", name=name, obj=self)
-        value = attrgetter(ATTRIBUTES[name])(self)
+        value = _GETTERS[name](self)
         value = vars(self)[name] = value.copy() if isinstance(value, np.ndarray) else value
         return value
 

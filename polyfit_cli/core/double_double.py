@@ -58,9 +58,10 @@ def times[T: (Floats, float)](a: Pair, b: T) -> Pair:
 
 
 def over[T: (Floats, float)](a: Pair, b: T) -> Pair:
-    quotient = a.high / b
-    product, error = exact_product(split(quotient), split(b))
-    return Pair(quotient, ((a.high - product) - error + a.low) / b)
+    """The remainder of a rounded quotient is a float, and so is each step towards it."""
+    (quotient, high, low), by = split(a.high / b), split(b)
+    remainder = a.high - high * by.high - high * by.low - low * by.high - low * by.low
+    return Pair(quotient, (remainder + a.low) / b)
 
 
 def matmul(a: Pair, b: Floats) -> tuple[Floats, Floats]:

@@ -29,10 +29,10 @@ class Fixed(NamedTuple):
         return Fixed(self.whole.T, self.integers.T, self.rest.T, self.unit)
 
 
-def fixed(values: Floats, bits: int = BITS, least: float = SMALLEST) -> Fixed:
+def fixed(values: Floats, bits: int = BITS) -> Fixed:
     """The largest gets so many bits."""
-    low, high = np.minmax(values)
-    unit = math.ldexp(1.0, math.frexp(max(-float(low), float(high), least))[1] - bits)
+    sizes = np.abs(values)
+    unit = math.ldexp(1.0, math.frexp(max(sizes.item(sizes.argmax()), SMALLEST))[1] - bits)
     scaled = values / unit
     whole = np.rint(scaled)
     return Fixed(whole, whole.astype(np.int64), scaled - whole, unit)
@@ -45,6 +45,6 @@ def dot(vector: Pair, matrix: Fixed) -> Pair:
     first = np.rint(v.whole.dot(matrix.whole) * 2.0**-BITS)
     last = v.integers.dot(matrix.integers) - (first.astype(np.int64) << BITS)
     rest = v.rest + vector.low / v.unit
-    low = rest.dot(matrix.whole) + (v.whole + rest).dot(matrix.rest) + last
+    low = rest.dot(matrix.whole) + (v.whole + rest).dot(matrix.rest) + last.astype(np.float64)
     unit = v.unit * matrix.unit
     return Pair(first * (unit * 2.0**BITS), low * unit)

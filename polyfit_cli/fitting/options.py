@@ -41,11 +41,11 @@ class Options:
     outliers: str
     monotone: bool
 
-    @property
+    @cached_property
     def through_origin(self) -> bool:
         return self.intercept == "none"
 
-    @property
+    @cached_property
     def automatic(self) -> bool:
         """Whether polyfit was left to choose the order."""
         plain = not any(self.lambda_) and self.objective == ("least-squares",)

@@ -7,7 +7,7 @@ import pytest
 from oracle import Exact
 
 import polyfit_cli as pf
-from polyfit_cli.core.double_double import Pair
+from polyfit_cli.core.double_double import Pair, over
 from polyfit_cli.core.fixed_point import dot, fixed
 
 exactly = np.vectorize(Fraction)
@@ -83,3 +83,10 @@ def test_right_or_marked_inaccurate_beyond_the_domain(x_sigma, order, seed):
     else:
         x, exact = np.linspace(0, 1, 21), Exact(results.data.x, results.data.y, order)
         assert results.model(x) == pytest.approx(exact(x), rel=0, abs=1e-8)
+
+
+@pytest.mark.parametrize("least", [-1e6, 1 - 1e-7])
+def test_a_quotient_keeps_30_digits(least):
+    a, b = np.random.default_rng(0).uniform(least, 1, (2, 2000))
+    found = exactly(over(Pair(a, 0 * a), b)).sum(axis=0)
+    assert abs(found * exactly(b) / exactly(a) - 1).max() < 1e-31

@@ -22,8 +22,9 @@ def exact_powers(
     top = len(parts[0]) - 1
     terms, common = _whole([value for part in parts for value in part.tolist()])
     (slope, new, old, d), _ = _whole([scale, centre, space.centre, space.half])
+    series = [sum(terms[j :: top + 1]) for j in range(top + 1)]
     powers = [
-        math.sumprod(amounts * len(parts), terms) * d ** (top - k)
+        math.sumprod(amounts, series[k::2]) * d ** (top - k)
         for k, amounts in enumerate(_powers_of_t(top + 1))
     ]
     offset = new - old
@@ -59,8 +60,8 @@ def _in_powers(slope: Any, shift: Any, size: int) -> list[list[Any]]:
 
 @lru_cache(maxsize=16)
 def _powers_of_t(size: int) -> list[tuple[int, ...]]:
-    """Entry k holds the amount of t^k in each T_j."""
-    return list(zip(*_in_powers(1, 0, size), strict=True))
+    """Entry k holds the amount of t^k in T_k, T_(k+2), ... The others have none."""
+    return [amounts[k::2] for k, amounts in enumerate(zip(*_in_powers(1, 0, size), strict=True))]
 
 
 def _whole(values: list[float]) -> tuple[list[int], int]:

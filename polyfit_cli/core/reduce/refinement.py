@@ -116,15 +116,18 @@ def _exact_rows(space: Space, x: Floats, size: int) -> Fixed:
     of it. Those misses then grow by the same recurrence.
     """
     t = dd.over(dd.exact_sum(x, -space.centre), space.half)
-    twice, fixed_t = t.high + t.high, fixed(t.high, least=1.0)
-    whole, integers, rest, unit = rows = fixed(chebyshev_rows(t.high, size))
-    # Half the recurrence, t T[j - 1] = (T[j - 2] + T[j]) / 2, in the product of the two units.
-    half = int(0.5 / fixed_t.unit)
-    missed = fixed_t.integers * integers[1:-1] - (integers[:-2] + integers[2:]) * half
-    left_out = (fixed_t.rest + t.low / fixed_t.unit) * whole[1:-1]
-    # Noise may carry a drawn x so far that its unit is over a half. That counts as an overflow.
-    np.multiply(missed + left_out, 2 * fixed_t.unit if half else np.nan, out=rest[2:])
+    twice, matrix = t.high + t.high, chebyshev_rows(t.high.copy(), size)
+    whole, integers, rest, unit = rows = fixed(matrix)
     rest[1:2] += t.low / unit
+    of_t = Fixed(whole[1:2], integers[1:2], rest[1:2], unit)
+    if unit > EPS:  # noise has carried drawn x beyond the range, where row 1 is dwarfed
+        of_t = fixed(t.high)
+        np.add(of_t.rest, t.low / of_t.unit, out=of_t.rest)
+    # Half the recurrence, t T[j - 1] = (T[j - 2] + T[j]) / 2, in the product of the two units.
+    half = int(0.5 / of_t.unit)  # 0 for a t past 2^52, which counts as an overflow
+    missed = of_t.integers * integers[1:-1] - (integers[:-2] + integers[2:]) * half
+    in_all = missed.astype(np.float64) + of_t.rest * whole[1:-1]
+    np.multiply(in_all, 2 * of_t.unit if half else np.nan, out=rest[2:])
     for j in range(2, size):
         rest[j] += twice * rest[j - 1] - rest[j - 2]
     return rows
