@@ -16,18 +16,11 @@ class Pair(NamedTuple):
     low: Floats
 
 
-class Split[T: (Floats, float)](NamedTuple):
-    """A float and its halves of 26 bits, which multiply without rounding (Veltkamp)."""
-
-    whole: T
-    high: T
-    low: T
-
-
-def split[T: (Floats, float)](a: T) -> Split[T]:
+def _halves[T: (Floats, float)](a: T) -> tuple[T, T]:
+    """Of 26 bits each, so that they multiply without rounding (Veltkamp)."""
     scaled = a * 134217729.0  # 2^27 + 1
     high = scaled - (scaled - a)
-    return Split(a, high, a - high)
+    return high, a - high
 
 
 def exact_sum(a: Floats, b: Floats | float) -> Pair:
@@ -37,30 +30,22 @@ def exact_sum(a: Floats, b: Floats | float) -> Pair:
     return Pair(total, (a - (total - b_part)) + (b - b_part))
 
 
-def exact_product[T: (Floats, float)](a: Split[Floats], b: Split[T]) -> Pair:
-    """The rounded product and its rounding error (Dekker)."""
-    product, error = a.whole * b.whole, a.high * b.high
-    error -= product
-    error += a.high * b.low
-    error += a.low * b.high
-    error += a.low * b.low
-    return Pair(product, error)
-
-
 def add(a: Pair, b: Pair) -> Pair:
     total, error = exact_sum(a.high, b.high)
     return exact_sum(total, error + (a.low + b.low))
 
 
 def times[T: (Floats, float)](a: Pair, b: T) -> Pair:
-    product, error = exact_product(split(a.high), split(b))
+    product, (high, low), (b_high, b_low) = a.high * b, _halves(a.high), _halves(b)
+    error = high * b_high - product + high * b_low + low * b_high + low * b_low
     return Pair(product, error + a.low * b)
 
 
 def over[T: (Floats, float)](a: Pair, b: T) -> Pair:
     """The remainder of a rounded quotient is a float, and so is each step towards it."""
-    (quotient, high, low), by = split(a.high / b), split(b)
-    remainder = a.high - high * by.high - high * by.low - low * by.high - low * by.low
+    quotient = a.high / b
+    (high, low), (b_high, b_low) = _halves(quotient), _halves(b)
+    remainder = a.high - high * b_high - high * b_low - low * b_high - low * b_low
     return Pair(quotient, (remainder + a.low) / b)
 
 
