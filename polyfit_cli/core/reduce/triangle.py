@@ -37,6 +37,15 @@ class Reduced:
         """The inverse of R's leading rank x rank block. Its leading blocks serve lower orders."""
         return inverse_of(self.r[:, : self.rank, : self.rank])
 
+    @cached_property
+    def longer_columns(self) -> Floats | None:
+        """The length of each column of T over the first's, or 1 if that is more.
+
+        None if no column is twice as long, which takes x beyond the range or a correlation.
+        """
+        ratios = np.sqrt(squares(self.r.mT)) / np.abs(self.r[:, :1, 0])
+        return np.maximum(ratios, 1.0) if (ratios > 2).any() else None
+
     def condition(self, size: int) -> float:
         """About the condition number of the first draw's T, whose first column is its longest."""
         entries = self.r_inverse[0, :size, :size].ravel().tolist()

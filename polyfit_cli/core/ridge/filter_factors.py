@@ -111,11 +111,13 @@ class Filtered:
         """
         reach = np.minimum(squares(self.svd.curves), 1e300)[..., None]
         t_size = np.abs(self.reduced.r[:, :1, 0])
-        # No column is longer than the first, unless noise has carried x beyond the domain.
-        columns = np.maximum(squares(self.reduced.r[..., : self.size].mT), t_size**2)
-        terms = np.sqrt(np.matvec(np.square(self.chebyshev), columns))
+        longer = self.reduced.longer_columns
+        scaled = self.chebyshev if longer is None else self.chebyshev * longer[:, None, : self.size]
+        length = np.sqrt(squares(scaled))
         y_size = np.sqrt(self.reduced.tail[:, :1])
-        from_fit = np.sqrt((self.kept / self._divisor) ** 2 @ reach)[..., 0] * (terms + y_size)
+        from_fit = np.sqrt((self.kept / self._divisor) ** 2 @ reach)[..., 0] * (
+            t_size * length + y_size
+        )
         inverse = self.spread**2
         if self.reduced.rank < self.size:
             # Rounding also rotates the null space of T, which moves c by about r / lambda.
